@@ -1,0 +1,19 @@
+enable_language(CXX)
+find_package(benchmark REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(isokern-bench ${sources})
+target_link_libraries(isokern-bench PRIVATE ik_cases benchmark::benchmark PkgConfig::openblas)
+if(ISOKERN_ONEDNN)
+    target_link_libraries(isokern-bench PRIVATE ik_dnnl)
+endif()
+
+# A bare loop over SLEEF, for each ISA, to measure the library against.
+foreach(isa IN LISTS ISOKERN_VECTOR_ISAS)
+    add_library(ik_bare_sleef_${isa} OBJECT bare_sleef.c)
+    ik_target_isa(ik_bare_sleef_${isa} ${isa})
+    target_compile_definitions(ik_bare_sleef_${isa} PRIVATE BARE_LOOPS=bare_sleef_${isa})
+    target_link_libraries(isokern-bench PRIVATE ik_bare_sleef_${isa})
+endforeach()

@@ -1,0 +1,28 @@
+# Defines ik_sleef, and IK_LIBRARIES: what a program that links the static library also needs.
+# The packages' own CMake files are not used: Debian's for oneDNN fails without OpenCL headers.
+function(ik_find_dependency name header library package)
+    find_path(${name}_INCLUDE_DIR ${header})
+    find_library(${name}_LIBRARY ${library})
+    if(NOT ${name}_INCLUDE_DIR OR NOT ${name}_LIBRARY)
+        message(FATAL_ERROR "${header} or lib${library} was not found. Install ${package}, "
+            "or name its prefix in CMAKE_PREFIX_PATH. ${ARGN}")
+    endif()
+    add_library(${name} UNKNOWN IMPORTED GLOBAL)
+    set_target_properties(${name} PROPERTIES IMPORTED_LOCATION ${${name}_LIBRARY}
+        INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+endfunction()
+
+ik_find_dependency(ik_sleef sleef.h sleef libsleef-dev)
+set(IK_LIBRARIES ${ik_sleef_LIBRARY} m pthread)
+
+if(ISOKERN_ONEDNN)
+    if(NOT ISOKERN_OPENMP)
+        message(FATAL_ERROR "oneDNN runs on OpenMP: ISOKERN_OPENMP=OFF needs ISOKERN_ONEDNN=OFF.")
+    endif()
+    ik_find_dependency(ik_dnnl oneapi/dnnl/dnnl.h dnnl libdnnl-dev "Or set ISOKERN_ONEDNN=OFF.")
+    list(APPEND IK_LIBRARIES ${ik_dnnl_LIBRARY})
+endif()
+
+if(ISOKERN_OPENMP)
+    list(APPEND IK_LIBRARIES gomp) # with any compiler; src/core/openmp.c says why
+endif()

@@ -1,0 +1,26 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/isokern)
+install(TARGETS isokern isokern_static EXPORT isokern)
+install(DIRECTORY include/isokern TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+install(EXPORT isokern NAMESPACE isokern:: FILE isokernConfig.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(isokernConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/isokernConfigVersion.cmake DESTINATION ${package_dir})
+
+# The .pc file finds the prefix from its own place, so `cmake --install --prefix` works.
+foreach(library IN LISTS IK_LIBRARIES)
+    if(IS_ABSOLUTE ${library})
+        cmake_path(GET library PARENT_PATH folder)
+        cmake_path(GET library STEM library)
+        string(REGEX REPLACE "^lib" "" library ${library})
+        if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+            string(APPEND PC_PRIVATE_LIBS " -L${folder}")
+        endif()
+    endif()
+    string(APPEND PC_PRIVATE_LIBS " -l${library}")
+endforeach()
+file(RELATIVE_PATH PC_LIBDIR_TO_INCLUDEDIR
+    ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/isokern.pc.in isokern.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/isokern.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -1,0 +1,7 @@
+#ifndef ISOKERN_QUANTIZE_H
+#define ISOKERN_QUANTIZE_H
+
+#include <isokern/context.h>
+#include <isokern/tensor.h>
+
+#endif

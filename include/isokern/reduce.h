@@ -1,0 +1,7 @@
+#ifndef ISOKERN_REDUCE_H
+#define ISOKERN_REDUCE_H
+
+#include <isokern/context.h>
+#include <isokern/tensor.h>
+
+#endif

@@ -1,0 +1,7 @@
+#ifndef ISOKERN_SORT_H
+#define ISOKERN_SORT_H
+
+#include <isokern/context.h>
+#include <isokern/tensor.h>
+
+#endif

@@ -1,0 +1,16 @@
+/* AVX2, with FMA and F16C. */
+#ifndef IK_AVX2_ISA_H
+#define IK_AVX2_ISA_H
+
+#include <immintrin.h>
+
+#define VEC_BYTES 32
+#define VEC_REGISTERS 16
+#define VEC_STREAMS 1
+
+/* The pieces of SLEEF's names, as in Sleef_finz_expf8_u10avx2. */
+#define SLEEF_ISA avx2
+#define SLEEF_LANES_f32 f8
+#define SLEEF_LANES_f64 d4
+
+#endif

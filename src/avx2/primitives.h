@@ -1,0 +1,129 @@
+/* The primitives of vector/simd.h for AVX2. */
+#ifndef IK_AVX2_PRIMITIVES_H
+#define IK_AVX2_PRIMITIVES_H
+
+#define LOWER_HALF(v) _mm256_castsi256_si128((__m256i)(v))
+
+/* AVX2 masks whole words only, so up to three last bytes come one by one. */
+static inline vu8 load_part(const uint8_t *from, int64_t bytes) {
+    const vi32 word = {0, 1, 2, 3, 4, 5, 6, 7};
+    const int32_t words = (int32_t)(bytes >> 2);
+    vi32 v = (vi32)_mm256_maskload_epi32((const int *)from, (__m256i)(word < words));
+    if (bytes & 3) {
+        int32_t last = 0;
+        for (int64_t i = bytes - 1; i >= (bytes & ~3); i--)
+            last = last << 8 | from[i];
+        v |= (word == words) & last;
+    }
+    return (vu8)v;
+}
+
+/* In falling powers of two: a masked store is microcoded on AMD. */
+static inline void store_part(uint8_t *to, vu8 v, int64_t bytes) {
+    __m128i rest = LOWER_HALF(v);
+    if (bytes & 16) {
+        _mm_storeu_si128((__m128i *)to, rest);
+        rest = _mm256_extracti128_si256((__m256i)v, 1);
+    }
+    if (bytes & 8) {
+        _mm_storeu_si64(to + (bytes & 16), rest);
+        rest = _mm_srli_si128(rest, 8);
+    }
+    if (bytes & 4) {
+        _mm_storeu_si32(to + (bytes & 24), rest);
+        rest = _mm_srli_si128(rest, 4);
+    }
+    if (bytes & 2) {
+        _mm_storeu_si16(to + (bytes & 28), rest);
+        rest = _mm_srli_si128(rest, 2);
+    }
+    if (bytes & 1)
+        to[bytes - 1] = (uint8_t)_mm_cvtsi128_si32(rest);
+}
+
+IK_INLINE vu8 vec_load(const void *from, int64_t bytes) {
+    if (__builtin_constant_p(bytes)) {
+        if (bytes == 32)
+            return (vu8)_mm256_loadu_si256(from);
+        if (bytes == 16)
+            return (vu8)_mm256_zextsi128_si256(_mm_loadu_si128(from));
+        if (bytes == 8)
+            return (vu8)_mm256_zextsi128_si256(_mm_loadu_si64(from));
+    }
+    return load_part(from, bytes);
+}
+
+IK_INLINE void vec_store(void *to, vu8 v, int64_t bytes) {
+    if (bytes == 32)
+        _mm256_storeu_si256(to, (__m256i)v);
+    else if (__builtin_constant_p(bytes) && bytes == 16)
+        _mm_storeu_si128(to, LOWER_HALF(v));
+    else if (__builtin_constant_p(bytes) && bytes == 8)
+        _mm_storeu_si64(to, LOWER_HALF(v));
+    else
+        store_part(to, v, bytes);
+}
+
+IK_INLINE void vec_stream(void *to, vu8 v) { _mm256_stream_si256(to, (__m256i)v); }
+IK_INLINE void vec_stream_fence(void) { _mm_sfence(); }
+
+/* In assembly, because gcc 12 compares the mask with zero again in front of the intrinsic. */
+IK_INLINE vu8 vec_select(vu8 mask, vu8 yes, vu8 no) {
+    vu8 chosen;
+    __asm__("vpblendvb %3, %2, %1, %0" : "=x"(chosen) : "x"(no), "x"(yes), "x"(mask));
+    return chosen;
+}
+
+IK_INLINE bool vec_any(vu8 mask) { return _mm256_movemask_epi8((__m256i)mask) != 0; }
+
+IK_INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c) { return _mm256_fmadd_ps(a, b, c); }
+IK_INLINE vf64 vf64_fma(vf64 a, vf64 b, vf64 c) { return _mm256_fmadd_pd(a, b, c); }
+IK_INLINE vf32 vf32_sqrt(vf32 x) { return _mm256_sqrt_ps(x); }
+IK_INLINE vf64 vf64_sqrt(vf64 x) { return _mm256_sqrt_pd(x); }
+IK_INLINE vf32 vf32_rint(vf32 x) { return _mm256_round_ps(x, _MM_FROUND_NINT); }
+IK_INLINE vf64 vf64_rint(vf64 x) { return _mm256_round_pd(x, _MM_FROUND_NINT); }
+
+IK_INLINE vf32 vf32_min(vf32 a, vf32 b) { return _mm256_min_ps(a, b); }
+IK_INLINE vf64 vf64_min(vf64 a, vf64 b) { return _mm256_min_pd(a, b); }
+IK_INLINE vf32 vf32_max(vf32 a, vf32 b) { return _mm256_max_ps(a, b); }
+IK_INLINE vf64 vf64_max(vf64 a, vf64 b) { return _mm256_max_pd(a, b); }
+IK_INLINE vi32 vi32_min(vi32 a, vi32 b) { return (vi32)_mm256_min_epi32((__m256i)a, (__m256i)b); }
+IK_INLINE vi32 vi32_max(vi32 a, vi32 b) { return (vi32)_mm256_max_epi32((__m256i)a, (__m256i)b); }
+
+IK_INLINE vu8 vec_upper_half(vu8 v) {
+    return (vu8)_mm256_castsi128_si256(_mm256_extracti128_si256((__m256i)v, 1));
+}
+
+IK_INLINE vu16 vu8_widen(vu8 v) { return (vu16)_mm256_cvtepu8_epi16(LOWER_HALF(v)); }
+IK_INLINE vu32 vu16_widen(vu16 v) { return (vu32)_mm256_cvtepu16_epi32(LOWER_HALF(v)); }
+IK_INLINE vu64 vu32_widen(vu32 v) { return (vu64)_mm256_cvtepu32_epi64(LOWER_HALF(v)); }
+IK_INLINE vi16 vi8_widen(vi8 v) { return (vi16)_mm256_cvtepi8_epi16(LOWER_HALF(v)); }
+IK_INLINE vi32 vi16_widen(vi16 v) { return (vi32)_mm256_cvtepi16_epi32(LOWER_HALF(v)); }
+IK_INLINE vi64 vi32_widen(vi32 v) { return (vi64)_mm256_cvtepi32_epi64(LOWER_HALF(v)); }
+IK_INLINE vf32 vf16_widen(vu16 v) { return _mm256_cvtph_ps(LOWER_HALF(v)); }
+IK_INLINE vf64 vf32_widen(vf32 v) { return _mm256_cvtps_pd(_mm256_castps256_ps128(v)); }
+
+/* The pack instructions work within each 128-bit half, which leaves the quarters interleaved. */
+IK_INLINE __m256i order_quarters(__m256i v) { return _mm256_permute4x64_epi64(v, 0xd8); }
+
+IK_INLINE vu8 vu16_pack(vu16 low, vu16 high) {
+    return (vu8)order_quarters(_mm256_packus_epi16((__m256i)low, (__m256i)high));
+}
+
+IK_INLINE vu16 vu32_pack(vu32 low, vu32 high) {
+    return (vu16)order_quarters(_mm256_packus_epi32((__m256i)low, (__m256i)high));
+}
+
+IK_INLINE vu32 vu64_pack(vu64 low, vu64 high) {
+    return (vu32)order_quarters((__m256i)_mm256_shuffle_ps((__m256)low, (__m256)high, 0x88));
+}
+
+IK_INLINE vf32 vf64_pack(vf64 low, vf64 high) {
+    return _mm256_set_m128(_mm256_cvtpd_ps(high), _mm256_cvtpd_ps(low));
+}
+
+IK_INLINE vu16 vf32_to_f16(vf32 v) {
+    return (vu16)_mm256_castsi128_si256(_mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
+}
+
+#endif

@@ -1,0 +1,97 @@
+/* The primitives of vector/simd.h for AVX-512. */
+#ifndef IK_AVX512_PRIMITIVES_H
+#define IK_AVX512_PRIMITIVES_H
+
+#define LOWER_HALF(v) _mm512_castsi512_si256((__m512i)(v))
+
+IK_INLINE __mmask64 first_bytes(int64_t bytes) {
+    return bytes < 64 ? ((__mmask64)1 << bytes) - 1 : UINT64_MAX;
+}
+
+IK_INLINE vu8 vec_load(const void *from, int64_t bytes) {
+    if (__builtin_constant_p(bytes)) {
+        if (bytes == 64)
+            return (vu8)_mm512_loadu_si512(from);
+        if (bytes == 32)
+            return (vu8)_mm512_zextsi256_si512(_mm256_loadu_si256(from));
+        if (bytes == 16)
+            return (vu8)_mm512_zextsi128_si512(_mm_loadu_si128(from));
+    }
+    return (vu8)_mm512_maskz_loadu_epi8(first_bytes(bytes), from);
+}
+
+IK_INLINE void vec_store(void *to, vu8 v, int64_t bytes) {
+    if (__builtin_constant_p(bytes) && bytes == 64)
+        _mm512_storeu_si512(to, (__m512i)v);
+    else if (__builtin_constant_p(bytes) && bytes == 32)
+        _mm256_storeu_si256(to, LOWER_HALF(v));
+    else if (__builtin_constant_p(bytes) && bytes == 16)
+        _mm_storeu_si128(to, _mm512_castsi512_si128((__m512i)v));
+    else
+        _mm512_mask_storeu_epi8(to, first_bytes(bytes), (__m512i)v);
+}
+
+IK_INLINE void vec_stream(void *to, vu8 v) { _mm512_stream_si512(to, (__m512i)v); }
+IK_INLINE void vec_stream_fence(void) { _mm_sfence(); }
+
+/* One ternary-logic instruction; left as operators, so that the compiler may use a mask register.
+ */
+IK_INLINE vu8 vec_select(vu8 mask, vu8 yes, vu8 no) { return (mask & yes) | (~mask & no); }
+
+IK_INLINE bool vec_any(vu8 mask) { return _mm512_movepi8_mask((__m512i)mask) != 0; }
+
+IK_INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c) { return _mm512_fmadd_ps(a, b, c); }
+IK_INLINE vf64 vf64_fma(vf64 a, vf64 b, vf64 c) { return _mm512_fmadd_pd(a, b, c); }
+IK_INLINE vf32 vf32_sqrt(vf32 x) { return _mm512_sqrt_ps(x); }
+IK_INLINE vf64 vf64_sqrt(vf64 x) { return _mm512_sqrt_pd(x); }
+IK_INLINE vf32 vf32_rint(vf32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_NINT); }
+IK_INLINE vf64 vf64_rint(vf64 x) { return _mm512_roundscale_pd(x, _MM_FROUND_NINT); }
+
+IK_INLINE vf32 vf32_min(vf32 a, vf32 b) { return _mm512_min_ps(a, b); }
+IK_INLINE vf64 vf64_min(vf64 a, vf64 b) { return _mm512_min_pd(a, b); }
+IK_INLINE vf32 vf32_max(vf32 a, vf32 b) { return _mm512_max_ps(a, b); }
+IK_INLINE vf64 vf64_max(vf64 a, vf64 b) { return _mm512_max_pd(a, b); }
+IK_INLINE vi32 vi32_min(vi32 a, vi32 b) { return (vi32)_mm512_min_epi32((__m512i)a, (__m512i)b); }
+IK_INLINE vi32 vi32_max(vi32 a, vi32 b) { return (vi32)_mm512_max_epi32((__m512i)a, (__m512i)b); }
+
+IK_INLINE vu8 vec_upper_half(vu8 v) {
+    return (vu8)_mm512_castsi256_si512(_mm512_extracti64x4_epi64((__m512i)v, 1));
+}
+
+IK_INLINE vu16 vu8_widen(vu8 v) { return (vu16)_mm512_cvtepu8_epi16(LOWER_HALF(v)); }
+IK_INLINE vu32 vu16_widen(vu16 v) { return (vu32)_mm512_cvtepu16_epi32(LOWER_HALF(v)); }
+IK_INLINE vu64 vu32_widen(vu32 v) { return (vu64)_mm512_cvtepu32_epi64(LOWER_HALF(v)); }
+IK_INLINE vi16 vi8_widen(vi8 v) { return (vi16)_mm512_cvtepi8_epi16(LOWER_HALF(v)); }
+IK_INLINE vi32 vi16_widen(vi16 v) { return (vi32)_mm512_cvtepi16_epi32(LOWER_HALF(v)); }
+IK_INLINE vi64 vi32_widen(vi32 v) { return (vi64)_mm512_cvtepi32_epi64(LOWER_HALF(v)); }
+IK_INLINE vf32 vf16_widen(vu16 v) { return _mm512_cvtph_ps(LOWER_HALF(v)); }
+IK_INLINE vf64 vf32_widen(vf32 v) { return _mm512_cvtps_pd(_mm512_castps512_ps256(v)); }
+
+/* The pack instructions work within each 128-bit quarter, which leaves the eighths interleaved. */
+IK_INLINE __m512i order_eighths(__m512i v) {
+    return _mm512_permutexvar_epi64((__m512i)(vi64){0, 2, 4, 6, 1, 3, 5, 7}, v);
+}
+
+IK_INLINE vu8 vu16_pack(vu16 low, vu16 high) {
+    return (vu8)order_eighths(_mm512_packus_epi16((__m512i)low, (__m512i)high));
+}
+
+IK_INLINE vu16 vu32_pack(vu32 low, vu32 high) {
+    return (vu16)order_eighths(_mm512_packus_epi32((__m512i)low, (__m512i)high));
+}
+
+IK_INLINE vu32 vu64_pack(vu64 low, vu64 high) {
+    const vi32 even = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    return (vu32)_mm512_permutex2var_epi32((__m512i)low, (__m512i)even, (__m512i)high);
+}
+
+IK_INLINE vf32 vf64_pack(vf64 low, vf64 high) {
+    const __m512 lower = _mm512_castps256_ps512(_mm512_cvtpd_ps(low));
+    return _mm512_insertf32x8(lower, _mm512_cvtpd_ps(high), 1);
+}
+
+IK_INLINE vu16 vf32_to_f16(vf32 v) {
+    return (vu16)_mm512_castsi256_si512(_mm512_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
+}
+
+#endif

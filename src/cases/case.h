@@ -1,0 +1,109 @@
+/* The case generator. A case is one valid call of a catalogue op: its shapes, parameters and input
+ * values, with nothing about where they lie in memory (rig.h decides that). The tests, the
+ * benchmarks and the fuzzer all draw from here. Running out of memory aborts. */
+#ifndef IK_CASES_CASE_H
+#define IK_CASES_CASE_H
+
+#include "cases/rng.h"
+#include "ops/catalogue.h"
+#include <isokern/isokern.h>
+
+enum { IK_CASE_OPERANDS = 8, IK_CASE_INTEGERS = 96, IK_CASE_REALS = 4 };
+
+/* An op and one of its dtypes. */
+typedef struct ik_cell {
+    const ik_family *family;
+    const ik_op_info *info;
+    const struct ik_form *form;
+    int32_t op; /* the index in its family */
+    ik_dtype dtype;
+} ik_cell;
+
+/* Steps through the catalogue, starting from a zeroed cell. False at the end. */
+bool ik_next_cell(ik_cell *cell);
+
+/* The cell of a named op; its info is NULL if there is none. */
+ik_cell ik_find_cell(const char *name, ik_dtype dtype);
+
+typedef enum ik_mix {
+    IK_MIX_TYPICAL,       /* from the op's domain */
+    IK_MIX_RARE_SPECIALS, /* typical, with about two special values per operand */
+    IK_MIX_WILD,          /* a third each of typical values, special values and random bits */
+    IK_MIX_SPECIALS,      /* the special values in a cycle, which the seed rotates */
+    IK_MIX_COUNT
+} ik_mix;
+
+/* The length of that cycle. It is prime, so each value meets each lane; and the second input moves
+ * on by one per cycle, so IK_SPECIAL_VALUES^2 elements hold every pair. */
+enum { IK_SPECIAL_VALUES = 37 };
+
+/* Everything that determines a case. */
+typedef struct ik_recipe {
+    ik_cell cell;
+    /* If false, the op's everyday shape and parameters, scaled so that its kernel's loop (or for a
+     * benchmark, its largest operand) has about `size` elements. If true, random ranks, extents,
+     * flags and secondary dtypes, with at most a few times `size` elements per operand. */
+    bool irregular;
+    int64_t size;
+    ik_mix mix;
+    uint64_t seed;
+} ik_recipe;
+
+typedef enum ik_role { IK_INPUT, IK_OUTPUT, IK_UPDATED /* read and written */ } ik_role;
+
+typedef struct ik_operand {
+    ik_role role;
+    ik_dtype dtype;
+    ik_shape shape;
+    double low, high;       /* the domain of typical values; inclusive for integers */
+    bool tame;              /* only typical values are valid, as with indices */
+    uint64_t constant_axes; /* an input's values repeat along these, so their stride may be 0 */
+    void *values;           /* row-major; NULL for an IK_OUTPUT */
+} ik_operand;
+
+typedef struct ik_case {
+    ik_recipe recipe;
+    int32_t count;
+    ik_operand operands[IK_CASE_OPERANDS];
+    /* Parameters, which mean what the form likes. */
+    uint32_t flags;
+    int32_t integer_count;
+    int64_t integers[IK_CASE_INTEGERS];
+    double reals[IK_CASE_REALS];
+    double flops; /* if not 0, a benchmark reports these in place of bytes */
+} ik_case;
+
+/* How to draw and make the calls of one public function. */
+typedef struct ik_form {
+    const char *function;
+    /* Adds the operands and parameters that c->recipe asks for. */
+    void (*draw)(ik_case *c, ik_rng *rng);
+    /* `tensors` are the operands, in the order that they were added. */
+    ik_status (*call)(const ik_context *ctx, const ik_case *c, const ik_tensor *tensors);
+    /* Optional: changes the generated values, say to make the call valid. */
+    void (*adjust)(ik_case *c, ik_rng *rng);
+} ik_form;
+
+void ik_case_make(ik_case *c, const ik_recipe *recipe);
+void ik_case_free(ik_case *c);
+
+/* For forms. The operand's domain starts as the op's. */
+ik_operand *ik_case_add(ik_case *c, ik_role role, ik_dtype dtype, const ik_shape *shape);
+void ik_case_add_integer(ik_case *c, int64_t value);
+
+/* A shape of least_ndim to 24 axes and about `size` elements, sometimes with extents of 1 or, if
+ * allowed, 0. */
+ik_shape ik_draw_shape(ik_rng *rng, int64_t size, int32_t least_ndim, bool may_be_empty);
+
+/* A shape that broadcasts to `full`; often `full` itself. */
+ik_shape ik_draw_broadcast(ik_rng *rng, const ik_shape *full);
+
+ik_dtype ik_draw_dtype(ik_rng *rng, ik_dtype_set choices);
+
+int64_t ik_shape_count(const ik_shape *shape);
+int64_t ik_operand_bytes(const ik_operand *operand);
+
+/* Like malloc, but never NULL. */
+void *ik_must_allocate(int64_t bytes);
+
+#endif

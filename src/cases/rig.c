@@ -1,0 +1,238 @@
+#include "cases/rig.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { GUARD_BYTES = 1 << 16, MARGIN = 128, PATTERN = 0xff };
+
+static void release_arena(ik_arena *arena) {
+    if (arena->start)
+        munmap(arena->start - GUARD_BYTES, arena->bytes + 2L * GUARD_BYTES);
+    *arena = (ik_arena){0};
+}
+
+static void reserve_arena(ik_arena *arena, int64_t bytes) {
+    if (arena->start && arena->bytes >= bytes)
+        return;
+    release_arena(arena);
+    bytes = ik_round_up(bytes + 1, GUARD_BYTES);
+    char *mapping =
+        mmap(NULL, bytes + 2L * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED || mprotect(mapping + GUARD_BYTES, bytes, PROT_READ | PROT_WRITE)) {
+        perror("cannot map a test case");
+        abort();
+    }
+    *arena = (ik_arena){mapping + GUARD_BYTES, bytes};
+    madvise(arena->start, bytes, MADV_HUGEPAGE); /* for benchmarks: NumPy's buffers do too */
+}
+
+void ik_rig_free(ik_rig *rig) {
+    for (int32_t k = 0; k < IK_CASE_OPERANDS; k++)
+        release_arena(&rig->arenas[k]);
+}
+
+/* In bytes: how much memory a layout covers, and where in it element [0, ..., 0] lies. */
+typedef struct footprint {
+    int64_t span, origin;
+} footprint;
+
+static footprint choose_strides(int64_t *strides, const ik_operand *operand, bool scattered,
+                                ik_rng *rng) {
+    const int32_t ndim = operand->shape.ndim;
+    const bool permuted = scattered && ik_rng_one_in(rng, 2);
+    int32_t order[IK_MAX_NDIM];
+    ik_rng_permutation(rng, order, ndim);
+    int64_t stride = scattered && ik_rng_one_in(rng, 6) ? ik_rng_between(rng, 2, 3) : 1;
+    int64_t span = 1, origin = 0, paddings = scattered ? 2 : 0;
+    for (int32_t i = ndim - 1; i >= 0; i--) {
+        const int32_t axis = permuted ? order[i] : i;
+        const int64_t extent = ik_max(operand->shape.extents[axis], 1);
+        strides[axis] = 0;
+        if (scattered && operand->constant_axes >> axis & 1)
+            continue;
+        const bool reversed = scattered && ik_rng_one_in(rng, 5);
+        strides[axis] = reversed ? -stride : stride;
+        origin += reversed ? stride * (extent - 1) : 0;
+        span += stride * (extent - 1);
+        stride *= extent;
+        if (ik_rng_one_in(rng, 4) && paddings-- > 0)
+            stride += ik_rng_between(rng, 1, ik_min(stride, 5));
+    }
+    const int64_t size = ik_shape_count(&operand->shape) ? ik_size_of(operand->dtype) : 0;
+    return (footprint){span * size, origin * size};
+}
+
+typedef enum direction { READ, WRITE, ERASE } direction;
+
+static void move_bytes(char *placed, char *values, int64_t bytes, direction way) {
+    if (way == ERASE)
+        memset(placed, PATTERN, bytes);
+    else
+        memcpy(way == WRITE ? placed : values, way == WRITE ? values : placed, bytes);
+}
+
+/* Moves the elements between their places and `values`, a dense run at a time. */
+static void transfer(const ik_rig *rig, const ik_case *c, int32_t k, char *values, direction way) {
+    const ik_shape *shape = &c->operands[k].shape;
+    const int64_t *strides = rig->strides[k];
+    const int64_t size = ik_size_of(c->operands[k].dtype), count = ik_shape_count(shape);
+    int64_t index[IK_MAX_NDIM] = {0}, offset = 0, run = 1;
+    int32_t outer = shape->ndim;
+    while (outer > 0 && strides[outer - 1] == run)
+        run *= shape->extents[--outer];
+    for (int64_t done = 0; done < count; done += run) {
+        move_bytes((char *)rig->tensors[k].data + offset * size,
+                   values ? values + done * size : NULL, run * size, way);
+        for (int32_t axis = outer - 1; axis >= 0; axis--) {
+            offset += strides[axis];
+            if (++index[axis] < shape->extents[axis])
+                break;
+            offset -= strides[axis] * index[axis];
+            index[axis] = 0;
+        }
+    }
+}
+
+static bool can_coincide(const ik_operand *a, const ik_operand *b) {
+    return a->dtype == b->dtype && a->shape.ndim == b->shape.ndim &&
+           memcmp(a->shape.extents, b->shape.extents, a->shape.ndim * sizeof(int64_t)) == 0;
+}
+
+static int32_t choose_sharer(const ik_case *c, ik_placement placement, ik_rng *rng) {
+    if (placement < IK_IN_PLACE || c->operands[0].role != IK_OUTPUT)
+        return 0;
+    const int64_t first = ik_rng_between(rng, 0, c->count - 1);
+    for (int32_t i = 0; i < c->count; i++) {
+        const int32_t k = (int32_t)((first + i) % c->count);
+        if (c->operands[k].role == IK_INPUT &&
+            (placement == IK_OVERLAPPED || can_coincide(&c->operands[0], &c->operands[k])))
+            return k;
+    }
+    return 0;
+}
+
+/* Returns where in the arena a span starts, and fills the window around it with the pattern. */
+static char *open_window(ik_rig *rig, int32_t k, int64_t span, bool at_end) {
+    ik_arena *arena = &rig->arenas[k];
+    reserve_arena(arena, span + MARGIN);
+    char *end = arena->start + arena->bytes;
+    rig->windows[k] = (ik_arena){at_end ? end - span - MARGIN : arena->start, span + MARGIN};
+    memset(rig->windows[k].start, PATTERN, rig->windows[k].bytes);
+    return at_end ? end - span : arena->start;
+}
+
+void ik_rig_place(ik_rig *rig, const ik_case *c, ik_placement placement, uint64_t seed) {
+    ik_rng rng = {seed};
+    const bool scattered =
+        placement >= IK_SCATTERED && (placement != IK_IN_PLACE || c->recipe.irregular);
+    const int32_t sharer = rig->sharer = choose_sharer(c, placement, &rng);
+    footprint prints[IK_CASE_OPERANDS] = {0};
+    for (int32_t k = 0; k < c->count; k++)
+        prints[k] = choose_strides(rig->strides[k], &c->operands[k], scattered, &rng);
+    if (sharer && placement == IK_IN_PLACE) {
+        prints[sharer] = prints[0];
+        memcpy(rig->strides[sharer], rig->strides[0], sizeof rig->strides[0]);
+    } else if (sharer) {
+        const int64_t shift = 16 * ik_rng_between(&rng, 0, 2);
+        prints[sharer].origin += shift;
+        prints[0].span = ik_round_up(ik_max(prints[0].span, prints[sharer].span + shift), 16);
+    }
+
+    char *starts[IK_CASE_OPERANDS];
+    for (int32_t k = 0; k < c->count; k++) {
+        const ik_operand *operand = &c->operands[k];
+        const bool at_end =
+            placement > IK_BEFORE_GUARD ? ik_rng_one_in(&rng, 2) : placement == IK_BEFORE_GUARD;
+        starts[k] = k && k == sharer ? starts[0] : open_window(rig, k, prints[k].span, at_end);
+        rig->tensors[k] =
+            (ik_tensor){starts[k] + prints[k].origin, operand->dtype, operand->shape.ndim,
+                        operand->shape.extents, scattered ? rig->strides[k] : NULL};
+        if (operand->values)
+            transfer(rig, c, k, operand->values, WRITE);
+    }
+}
+
+void *ik_rig_read(const ik_rig *rig, const ik_case *c, int32_t k) {
+    char *values = ik_must_allocate(ik_operand_bytes(&c->operands[k]));
+    transfer(rig, c, k, values, READ);
+    return values;
+}
+
+static bool holds_pattern(ik_arena window) {
+    return (uint8_t)window.start[0] == PATTERN &&
+           memcmp(window.start, window.start + 1, window.bytes - 1) == 0;
+}
+
+ik_outcome ik_rig_collect(ik_rig *rig, const ik_case *c, ik_status status) {
+    ik_outcome outcome = {.status = status};
+    const bool succeeded = status == IK_OK;
+    for (int32_t k = 0; k < c->count; k++) {
+        const ik_operand *operand = &c->operands[k];
+        const bool may_change = succeeded && (operand->role != IK_INPUT || (k && k == rig->sharer));
+        void *values = ik_rig_read(rig, c, k);
+        if (operand->values && !may_change)
+            outcome.strayed |= memcmp(values, operand->values, ik_operand_bytes(operand)) != 0;
+        if (operand->role == IK_INPUT)
+            free(values);
+        else
+            outcome.outputs[k] = values;
+    }
+    for (int32_t k = 0; k < c->count; k++)
+        if (succeeded || c->operands[k].values)
+            transfer(rig, c, k, NULL, ERASE);
+    for (int32_t k = 0; k < c->count; k++)
+        outcome.strayed |= (k == 0 || k != rig->sharer) && !holds_pattern(rig->windows[k]);
+    return outcome;
+}
+
+ik_outcome ik_rig_run(ik_rig *rig, const ik_context *ctx, const ik_case *c, ik_placement placement,
+                      uint64_t seed) {
+    ik_rig_place(rig, c, placement, seed);
+    return ik_rig_collect(rig, c, c->recipe.cell.form->call(ctx, c, rig->tensors));
+}
+
+void ik_outcome_free(ik_outcome *outcome) {
+    for (int32_t k = 0; k < IK_CASE_OPERANDS; k++)
+        free(outcome->outputs[k]);
+}
+
+typedef struct hex_text {
+    char text[2 * sizeof(ik_c128) + 1];
+} hex_text;
+
+static hex_text element_in_hex(const uint8_t *element, int64_t size) {
+    hex_text hex = {""};
+    for (int64_t i = 0; i < size; i++)
+        snprintf(hex.text + 2 * i, 3, "%02x", element[size - 1 - i]);
+    return hex;
+}
+
+bool ik_outcome_matches(const ik_case *c, const ik_outcome *expected, const ik_outcome *actual,
+                        char *why, size_t why_size) {
+    if (expected->status != IK_OK || actual->status != IK_OK) {
+        snprintf(why, why_size, "the call failed: %s", ik_last_error());
+        return false;
+    }
+    if (expected->strayed || actual->strayed) {
+        snprintf(why, why_size, "the %scall wrote outside its outputs",
+                 actual->strayed ? "" : "reference ");
+        return false;
+    }
+    for (int32_t k = 0; k < c->count; k++) {
+        const uint8_t *wanted = expected->outputs[k], *got = actual->outputs[k];
+        if (!wanted || memcmp(wanted, got, ik_operand_bytes(&c->operands[k])) == 0)
+            continue;
+        const int64_t size = ik_size_of(c->operands[k].dtype);
+        int64_t i = 0;
+        while (memcmp(wanted + i * size, got + i * size, size) == 0)
+            i++;
+        snprintf(why, why_size, "element %" PRId64 " of operand %d is 0x%s, not 0x%s", i, k,
+                 element_in_hex(got + i * size, size).text,
+                 element_in_hex(wanted + i * size, size).text);
+        return false;
+    }
+    return true;
+}

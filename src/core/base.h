@@ -1,0 +1,29 @@
+/* The few macros and integer helpers that every folder uses. */
+#ifndef IK_CORE_BASE_H
+#define IK_CORE_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define IK_CACHE_LINE 64
+
+#define IK_COUNT(array) ((int32_t)(sizeof(array) / sizeof((array)[0])))
+
+#define IK_PASTE(a, b) a##b
+#define IK_JOIN(a, b) IK_PASTE(a, b)
+
+/* For code whose speed depends on constant arguments, function pointers among them, folding away.
+ */
+#define IK_INLINE static inline __attribute__((always_inline))
+
+/* Fully unrolls the next loop, whose count is a small constant, to keep arrays in registers. */
+#define IK_UNROLL _Pragma("GCC unroll 32")
+
+static inline int64_t ik_min(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t ik_max(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t ik_abs(int64_t a) { return a < 0 ? -a : a; }
+static inline int64_t ik_ceil_div(int64_t a, int64_t b) { return a / b + (a % b > 0); }
+static inline int64_t ik_round_up(int64_t a, int64_t unit) { return ik_ceil_div(a, unit) * unit; }
+
+#endif

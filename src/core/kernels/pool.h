@@ -1,0 +1,10 @@
+#ifndef IK_CORE_KERNELS_POOL_H
+#define IK_CORE_KERNELS_POOL_H
+
+#include "core/dtype.h"
+
+typedef struct ik_pool_kernels {
+    char none;
+} ik_pool_kernels;
+
+#endif

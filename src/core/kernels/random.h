@@ -1,0 +1,10 @@
+#ifndef IK_CORE_KERNELS_RANDOM_H
+#define IK_CORE_KERNELS_RANDOM_H
+
+#include "core/dtype.h"
+
+typedef struct ik_random_kernels {
+    char none;
+} ik_random_kernels;
+
+#endif

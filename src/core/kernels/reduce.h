@@ -1,0 +1,10 @@
+#ifndef IK_CORE_KERNELS_REDUCE_H
+#define IK_CORE_KERNELS_REDUCE_H
+
+#include "core/dtype.h"
+
+typedef struct ik_reduce_kernels {
+    char none;
+} ik_reduce_kernels;
+
+#endif

@@ -1,0 +1,24 @@
+/* The signature of every kernel that maps elements to elements. */
+#ifndef IK_CORE_KERNELS_RUN_H
+#define IK_CORE_KERNELS_RUN_H
+
+#include "core/dtype.h"
+
+enum { IK_RUN_INPUTS = 3 };
+
+/* n consecutive elements of each operand. `out` may be exactly an input. */
+typedef struct ik_run {
+    int64_t n;
+    void *out;
+    const void *in[IK_RUN_INPUTS];
+    const void *params;
+} ik_run;
+
+typedef void ik_run_kernel(const ik_run *run);
+
+static inline void ik_run_unary(ik_run_kernel *kernel, int64_t n, void *out, const void *in) {
+    const ik_run run = {n, out, {in}, NULL};
+    kernel(&run);
+}
+
+#endif

@@ -1,0 +1,39 @@
+#include "core/base.h"
+#include "core/call.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Occupies the cache line in front of the memory that it describes. */
+typedef struct ik_scratch_block {
+    struct ik_scratch_block *next;
+    size_t bytes;
+} ik_scratch_block;
+
+ik_status ik_scratch(ik_call *call, void *memory, int64_t count, int64_t size) {
+    const ik_context_options *options = &call->ctx->options;
+    ik_scratch_block *block = NULL;
+    int64_t bytes;
+    if (!__builtin_mul_overflow(count, size, &bytes) && bytes < INT64_MAX / 2) {
+        bytes = IK_CACHE_LINE + ik_round_up(bytes, IK_CACHE_LINE);
+        block = options->allocate(options->allocator_data, bytes, IK_CACHE_LINE);
+    }
+    if (!block)
+        return IK_FAIL(call->name, IK_OUT_OF_MEMORY,
+                       "cannot allocate %" PRId64 " x %" PRId64 " bytes of scratch memory", count,
+                       size);
+    *block = (ik_scratch_block){call->scratch, bytes};
+    call->scratch = block;
+    const char *start = (char *)block + IK_CACHE_LINE;
+    memcpy(memory, &start, sizeof start);
+    return IK_OK;
+}
+
+void ik_scratch_release(ik_call *call) {
+    const ik_context_options *options = &call->ctx->options;
+    while (call->scratch) {
+        ik_scratch_block *block = call->scratch;
+        call->scratch = block->next;
+        options->release(options->allocator_data, block, block->bytes);
+    }
+}

@@ -1,0 +1,120 @@
+#include "core/options.h"
+#include "core/threads.h"
+#include "dispatch/entry.h"
+#include "dispatch/settings.h"
+#include "dispatch/tables.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define FIRST_OPTIONS_SIZE IK_SIZE_THROUGH(ik_context_options, allocator_data)
+
+/* Waking a sleeping thread takes some ten microseconds. */
+#define LEAST_TASK_NS 25e3
+/* From here on an op's operands crowd out a last-level cache anyway. */
+#define LEAST_STREAM_BYTES (16 << 20)
+
+static void *default_allocate(void *user_data, size_t size, size_t alignment) {
+    (void)user_data;
+    return aligned_alloc(alignment, size);
+}
+
+static void default_release(void *user_data, void *memory, size_t size) {
+    (void)user_data, (void)size;
+    free(memory);
+}
+
+/* oneDNN picks its own ISA and runs on OpenMP. */
+static bool rules_out_onednn(const ik_context_options *options) {
+    return options->isa != IK_ISA_AUTO || options->parallel_for;
+}
+
+static ik_status check_options(const char *function, const ik_context_options *options) {
+    IK_TRY(ik_check_isa(function, options->isa));
+    if ((uint32_t)options->engine > IK_ENGINE_ONEDNN)
+        return IK_FAIL(function, IK_INVALID_ARGUMENT, "unknown engine %d", (int)options->engine);
+    if (options->engine == IK_ENGINE_ONEDNN && rules_out_onednn(options))
+        return IK_FAIL(function, IK_INVALID_ARGUMENT,
+                       "the oneDNN engine cannot go with a pinned ISA or a parallel_for");
+    if (options->engine == IK_ENGINE_ONEDNN && !IK_WITH_ONEDNN)
+        return IK_FAIL(function, IK_UNSUPPORTED, "this build has no oneDNN");
+    if (options->threads < 0 || options->threads > IK_MAX_THREADS)
+        return IK_FAIL(function, IK_INVALID_ARGUMENT, "threads is %d; the limits are 0 and %d",
+                       options->threads, IK_MAX_THREADS);
+    if (!options->allocate != !options->release)
+        return IK_FAIL(function, IK_INVALID_ARGUMENT, "allocate and release must be set together");
+    return IK_OK;
+}
+
+static ik_context make_context(ik_context_options options) {
+    if (rules_out_onednn(&options) || !IK_WITH_ONEDNN)
+        options.engine = IK_ENGINE_REPRODUCIBLE;
+    if (options.isa == IK_ISA_AUTO)
+        options.isa = ik_best_isa();
+    if (options.threads == 0)
+        options.threads = ik_cpu_count();
+    if (!options.parallel_for) {
+        options.parallel_for = ik_openmp_for;
+        options.threads = IK_WITH_OPENMP ? options.threads : 1;
+    }
+    if (!options.allocate) {
+        options.allocate = default_allocate;
+        options.release = default_release;
+    }
+    ik_context ctx = {.options = options,
+                      .kernels = ik_kernels_for(options.isa),
+                      .reference_kernels = ik_kernels_for(IK_ISA_SCALAR),
+                      .least_task_ns = LEAST_TASK_NS,
+                      .least_stream_bytes = LEAST_STREAM_BYTES};
+    /* A bad value counts as off here: the environment can fail the default context alone. */
+    (void)ik_switch_from_environment(&ctx.verbose, "ISOKERN_VERBOSE");
+    return ctx;
+}
+
+static struct {
+    ik_context ctx;
+    ik_status status;
+    char message[IK_MESSAGE_BYTES];
+} process_default;
+
+static void make_process_default(void) {
+    ik_context_options options = {0};
+    process_default.status = ik_options_from_environment(&options);
+    if (process_default.status == IK_OK)
+        process_default.ctx = make_context(options);
+    else
+        snprintf(process_default.message, IK_MESSAGE_BYTES, "%s", ik_last_error());
+}
+
+ik_status ik_resolve_context(const char *function, const ik_context **ctx) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (*ctx)
+        return IK_OK;
+    pthread_once(&once, make_process_default);
+    *ctx = &process_default.ctx;
+    if (process_default.status != IK_OK)
+        return IK_FAIL(function, process_default.status, "%s", process_default.message);
+    return IK_OK;
+}
+
+ik_status ik_context_create(ik_context **out, const ik_context_options *options) {
+    ik_context_options given;
+    if (!out)
+        return IK_FAIL(__func__, IK_INVALID_ARGUMENT, "out is NULL");
+    IK_TRY(ik_read_options(__func__, &given, sizeof given, FIRST_OPTIONS_SIZE, options));
+    IK_TRY(check_options(__func__, &given));
+    ik_context *ctx = malloc(sizeof *ctx);
+    if (!ctx)
+        return IK_FAIL(__func__, IK_OUT_OF_MEMORY, "cannot allocate a context");
+    *ctx = make_context(given);
+    *out = ctx;
+    return IK_OK;
+}
+
+void ik_context_destroy(ik_context *ctx) { free(ctx); }
+
+ik_status ik_context_get_options(const ik_context *ctx, ik_context_options *out) {
+    IK_TRY(ik_resolve_context(__func__, &ctx));
+    return ik_write_options(__func__, out, &ctx->options, sizeof ctx->options, FIRST_OPTIONS_SIZE);
+}

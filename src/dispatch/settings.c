@@ -1,0 +1,87 @@
+#include "dispatch/settings.h"
+
+#include "core/error.h"
+#include "dispatch/tables.h"
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define SPACES " \t\r\n"
+#define ISA_CHOICES "scalar, avx2, avx512, neon or auto"
+
+static const char *const isa_names[IK_ISA_SLOTS] = {"auto", "scalar", "avx2", "avx512", "neon"};
+
+static bool is_blank(const char *text) { return text[strspn(text, SPACES)] == '\0'; }
+
+/* The index of the word that `text` holds, or -1. */
+static int32_t find_word(const char *text, const char *const *words, int32_t count) {
+    text += strspn(text, SPACES);
+    for (int32_t i = 0; i < count; i++) {
+        const size_t length = strlen(words[i]);
+        if (strncasecmp(text, words[i], length) == 0 && is_blank(text + length))
+            return i;
+    }
+    return -1;
+}
+
+static const char *setting(const char *variable) {
+    const char *text = getenv(variable);
+    return text && !is_blank(text) ? text : NULL;
+}
+
+static ik_status parse_isa(const char *source, ik_isa *isa, const char *text) {
+    const int32_t found = find_word(text, isa_names, IK_ISA_SLOTS);
+    if (found < 0)
+        return IK_FAIL(source, IK_INVALID_ARGUMENT, "\"%.64s\" is not " ISA_CHOICES, text);
+    *isa = (ik_isa)found;
+    return IK_OK;
+}
+
+const char *ik_isa_name(ik_isa isa) {
+    return (uint32_t)isa < IK_ISA_SLOTS ? isa_names[isa] : "unknown";
+}
+
+ik_status ik_isa_from_name(ik_isa *out, const char *name) {
+    if (!out || !name)
+        return IK_FAIL(__func__, IK_INVALID_ARGUMENT, "%s is NULL", out ? "name" : "out");
+    return parse_isa(__func__, out, name);
+}
+
+ik_status ik_switch_from_environment(bool *on, const char *variable) {
+    static const char *const off_then_on[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
+    const char *text = setting(variable);
+    const int32_t found = text ? find_word(text, off_then_on, IK_COUNT(off_then_on)) : 0;
+    *on = found % 2 == 1;
+    if (found < 0)
+        return IK_FAIL(variable, IK_INVALID_ARGUMENT, "\"%.64s\" is not 1 or 0", text);
+    return IK_OK;
+}
+
+static ik_status isa_from_environment(ik_isa *isa, const char *variable) {
+    const char *text = setting(variable);
+    if (text)
+        IK_TRY(parse_isa(variable, isa, text));
+    return ik_check_isa(variable, *isa);
+}
+
+static ik_status threads_from_environment(int32_t *threads, const char *variable) {
+    const char *text = setting(variable);
+    if (!text)
+        return IK_OK;
+    char *rest;
+    const long count = strtol(text, &rest, 10);
+    if (!is_blank(rest) || count < 1 || count > IK_MAX_THREADS)
+        return IK_FAIL(variable, IK_INVALID_ARGUMENT,
+                       "\"%.64s\" is not a whole number from 1 to %d", text, IK_MAX_THREADS);
+    *threads = (int32_t)count;
+    return IK_OK;
+}
+
+ik_status ik_options_from_environment(ik_context_options *options) {
+    bool reproducible, verbose;
+    IK_TRY(isa_from_environment(&options->isa, "ISOKERN_ISA"));
+    IK_TRY(threads_from_environment(&options->threads, "ISOKERN_THREADS"));
+    IK_TRY(ik_switch_from_environment(&reproducible, "ISOKERN_REPRODUCIBLE"));
+    options->engine = reproducible ? IK_ENGINE_REPRODUCIBLE : IK_ENGINE_AUTO;
+    return ik_switch_from_environment(&verbose, "ISOKERN_VERBOSE");
+}

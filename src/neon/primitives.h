@@ -1,0 +1,73 @@
+/* The primitives of vector/simd.h for NEON. */
+#ifndef IK_NEON_PRIMITIVES_H
+#define IK_NEON_PRIMITIVES_H
+
+#include <string.h>
+
+/* NEON has no masked moves. A copy of constant size compiles to one load or store. */
+IK_INLINE vu8 vec_load(const void *from, int64_t bytes) {
+    if (bytes == 16)
+        return (vu8)vld1q_u8(from);
+    vu64 halves = {0};
+    if (__builtin_constant_p(bytes) && bytes <= 8) {
+        uint64_t lower = 0;
+        memcpy(&lower, from, bytes);
+        halves[0] = lower;
+    } else {
+        memcpy(&halves, from, bytes);
+    }
+    return (vu8)halves;
+}
+
+IK_INLINE void vec_store(void *to, vu8 v, int64_t bytes) {
+    if (bytes == 16)
+        vst1q_u8(to, (uint8x16_t)v);
+    else
+        memcpy(to, &v, bytes);
+}
+
+IK_INLINE void vec_stream(void *to, vu8 v) { vst1q_u8(to, (uint8x16_t)v); }
+IK_INLINE void vec_stream_fence(void) {}
+
+IK_INLINE vu8 vec_select(vu8 mask, vu8 yes, vu8 no) {
+    return (vu8)vbslq_u8((uint8x16_t)mask, (uint8x16_t)yes, (uint8x16_t)no);
+}
+
+IK_INLINE bool vec_any(vu8 mask) { return vmaxvq_u32((uint32x4_t)mask) != 0; }
+
+IK_INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c) { return vfmaq_f32(c, a, b); }
+IK_INLINE vf64 vf64_fma(vf64 a, vf64 b, vf64 c) { return vfmaq_f64(c, a, b); }
+IK_INLINE vf32 vf32_sqrt(vf32 x) { return vsqrtq_f32(x); }
+IK_INLINE vf64 vf64_sqrt(vf64 x) { return vsqrtq_f64(x); }
+IK_INLINE vf32 vf32_rint(vf32 x) { return vrndnq_f32(x); }
+IK_INLINE vf64 vf64_rint(vf64 x) { return vrndnq_f64(x); }
+
+/* FMIN and FMAX treat NaN and signed zeros differently from the contract. */
+IK_INLINE vf32 vf32_min(vf32 a, vf32 b) { return vbslq_f32(vcltq_f32(a, b), a, b); }
+IK_INLINE vf64 vf64_min(vf64 a, vf64 b) { return vbslq_f64(vcltq_f64(a, b), a, b); }
+IK_INLINE vf32 vf32_max(vf32 a, vf32 b) { return vbslq_f32(vcgtq_f32(a, b), a, b); }
+IK_INLINE vf64 vf64_max(vf64 a, vf64 b) { return vbslq_f64(vcgtq_f64(a, b), a, b); }
+IK_INLINE vi32 vi32_min(vi32 a, vi32 b) { return vminq_s32(a, b); }
+IK_INLINE vi32 vi32_max(vi32 a, vi32 b) { return vmaxq_s32(a, b); }
+
+IK_INLINE vu8 vec_upper_half(vu8 v) { return vextq_u8(v, v, 8); }
+
+IK_INLINE vu16 vu8_widen(vu8 v) { return vmovl_u8(vget_low_u8(v)); }
+IK_INLINE vu32 vu16_widen(vu16 v) { return vmovl_u16(vget_low_u16(v)); }
+IK_INLINE vu64 vu32_widen(vu32 v) { return vmovl_u32(vget_low_u32(v)); }
+IK_INLINE vi16 vi8_widen(vi8 v) { return vmovl_s8(vget_low_s8(v)); }
+IK_INLINE vi32 vi16_widen(vi16 v) { return vmovl_s16(vget_low_s16(v)); }
+IK_INLINE vi64 vi32_widen(vi32 v) { return vmovl_s32(vget_low_s32(v)); }
+IK_INLINE vf32 vf16_widen(vu16 v) { return vcvt_f32_f16((float16x4_t)vget_low_u16(v)); }
+IK_INLINE vf64 vf32_widen(vf32 v) { return vcvt_f64_f32(vget_low_f32(v)); }
+
+IK_INLINE vu8 vu16_pack(vu16 low, vu16 high) { return vuzp1q_u8((vu8)low, (vu8)high); }
+IK_INLINE vu16 vu32_pack(vu32 low, vu32 high) { return vuzp1q_u16((vu16)low, (vu16)high); }
+IK_INLINE vu32 vu64_pack(vu64 low, vu64 high) { return vuzp1q_u32((vu32)low, (vu32)high); }
+IK_INLINE vf32 vf64_pack(vf64 low, vf64 high) { return vcvt_high_f32_f64(vcvt_f32_f64(low), high); }
+
+IK_INLINE vu16 vf32_to_f16(vf32 v) {
+    return vcombine_u16((uint16x4_t)vcvt_f16_f32(v), vdup_n_u16(0));
+}
+
+#endif

@@ -1,0 +1,1 @@
+ik_add_kernels(cast/narrow TYPES ${IK_NARROW_FLOATS})

@@ -1,0 +1,18 @@
+/* The elementwise driver. It turns operands of any layout into the dense runs that kernels take. */
+#ifndef IK_OPS_MAP_H
+#define IK_OPS_MAP_H
+
+#include "core/kernels/run.h"
+#include "core/view.h"
+
+typedef struct ik_map {
+    ik_run_kernel *kernel;
+    const void *params;
+    bool via_f32; /* the kernel sees each narrow float operand as f32 */
+    float cost;   /* roughly, nanoseconds per element beyond moving it */
+} ik_map;
+
+/* views[0] is the output. The inputs after it are broadcast to its shape, and isolated from it. */
+ik_status ik_map_views(ik_call *call, const ik_map *map, ik_view *views, int32_t count);
+
+#endif

@@ -1,0 +1,19 @@
+/* Float arithmetic. */
+#include "scalar/typed.h"
+
+static number add(number a, number b) { return a + b; }
+static number subtract(number a, number b) { return a - b; }
+static number multiply(number a, number b) { return a * b; }
+static number divide(number a, number b) { return a / b; }
+
+static void add_run(const ik_run *run) { map2(run, add); }
+static void sub_run(const ik_run *run) { map2(run, subtract); }
+static void mul_run(const ik_run *run) { map2(run, multiply); }
+static void div_run(const ik_run *run) { map2(run, divide); }
+
+void INSTALL_KERNELS(ik_kernels *table) {
+    table->elementwise.map[IK_ADD][DTYPE] = add_run;
+    table->elementwise.map[IK_SUB][DTYPE] = sub_run;
+    table->elementwise.map[IK_MUL][DTYPE] = mul_run;
+    table->elementwise.map[IK_DIV][DTYPE] = div_run;
+}

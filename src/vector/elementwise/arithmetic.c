@@ -1,0 +1,19 @@
+/* Float arithmetic. */
+#include "vector/map.h"
+
+IK_INLINE vec add(vec a, vec b) { return a + b; }
+IK_INLINE vec subtract(vec a, vec b) { return a - b; }
+IK_INLINE vec multiply(vec a, vec b) { return a * b; }
+IK_INLINE vec divide(vec a, vec b) { return a / b; }
+
+static void add_run(const ik_run *run) { map2(run, add); }
+static void sub_run(const ik_run *run) { map2(run, subtract); }
+static void mul_run(const ik_run *run) { map2(run, multiply); }
+static void div_run(const ik_run *run) { map2(run, divide); }
+
+void INSTALL_KERNELS(ik_kernels *table) {
+    table->elementwise.map[IK_ADD][DTYPE] = add_run;
+    table->elementwise.map[IK_SUB][DTYPE] = sub_run;
+    table->elementwise.map[IK_MUL][DTYPE] = mul_run;
+    table->elementwise.map[IK_DIV][DTYPE] = div_run;
+}

@@ -1,0 +1,102 @@
+/* Vectors of the ISA being compiled, and the contract of the primitives that each ISA folder
+ * defines in its primitives.h.
+ *
+ * The types are GNU C vectors, so arithmetic, shifts and comparisons are plain operators, and a
+ * cast reinterprets bits. A comparison gives a mask: signed lanes of the same width, each all ones
+ * or all zeros. The primitives are what operators cannot say, or what compilers expand badly. */
+#ifndef IK_VECTOR_SIMD_H
+#define IK_VECTOR_SIMD_H
+
+#include "core/base.h"
+#include "isa.h" /* VEC_BYTES, VEC_REGISTERS, VEC_STREAMS, and the intrinsics */
+
+typedef uint8_t vu8 __attribute__((vector_size(VEC_BYTES)));
+typedef uint16_t vu16 __attribute__((vector_size(VEC_BYTES)));
+typedef uint32_t vu32 __attribute__((vector_size(VEC_BYTES)));
+typedef uint64_t vu64 __attribute__((vector_size(VEC_BYTES)));
+typedef int8_t vi8 __attribute__((vector_size(VEC_BYTES)));
+typedef int16_t vi16 __attribute__((vector_size(VEC_BYTES)));
+typedef int32_t vi32 __attribute__((vector_size(VEC_BYTES)));
+typedef int64_t vi64 __attribute__((vector_size(VEC_BYTES)));
+typedef float vf32 __attribute__((vector_size(VEC_BYTES)));
+typedef double vf64 __attribute__((vector_size(VEC_BYTES)));
+
+enum { LANES8 = VEC_BYTES, LANES16 = LANES8 / 2, LANES32 = LANES8 / 4, LANES64 = LANES8 / 8 };
+
+/* Move the first `bytes` (0 to VEC_BYTES) of a vector, at any alignment, and touch no other byte.
+ * A load zeroes the rest. A constant whole, half or quarter vector is one plain move. */
+IK_INLINE vu8 vec_load(const void *from, int64_t bytes);
+IK_INLINE void vec_store(void *to, vu8 v, int64_t bytes);
+
+/* A store to an aligned address that bypasses the cache if VEC_STREAMS, and its fence. */
+IK_INLINE void vec_stream(void *to, vu8 v);
+IK_INLINE void vec_stream_fence(void);
+
+/* Each byte from `yes` where the mask is set, else from `no`. SELECT does this for any type. */
+IK_INLINE vu8 vec_select(vu8 mask, vu8 yes, vu8 no);
+IK_INLINE bool vec_any(vu8 mask);
+
+/* a * b + c with one rounding, and the correctly rounded root. */
+IK_INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c);
+IK_INLINE vf64 vf64_fma(vf64 a, vf64 b, vf64 c);
+IK_INLINE vf32 vf32_sqrt(vf32 x);
+IK_INLINE vf64 vf64_sqrt(vf64 x);
+
+/* To the nearest integer, ties to even. */
+IK_INLINE vf32 vf32_rint(vf32 x);
+IK_INLINE vf64 vf64_rint(vf64 x);
+
+/* Exactly a < b ? a : b and a > b ? a : b. So b wins a tie, and wins if either is NaN. */
+IK_INLINE vf32 vf32_min(vf32 a, vf32 b);
+IK_INLINE vf64 vf64_min(vf64 a, vf64 b);
+IK_INLINE vf32 vf32_max(vf32 a, vf32 b);
+IK_INLINE vf64 vf64_max(vf64 a, vf64 b);
+IK_INLINE vi32 vi32_min(vi32 a, vi32 b);
+IK_INLINE vi32 vi32_max(vi32 a, vi32 b);
+
+/* The upper half of the bytes, moved to the lower half. The rest is unspecified. */
+IK_INLINE vu8 vec_upper_half(vu8 v);
+
+/* The lower half of the lanes, each extended exactly to twice the width. */
+IK_INLINE vu16 vu8_widen(vu8 v);
+IK_INLINE vu32 vu16_widen(vu16 v);
+IK_INLINE vu64 vu32_widen(vu32 v);
+IK_INLINE vi16 vi8_widen(vi8 v);
+IK_INLINE vi32 vi16_widen(vi16 v);
+IK_INLINE vi64 vi32_widen(vi32 v);
+IK_INLINE vf32 vf16_widen(vu16 v);
+IK_INLINE vf64 vf32_widen(vf32 v);
+
+/* The lanes of `low`, then those of `high`, at half the width. Integer lanes must already fit.
+ * Floats round to nearest. */
+IK_INLINE vu8 vu16_pack(vu16 low, vu16 high);
+IK_INLINE vu16 vu32_pack(vu32 low, vu32 high);
+IK_INLINE vu32 vu64_pack(vu64 low, vu64 high);
+IK_INLINE vf32 vf64_pack(vf64 low, vf64 high);
+
+/* Each lane rounded to f16, in the lower half. The rest is unspecified. */
+IK_INLINE vu16 vf32_to_f16(vf32 v);
+
+#include "primitives.h"
+
+/* A scalar in every lane. Subtracting +0 keeps even -0. */
+#define SPLAT(type, scalar) ((scalar) - (type){0})
+#define SELECT(mask, yes, no) ((__typeof__(yes))vec_select((vu8)(mask), (vu8)(yes), (vu8)(no)))
+#define ANY(mask) vec_any((vu8)(mask))
+
+IK_INLINE vi32 vf32_is_nan(vf32 x) { return x != x; } /* NOLINT(misc-redundant-expression) */
+IK_INLINE vi64 vf64_is_nan(vf64 x) { return x != x; } /* NOLINT(misc-redundant-expression) */
+
+IK_INLINE vf32 vf32_abs(vf32 x) { return (vf32)((vi32)x & INT32_MAX); }
+IK_INLINE vf64 vf64_abs(vf64 x) { return (vf64)((vi64)x & INT64_MAX); }
+
+/* CPUs disagree on the sign and payload of the NaNs that they compute. */
+IK_INLINE vf32 vf32_canonical(vf32 x) {
+    return SELECT(vf32_is_nan(x), SPLAT(vf32, __builtin_nanf("")), x);
+}
+
+IK_INLINE vf64 vf64_canonical(vf64 x) {
+    return SELECT(vf64_is_nan(x), SPLAT(vf64, __builtin_nan("")), x);
+}
+
+#endif

@@ -1,0 +1,138 @@
+/* No result depends on layout, overlap, threads or the caller's floating-point mode. */
+#include "core/context.h"
+#include "core/float_mode.h"
+#include "support/harness.h"
+
+/* Runs the tasks last to first. It splits work as threads do, without the cost of waking any. */
+static void backwards(void *user_data, int32_t count, ik_task_fn *task, void *task_data) {
+    (void)user_data;
+    while (count-- > 0)
+        task(task_data, count);
+}
+
+static ik_recipe irregular_recipe(ik_cell cell, uint64_t seed) {
+    ik_rng rng = {seed};
+    const int64_t largest = seed % 8 == 7 ? 20000 : seed % 2 ? 2000 : 100;
+    const int64_t size = ik_rng_between(&rng, 1, largest);
+    return (ik_recipe){cell, true, size, (ik_mix)ik_rng_between(&rng, 0, IK_MIX_WILD), seed};
+}
+
+static void expect_reference(const ik_context *ctx, const ik_case *c, const ik_outcome *reference,
+                             ik_outcome *outcome) {
+    char why[600];
+    if (!ik_outcome_matches(c, reference, outcome, why, sizeof why)) {
+        ik_report report = {""};
+        ik_describe_case(&report, c, &rig);
+        ck_abort_msg("%s  on %s with %d thread(s): %s", report.text, ik_isa_name(ctx->options.isa),
+                     ctx->options.threads, why);
+    }
+    ik_outcome_free(outcome);
+}
+
+START_TEST(layouts_and_overlaps) {
+    uint64_t seed = 0;
+    FOR_EACH_CELL(cell) {
+        for (int64_t i = 0; i < repeats(24); i++, seed++) {
+            const ik_recipe recipe = irregular_recipe(cell, seed);
+            ik_case c;
+            ik_case_make(&c, &recipe);
+            ik_outcome reference = ik_reference_outcome(&rig, &c);
+            ik_report report;
+            FOR_EACH_ISA(isa) {
+                const ik_placement placement = (ik_placement)((seed + isa) % IK_PLACEMENT_COUNT);
+                const ik_setup setup = {isa, 1, placement, seed / 2 + isa};
+                EXPECT(ik_trial(&rig, &c, &reference, setup, NULL, &report), "%s", report.text);
+            }
+            ik_outcome_free(&reference);
+            ik_case_free(&c);
+        }
+    }
+}
+END_TEST
+
+/* OpenMP with 2, 3 and 7 threads in turn, and a host's parallel-for with each of those counts. */
+START_TEST(threads) {
+    static const int32_t counts[] = {2, 3, 7};
+    uint64_t seed = 0;
+    FOR_EACH_CELL(cell) {
+        for (int64_t i = 0; i < repeats(3); i++, seed++) {
+            const ik_recipe recipe = {cell, i % 3 != 0, 20000, IK_MIX_TYPICAL, seed};
+            ik_case c;
+            ik_case_make(&c, &recipe);
+            ik_outcome reference = ik_reference_outcome(&rig, &c);
+            FOR_EACH_ISA(isa) {
+                const ik_context *openmp = context_for(isa, counts[(seed / 3 + i) % 3]);
+                ik_outcome outcome = ik_rig_run(&rig, openmp, &c, IK_SCATTERED, seed);
+                expect_reference(openmp, &c, &reference, &outcome);
+
+                ik_context *hosted = ik_eager_context(
+                    (ik_context_options){
+                        .isa = isa, .threads = counts[(seed + isa) % 3], .parallel_for = backwards},
+                    NULL);
+                outcome = ik_rig_run(&rig, hosted, &c, IK_BEFORE_GUARD, seed);
+                expect_reference(hosted, &c, &reference, &outcome);
+                ik_context_destroy(hosted);
+            }
+            ik_outcome_free(&reference);
+            ik_case_free(&c);
+        }
+    }
+}
+END_TEST
+
+/* Round towards zero, and flush subnormal inputs and results to zero. */
+#ifdef __x86_64__
+enum { HOSTILE_MODE = IK_STANDARD_FLOAT_MODE | 0xe040 };
+#else
+enum { HOSTILE_MODE = 0x1c00000 };
+#endif
+
+static bool in_hostile_mode(void) {
+    return (ik_float_mode_get() & ~(ik_float_mode)IK_FLOAT_STATUS_BITS) == HOSTILE_MODE;
+}
+
+/* Stands for a pool whose workers have their own mode, which they must get back. */
+static void hostile_workers(void *mode_was_lost, int32_t count, ik_task_fn *task, void *task_data) {
+    const ik_float_mode callers = ik_float_mode_get();
+    for (int32_t i = 0; i < count; i++) {
+        ik_float_mode_set(HOSTILE_MODE);
+        task(task_data, i);
+        *(bool *)mode_was_lost |= !in_hostile_mode();
+    }
+    ik_float_mode_set(callers);
+}
+
+START_TEST(rounding_and_flush_to_zero) {
+    uint64_t seed = 0;
+    FOR_EACH_CELL(cell) {
+        const ik_recipe recipe = {cell, false, 2500, (ik_mix)(seed++ % 2 * IK_MIX_WILD), 0};
+        ik_case c;
+        ik_case_make(&c, &recipe);
+        ik_outcome reference = ik_reference_outcome(&rig, &c);
+        FOR_EACH_ISA(isa) {
+            bool mode_was_lost = false;
+            ik_context *ctx =
+                ik_eager_context((ik_context_options){.isa = isa,
+                                                      .threads = 2,
+                                                      .parallel_for = hostile_workers,
+                                                      .parallel_for_data = &mode_was_lost},
+                                 NULL);
+            ik_float_mode_set(HOSTILE_MODE);
+            ik_outcome outcome = ik_rig_run(&rig, ctx, &c, IK_SCATTERED, seed);
+            mode_was_lost |= !in_hostile_mode();
+            ik_float_mode_set(IK_STANDARD_FLOAT_MODE);
+            EXPECT(!mode_was_lost, "%s changed the floating-point mode", cell.info->name);
+            expect_reference(ctx, &c, &reference, &outcome);
+            ik_context_destroy(ctx);
+        }
+        ik_outcome_free(&reference);
+        ik_case_free(&c);
+    }
+}
+END_TEST
+
+void ADD_TESTS(TCase *tests) {
+    tcase_add_test(tests, layouts_and_overlaps);
+    tcase_add_test(tests, threads);
+    tcase_add_test(tests, rounding_and_flush_to_zero);
+}

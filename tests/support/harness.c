@@ -1,0 +1,91 @@
+/* isokern-tests [PATTERN]... runs the suites whose names match a shell pattern; by default, all
+ * but the slow ones. */
+#include "support/harness.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SUITE(name, add_tests) void add_tests(TCase *tests);
+#include "suites.inc"
+#undef SUITE
+
+static const struct {
+    const char *name;
+    void (*add_tests)(TCase *tests);
+} suites[] = {
+#define SUITE(name, add_tests) {name, add_tests},
+#include "suites.inc"
+#undef SUITE
+};
+
+ik_rig rig;
+
+void expect_error(ik_status actual, ik_status expected, const char *text, const char *file,
+                  int line) {
+    EXPECT(actual == expected && strstr(ik_last_error(), text),
+           "%s:%d: expected %s with \"%s\", got %s with \"%s\"", file, line,
+           ik_status_name(expected), text, ik_status_name(actual), actual ? ik_last_error() : "");
+}
+
+bool next_isa(ik_isa *isa) {
+    const char *only = getenv("ISOKERN_TEST_ISA");
+    while (++*isa <= IK_ISA_NEON)
+        if (only ? strcmp(only, ik_isa_name(*isa)) == 0 : ik_isa_supported(*isa))
+            return true;
+    return false;
+}
+
+bool next_cell(ik_cell *cell) {
+    const char *only = getenv("ISOKERN_TEST_OPS");
+    while (ik_next_cell(cell))
+        if (!only || !fnmatch(only, cell->info->name, 0) || !fnmatch(only, cell->family->name, 0))
+            return true;
+    return false;
+}
+
+const ik_context *context_for(ik_isa isa, int32_t threads) {
+    static ik_context *made[IK_ISA_NEON + 1][9];
+    if (!made[isa][threads])
+        made[isa][threads] = ik_eager_context(
+            (ik_context_options){.isa = isa, .threads = threads, .engine = IK_ENGINE_REPRODUCIBLE},
+            NULL);
+    return made[isa][threads];
+}
+
+int64_t repeats(int64_t usual) {
+    const char *percent = getenv("ISOKERN_TEST_PERCENT");
+    return percent ? ik_ceil_div(usual * strtol(percent, NULL, 10), 100) : usual;
+}
+
+static bool is_wanted(const char *suite, int argc, char **argv) {
+    for (int i = 1; i < argc; i++)
+        if (fnmatch(argv[i], suite, 0) == 0)
+            return true;
+    return argc == 1 && !strstr(suite, "_slow");
+}
+
+int main(int argc, char **argv) {
+    for (ik_isa isa = IK_ISA_AVX2; isa <= IK_ISA_NEON; isa++)
+        if (!ik_isa_supported(isa))
+            printf("Skipping %s, which cannot run here.\n", ik_isa_name(isa));
+
+    SRunner *runner = srunner_create(NULL);
+    for (int32_t i = 0; i < IK_COUNT(suites); i++) {
+        if (!is_wanted(suites[i].name, argc, argv))
+            continue;
+        Suite *suite = suite_create(suites[i].name);
+        TCase *tests = tcase_create("all");
+        suites[i].add_tests(tests);
+        suite_add_tcase(suite, tests);
+        srunner_add_suite(runner, suite);
+    }
+    /* In a forked child the library runs one thread, which would leave threading untested. */
+    srunner_set_fork_status(runner, CK_NOFORK);
+    check_set_max_msg_size(2 * sizeof(ik_report));
+    srunner_run_all(runner, CK_ENV);
+    const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
+    srunner_free(runner);
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}

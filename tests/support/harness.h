@@ -1,0 +1,44 @@
+/* What every suite includes. A suite's file ends by defining ADD_TESTS. */
+#ifndef IK_TESTS_HARNESS_H
+#define IK_TESTS_HARNESS_H
+
+#include "cases/trial.h"
+#include "cases/values.h"
+#include <check.h>
+
+#ifdef ADD_TESTS
+void ADD_TESTS(TCase *tests);
+#endif
+
+/* Like ck_assert_msg, which is too slow for a loop: it writes to a file each time that it passes.
+ */
+#define EXPECT(condition, ...) ((condition) ? (void)0 : ck_abort_msg(__VA_ARGS__))
+
+#define EXPECT_OK(call) EXPECT((call) == IK_OK, "%s", ik_last_error())
+
+/* The call fails with this status, and the message holds this text. */
+#define EXPECT_ERROR(call, status, text) expect_error((call), (status), (text), __FILE__, __LINE__)
+void expect_error(ik_status actual, ik_status expected, const char *text, const char *file,
+                  int line);
+
+/* Steps through the ISAs under test, starting from IK_ISA_AUTO: those that can run here, or just
+ * the one in ISOKERN_TEST_ISA. */
+bool next_isa(ik_isa *isa);
+#define FOR_EACH_ISA(isa) for (ik_isa isa = IK_ISA_AUTO; next_isa(&(isa));)
+
+/* Steps through the catalogue, or through the ops or families that match the shell pattern in
+ * ISOKERN_TEST_OPS. */
+bool next_cell(ik_cell *cell);
+#define FOR_EACH_CELL(cell) for (ik_cell cell = {0}; next_cell(&(cell));)
+
+/* A reproducible context of 1 to 8 threads that splits even the smallest work. It is never freed.
+ */
+const ik_context *context_for(ik_isa isa, int32_t threads);
+
+/* A number of random repeats, scaled by ISOKERN_TEST_PERCENT, which emulated runs lower. */
+int64_t repeats(int64_t usual);
+
+/* One rig for all tests. */
+extern ik_rig rig;
+
+#endif
