@@ -90,9 +90,11 @@ function(ik_compile_kernels source isa type)
 
     string(MAKE_C_IDENTIFIER ik_install_${source} installer)
     string(TOUPPER ${isa} upper_isa)
-    set_source_files_properties(${source}.c PROPERTIES COMPILE_DEFINITIONS INSTALLER=${installer})
+    string(REGEX REPLACE "^[a-z]+/([a-z]+)/.*" "\\1" family ${source})
+    set_source_files_properties(${source}.c PROPERTIES
+        COMPILE_DEFINITIONS "INSTALLER=${installer};FAMILY_KERNELS=ik_${family}_kernels")
     set_property(GLOBAL APPEND_STRING PROPERTY IK_UNITS_${isa}
-        "UNIT(IK_ISA_${upper_isa}, ${installer}_${isa}_${type})\n")
+        "UNIT(IK_ISA_${upper_isa}, ${family}, ${installer}_${isa}_${type})\n")
 endfunction()
 
 # ik_add_kernels(<family/file> [TYPES <type>...] [SCALAR_ONLY | VECTOR_ONLY])

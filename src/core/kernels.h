@@ -38,11 +38,4 @@ typedef struct ik_kernels {
                                                                             : IK_RAN_VECTOR), \
      (ctx)->kernels->slot)
 
-/* Each compilation of a kernel file defines this function, under a name that CMake gives it, to
- * put its kernels in the table. */
-#ifdef INSTALLER
-#define INSTALL_KERNELS IK_JOIN(INSTALLER, VARIANT)
-void INSTALL_KERNELS(ik_kernels *table);
-#endif
-
 #endif

@@ -5,19 +5,10 @@
 #include "dispatch/cpu.h"
 #include <pthread.h>
 
-/* CMake lists every compilation of a kernel file as UNIT(isa, function), the scalar ones first. */
-#define UNIT(isa, install) void install(ik_kernels *table);
+/* CMake lists each compilation of a kernel file as a UNIT, the scalar ones first. */
+#define UNIT(isa, family, install) void install(ik_##family##_kernels *table);
 #include "kernel_units.inc"
 #undef UNIT
-
-static const struct {
-    ik_isa isa;
-    void (*install)(ik_kernels *table);
-} units[] = {
-#define UNIT(isa, install) {isa, install},
-#include "kernel_units.inc"
-#undef UNIT
-};
 
 static ik_kernels tables[IK_ISA_SLOTS];
 static bool filled[IK_ISA_SLOTS];
@@ -25,19 +16,24 @@ static pthread_once_t fill_once = PTHREAD_ONCE_INIT;
 
 /* A vector table starts as the scalar one. An installer is itself compiled for its ISA, so it
  * must not run on a CPU that lacks it. */
+static bool open_table(ik_cpu_features features, ik_isa isa) {
+    if (!filled[isa] && ik_features_allow(features, isa)) {
+        if (isa != IK_ISA_SCALAR)
+            tables[isa] = tables[IK_ISA_SCALAR];
+        filled[isa] = true;
+    }
+    return filled[isa];
+}
+
 static void fill_tables(void) {
     const ik_cpu_features features = ik_detect_cpu_features();
     ik_cpu_runs_fused_sleef =
         ik_features_allow(features, IK_ISA_AVX2) || ik_features_allow(features, IK_ISA_NEON);
-    for (int32_t i = 0; i < IK_COUNT(units); i++) {
-        const ik_isa isa = units[i].isa;
-        if (!ik_features_allow(features, isa))
-            continue;
-        if (!filled[isa] && isa != IK_ISA_SCALAR)
-            tables[isa] = tables[IK_ISA_SCALAR];
-        filled[isa] = true;
-        units[i].install(&tables[isa]);
-    }
+#define UNIT(isa, family, install) \
+    if (open_table(features, isa)) \
+        install(&tables[isa].family);
+#include "kernel_units.inc"
+#undef UNIT
 }
 
 /* Also called on demand, since another library's constructor may run before this one. */

@@ -3,7 +3,7 @@
 #define IK_SCALAR_TYPED_H
 
 #include "core/element.h"
-#include "core/kernels.h"
+#include "core/kernels/run.h"
 #include "scalar/narrow.h"
 
 /* libm's function for `number`: MATH(fma) is fmaf or fma. */

@@ -3,7 +3,7 @@
 #define IK_VECTOR_TYPED_H
 
 #include "core/element.h"
-#include "core/kernels.h"
+#include "core/kernels/run.h"
 #include "vector/narrow.h"
 
 typedef IK_JOIN(v, NUMBER) vec;

@@ -2,6 +2,7 @@
 #define IK_CORE_KERNELS_CONV_H
 
 #include "core/dtype.h"
+#include "core/install.h"
 
 typedef struct ik_conv_kernels {
     char none;

@@ -2,6 +2,7 @@
 #define IK_CORE_KERNELS_INDEXING_H
 
 #include "core/dtype.h"
+#include "core/install.h"
 
 typedef struct ik_indexing_kernels {
     char none;

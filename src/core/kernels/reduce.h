@@ -2,6 +2,7 @@
 #define IK_CORE_KERNELS_REDUCE_H
 
 #include "core/dtype.h"
+#include "core/install.h"
 
 typedef struct ik_reduce_kernels {
     char none;

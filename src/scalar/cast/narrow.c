@@ -1,4 +1,5 @@
 /* Narrow floats to f32 and back. */
+#include "core/kernels/cast.h"
 #include "scalar/typed.h"
 
 static void to_f32(const ik_run *run) {
@@ -15,7 +16,7 @@ static void from_f32(const ik_run *run) {
         out[i] = finish(x[i]);
 }
 
-void INSTALL_KERNELS(ik_kernels *table) {
-    table->cast.convert[DTYPE][IK_F32] = to_f32;
-    table->cast.convert[IK_F32][DTYPE] = from_f32;
+void INSTALL_KERNELS(ik_cast_kernels *table) {
+    table->convert[DTYPE][IK_F32] = to_f32;
+    table->convert[IK_F32][DTYPE] = from_f32;
 }

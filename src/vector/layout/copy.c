@@ -1,6 +1,6 @@
 /* Moves elements of one size. */
 #include "core/element.h"
-#include "core/kernels.h"
+#include "core/kernels/layout.h"
 #include "vector/simd.h"
 #include <string.h>
 
@@ -28,6 +28,6 @@ static void copy_block(const ik_block *shared) {
     }
 }
 
-void INSTALL_KERNELS(ik_kernels *table) {
-    table->layout.copy_block[ik_size_slot(SIZE)] = copy_block;
+void INSTALL_KERNELS(ik_layout_kernels *table) {
+    table->copy_block[ik_size_slot(SIZE)] = copy_block;
 }

@@ -1,5 +1,5 @@
 /* Writes large outputs past the cache, which saves reading each line before it is overwritten. */
-#include "core/kernels.h"
+#include "core/kernels/layout.h"
 #include "vector/simd.h"
 #include <string.h>
 
@@ -17,7 +17,7 @@ static void stream(char *to, const char *from, int64_t bytes) {
 
 static void stream_fence(void) { vec_stream_fence(); }
 
-void INSTALL_KERNELS(ik_kernels *table) {
-    table->layout.stream = VEC_STREAMS ? stream : NULL;
-    table->layout.stream_fence = stream_fence;
+void INSTALL_KERNELS(ik_layout_kernels *table) {
+    table->stream = VEC_STREAMS ? stream : NULL;
+    table->stream_fence = stream_fence;
 }
