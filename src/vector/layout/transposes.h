@@ -1,0 +1,172 @@
+/* Transposing blocks: `to` is dense along a row, and `from` along a column. A tile that would cross
+ * an edge moves back to overlap its neighbour. */
+#ifndef IK_VECTOR_LAYOUT_TRANSPOSES_H
+#define IK_VECTOR_LAYOUT_TRANSPOSES_H
+
+#include "core/element.h"
+#include "core/kernels/layout.h"
+#include "vector/transpose.h"
+#include <string.h>
+
+enum {
+    SIZE = sizeof(element),
+    PER_SEGMENT = SEGMENT_BYTES / SIZE,
+    PER_VECTOR = VEC_BYTES / SIZE,
+    PER_LINE = IK_CACHE_LINE / SIZE,
+};
+
+/* Moves PER_SEGMENT rows of PER_VECTOR columns or, if narrow, of PER_SEGMENT columns. */
+IK_INLINE void transpose_tile(const ik_block *b, int64_t row, int64_t column, bool narrow) {
+    char *to = b->to + row * b->to_row_step + column * SIZE;
+    const char *from = b->from + column * b->from_column_step + row * SIZE;
+    vu8 v[PER_SEGMENT];
+    if (narrow) {
+        IK_UNROLL
+        for (int32_t i = 0; i < PER_SEGMENT; i++)
+            v[i] = vec_load(from + i * b->from_column_step, SEGMENT_BYTES);
+        transpose_within_segments(v, SIZE);
+    } else {
+        load_transposed(v, from, b->from_column_step, SIZE);
+    }
+    IK_UNROLL
+    for (int32_t i = 0; i < PER_SEGMENT; i++)
+        vec_store(to + i * b->to_row_step, v[i], narrow ? SEGMENT_BYTES : VEC_BYTES);
+}
+
+static void transpose_narrow(const ik_block *shared) {
+    const ik_block b = *shared;
+    for (int64_t row = 0; row < b.rows; row += PER_SEGMENT)
+        for (int64_t column = 0; column < b.columns; column += PER_SEGMENT)
+            transpose_tile(&b, ik_min(row, b.rows - PER_SEGMENT),
+                           ik_min(column, b.columns - PER_SEGMENT), true);
+}
+
+/* Goes by squares whose side is a cache line, so that no line has to stay in the cache for long:
+ * at a power-of-two stride, a column's lines all compete for a few sets. */
+static void transpose_wide(const ik_block *shared) {
+    const ik_block b = *shared;
+    for (int64_t top = 0; top < b.rows; top += PER_LINE) {
+        const int64_t bottom = ik_min(top + PER_LINE, b.rows);
+        for (int64_t left = 0; left < b.columns; left += PER_LINE) {
+            const int64_t right = ik_min(left + PER_LINE, b.columns);
+            for (int64_t row = top; row < bottom; row += PER_SEGMENT)
+                for (int64_t column = left; column < right; column += PER_VECTOR)
+                    transpose_tile(&b, ik_min(row, b.rows - PER_SEGMENT),
+                                   ik_min(column, b.columns - PER_VECTOR), false);
+        }
+    }
+}
+
+/* Thin blocks: one side holds packed pixels of a few channels, the other a plane per channel.
+ * With the channels padded to `slots`, a power of two, one shuffle sorts a segment's pixels by
+ * channel, and what is left is a square transpose of lanes of 16 / slots bytes. */
+
+/* For each byte of a sorted segment, its place among packed pixels. */
+IK_INLINE vu8 sorting_order(int64_t channels, int32_t slots) {
+    const int32_t lane = SEGMENT_BYTES / slots;
+    vu8 pixel, within_pixel;
+    IK_UNROLL
+    for (int32_t i = 0; i < SEGMENT_BYTES; i++) {
+        for (int32_t at = i; at < VEC_BYTES; at += SEGMENT_BYTES) {
+            pixel[at] = (uint8_t)(i % lane / SIZE);
+            within_pixel[at] = (uint8_t)(i / lane * SIZE + i % SIZE);
+        }
+    }
+    return pixel * (uint8_t)(channels * SIZE) + within_pixel;
+}
+
+IK_INLINE vu8 packing_order(int64_t channels, int32_t slots) {
+    const vu8 sorting = sorting_order(channels, slots);
+    uint8_t order[SEGMENT_BYTES] = {0};
+    for (int64_t i = 0; i < channels * (SEGMENT_BYTES / slots); i++)
+        order[sorting[i]] = (uint8_t)i;
+    return vec_load_segments(order, 0);
+}
+
+/* Padding makes each move of a segment reach past its pixels, by less than as many again. This
+ * many pixels can be moved without leaving the block. */
+IK_INLINE int64_t pixels_within_reach(int64_t pixels, int64_t channels, int32_t slots) {
+    const int64_t spare = channels == slots ? 0 : PER_SEGMENT / slots;
+    return pixels - spare >= PER_VECTOR ? pixels - spare : 0;
+}
+
+/* Columns are pixels. Returns how many it moved. */
+IK_INLINE int64_t split_channels(const ik_block *shared, int32_t slots) {
+    const ik_block b = *shared;
+    const int64_t pixels = pixels_within_reach(b.columns, b.rows, slots);
+    const int64_t step = PER_SEGMENT / slots * b.from_column_step;
+    const vu8 order = sorting_order(b.rows, slots);
+    for (int64_t next = 0; next < pixels; next += PER_VECTOR) {
+        const int64_t pixel = ik_min(next, pixels - PER_VECTOR);
+        const char *from = b.from + pixel * b.from_column_step;
+        vu8 v[SEGMENT_BYTES];
+        IK_UNROLL
+        for (int32_t i = 0; i < slots; i++)
+            v[i] = vec_shuffle_segments(vec_load_segments(from + i * step, slots * step), order);
+        transpose_within_segments(v, SEGMENT_BYTES / slots);
+        IK_UNROLL
+        for (int32_t i = 0; i < slots; i++)
+            if (i <= slots / 2 || i < b.rows)
+                vec_store(b.to + i * b.to_row_step + pixel * SIZE, v[i], VEC_BYTES);
+    }
+    return pixels;
+}
+
+/* Rows are pixels. Returns how many it moved. Each store overwrites the last one's padding. */
+IK_INLINE int64_t merge_channels(const ik_block *shared, int32_t slots) {
+    const ik_block b = *shared;
+    const int64_t pixels = pixels_within_reach(b.rows, b.columns, slots);
+    const int64_t step = PER_SEGMENT / slots * b.to_row_step;
+    const vu8 order = packing_order(b.columns, slots);
+    for (int64_t next = 0; next < pixels; next += PER_VECTOR) {
+        const int64_t pixel = ik_min(next, pixels - PER_VECTOR);
+        vu8 v[SEGMENT_BYTES];
+        IK_UNROLL
+        for (int32_t i = 0; i < slots; i++) {
+            const int64_t channel = i <= slots / 2 || i < b.columns ? i : 0;
+            v[i] = vec_load(b.from + channel * b.from_column_step + pixel * SIZE, VEC_BYTES);
+        }
+        transpose_within_segments(v, SEGMENT_BYTES / slots);
+        char *to = b.to + pixel * b.to_row_step;
+        IK_UNROLL
+        for (int32_t s = 0; s < SEGMENTS; s++) {
+            IK_UNROLL
+            for (int32_t i = 0; i < slots; i++)
+                vec_store_segment(to + (s * slots + i) * step, vec_shuffle_segments(v[i], order),
+                                  s);
+        }
+    }
+    return pixels;
+}
+
+/* For 2 to PER_SEGMENT - 1 channels. */
+IK_INLINE int64_t with_slots(const ik_block *b, int64_t channels,
+                             int64_t move(const ik_block *, int32_t)) {
+    if (PER_SEGMENT > 8 && channels > 8)
+        return move(b, 16);
+    if (PER_SEGMENT > 4 && channels > 4)
+        return move(b, 8);
+    if (PER_SEGMENT > 2)
+        return channels > 2 ? move(b, 4) : move(b, 2);
+    return 0;
+}
+
+/* Moves what it can of a block of at least 2 x 2, and leaves the rest in *b. */
+static void transpose_block(ik_block *b) {
+    if (b->rows >= PER_SEGMENT && b->columns >= PER_SEGMENT) {
+        (b->columns >= PER_VECTOR ? transpose_wide : transpose_narrow)(b);
+        b->rows = 0;
+    } else if (b->columns > PER_VECTOR && b->from_column_step == b->rows * SIZE) {
+        const int64_t moved = ik_min(with_slots(b, b->rows, split_channels), b->columns - 1);
+        b->to += moved * SIZE;
+        b->from += moved * b->from_column_step;
+        b->columns -= moved;
+    } else if (b->rows > PER_VECTOR && b->to_row_step == b->columns * SIZE) {
+        const int64_t moved = ik_min(with_slots(b, b->columns, merge_channels), b->rows - 1);
+        b->to += moved * b->to_row_step;
+        b->from += moved * SIZE;
+        b->rows -= moved;
+    }
+}
+
+#endif
