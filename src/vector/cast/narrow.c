@@ -1,5 +1,6 @@
 /* Narrow floats to f32 and back. */
 #include "core/kernels/cast.h"
+#include "vector/cast/block.h"
 #include "vector/map.h"
 
 IK_INLINE void widen_step(const ik_run *run, int64_t i, int64_t n) {
@@ -7,12 +8,29 @@ IK_INLINE void widen_step(const ik_run *run, int64_t i, int64_t n) {
     vec_store((float *)run->out + i, (vu8)vf32_canonical(x), n * 4);
 }
 
+static void to_f32(const ik_run *run) { for_each_vector(run, LANES, widen_step); }
+
 IK_INLINE void narrow_step(const ik_run *run, int64_t i, int64_t n) {
     store((element *)run->out + i, (vf32)vec_load((const float *)run->in[0] + i, n * 4), n);
 }
 
-static void to_f32(const ik_run *run) { for_each_vector(run, LANES, widen_step); }
-static void from_f32(const ik_run *run) { for_each_vector(run, LANES, narrow_step); }
+/* Formats that are rounded in 32-bit lanes share the packing between the vectors of a block. */
+IK_INLINE void narrow_block(block *b) {
+    FOR_UNROLLED(j, b->count) {
+        const vf32 x = (vf32)b->v[j];
+        b->v[j] = (vu8)(DTYPE == IK_BF16     ? bf16_round(x)
+                        : DTYPE == IK_F8E4M3 ? f8e4m3_round(x)
+                                             : f8e5m2_round(x));
+    }
+    pack_block(b, 4, sizeof(element));
+}
+
+static void from_f32(const ik_run *run) {
+    if (DTYPE == IK_F16 || run->n <= LANES)
+        for_each_vector(run, LANES, narrow_step);
+    else
+        for_each_block(run, 4, sizeof(element), narrow_block, NULL);
+}
 
 void INSTALL_KERNELS(ik_cast_kernels *table) {
     table->convert[DTYPE][IK_F32] = to_f32;
