@@ -1,3 +1,49 @@
 #include "cases/case.h"
 
-const ik_form ik_random_forms[] = {{0}};
+/* Irregular cases take some leading axes as a batch of keys. Split adds a last axis of 2. */
+static void draw_operands(ik_case *c, ik_rng *rng, bool split) {
+    const ik_recipe *recipe = &c->recipe;
+    const int64_t size = split ? ik_ceil_div(recipe->size, 2) : recipe->size;
+    ik_shape shape = {1, {size}}, keys = {0};
+    if (recipe->irregular) {
+        keys = shape = ik_draw_shape(rng, size, split, true);
+        const int64_t batch_ndim = ik_rng_one_in(rng, 2) ? 0 : ik_rng_between(rng, 0, shape.ndim);
+        keys.ndim = split ? shape.ndim - 1 : (int32_t)batch_ndim;
+    }
+    keys.extents[keys.ndim++] = 2;
+    if (split)
+        shape.extents[shape.ndim++] = 2;
+    ik_case_add(c, IK_OUTPUT, recipe->cell.dtype, &shape);
+    ik_case_add(c, IK_INPUT, IK_U32, &keys);
+}
+
+static void draw_split(ik_case *c, ik_rng *rng) { draw_operands(c, rng, true); }
+static void draw_bits(ik_case *c, ik_rng *rng) { draw_operands(c, rng, false); }
+
+/* Every interval is wide enough to hold an f8 value. */
+static void draw_uniform(ik_case *c, ik_rng *rng) {
+    draw_operands(c, rng, false);
+    c->reals[0] = c->recipe.irregular ? ik_rng_real(rng, -4, 4) : 0;
+    c->reals[1] = c->reals[0] + (c->recipe.irregular ? ik_rng_real(rng, 1, 9) : 1);
+}
+
+static ik_status call_split(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    (void)c;
+    return ik_random_split(ctx, &t[0], &t[1]);
+}
+
+static ik_status call_bits(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    (void)c;
+    return ik_random_bits(ctx, &t[0], &t[1]);
+}
+
+static ik_status call_uniform(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    return ik_random_uniform(ctx, &t[0], &t[1], c->reals[0], c->reals[1]);
+}
+
+const ik_form ik_random_forms[] = {
+    {"ik_random_split", draw_split, call_split, NULL},
+    {"ik_random_bits", draw_bits, call_bits, NULL},
+    {"ik_random_uniform", draw_uniform, call_uniform, NULL},
+    {0},
+};

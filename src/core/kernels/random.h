@@ -1,11 +1,42 @@
 #ifndef IK_CORE_KERNELS_RANDOM_H
 #define IK_CORE_KERNELS_RANDOM_H
 
-#include "core/dtype.h"
-#include "core/install.h"
+#include "core/kernels/run.h"
+
+/* Threefry-2x32 with 20 rounds (Salmon, Moraes, Dror and Shaw, 2011). */
+enum { IK_THREEFRY_ROUNDS = 20, IK_THREEFRY_PARITY = 0x1bd11bda };
+
+static inline int32_t ik_threefry_rotation(int32_t round) {
+    static const int32_t rotations[] = {13, 15, 26, 6, 17, 29, 16, 24};
+    return rotations[round % 8];
+}
+
+/* The Threefry kernels work on whole groups of this many blocks: their arrays have room for that.
+ */
+enum { IK_THREEFRY_GROUP = 64 };
+
+/* y = scale * x + offset, each step rounded, then clamped to [least, most]. The uniform kernel
+ * first caps x. Every field is exact in the kernel's type. */
+typedef struct ik_random_scaling {
+    double cap, scale, offset, least, most;
+} ik_random_scaling;
+
+/* Block i, for i < n, is the encryption of (counter0 + i, counter1 + i). Its two words go to
+ * words0[i] and words1[i]. */
+typedef void ik_encrypt_counters_kernel(const uint32_t key[2], uint32_t counter0, uint32_t counter1,
+                                        int64_t n, uint32_t *words0, uint32_t *words1);
+
+/* Encrypts each block in place, under its own key. */
+typedef void ik_encrypt_each_kernel(const uint32_t *keys0, const uint32_t *keys1, int64_t n,
+                                    uint32_t *words0, uint32_t *words1);
 
 typedef struct ik_random_kernels {
-    char none;
+    ik_encrypt_counters_kernel *encrypt_counters;
+    ik_encrypt_each_kernel *encrypt_each;
+
+    /* For f32 and f64, with an ik_random_scaling. For `uniform`, x is the fraction that one word
+     * (two for f64) stands for. For `normal`, it is the input times the root of 2. */
+    ik_run_kernel *uniform[IK_DTYPE_SLOTS], *normal[IK_DTYPE_SLOTS];
 } ik_random_kernels;
 
 #endif

@@ -1,3 +1,11 @@
-#include "ops/catalogue.h"
+#include "ops/random/catalogue.h"
 
-const ik_family ik_random_family = {"random", NULL, 0};
+/* The domain is that of a key's words. */
+static const ik_op_info ops[] = {
+    [IK_RANDOM_SPLIT] = {"random_split", "ik_random_split", IK_SET(IK_U32), .high = UINT32_MAX},
+    [IK_RANDOM_BITS] = {"random_bits", "ik_random_bits", IK_UNSIGNED, .high = UINT32_MAX},
+    [IK_RANDOM_UNIFORM] = {"random_uniform", "ik_random_uniform", IK_FLOATS, IK_NARROW_FLOATS,
+                           .high = UINT32_MAX, .cost = 0.1F},
+};
+
+const ik_family ik_random_family = {"random", ops, IK_COUNT(ops)};

@@ -1,0 +1,2 @@
+ik_add_kernels(random/threefry)
+ik_add_kernels(random/distributions TYPES f32 f64)
