@@ -1,0 +1,236 @@
+/* Each pass spreads a span's own range of keys over its buckets, so bits that the keys share cost
+ * nothing. Items move between `home` and `spare` until their span is sorted or fits a leaf. */
+#include "ops/sort/radix.h"
+
+#include "core/threads.h"
+#include <string.h>
+
+enum {
+    LEAST_DIGIT_BITS = 4,
+    MOST_DIGIT_BITS = 11,
+    BUCKET_BITS = 4, /* a pass aims at buckets of under 2^4 items, which pack well into leaves */
+    LEVELS = 64 / LEAST_DIGIT_BITS,
+    LEAF_BATCH = 16,
+    PASS_NS = 2
+};
+
+typedef struct span {
+    int64_t start, n;
+    int32_t level; /* the passes so far; after an odd number the items are in `spare` */
+} span;
+
+typedef struct pass {
+    const ik_radix *radix;
+    span whole;
+    int32_t owner, tasks; /* it uses the tables of tasks [owner, owner + tasks) */
+    ik_digit digit;
+    int64_t buckets;
+    const int64_t *ends; /* of the buckets, from the span's start */
+} pass;
+
+/* What one task carries from span to span: leaves wait until they can fill a vector's lanes. */
+typedef struct worker {
+    const ik_radix *radix;
+    int32_t task, leaf_count;
+    ik_leaf leaves[LEAF_BATCH];
+} worker;
+
+static int32_t bit_length(uint64_t x) { return x ? 64 - __builtin_clzll(x) : 0; }
+
+static int32_t digit_bits(int64_t n) {
+    return (int32_t)ik_max(LEAST_DIGIT_BITS, ik_min(bit_length(n) - BUCKET_BITS, MOST_DIGIT_BITS));
+}
+
+static int64_t *table_of(const ik_radix *radix, int32_t task, int32_t level) {
+    return radix->tables + (((int64_t)task * LEVELS + level) << digit_bits(radix->n));
+}
+
+static ik_items items_at(const ik_radix *radix, int32_t level, int64_t start) {
+    const ik_items items = level % 2 ? radix->spare : radix->home;
+    const int64_t offset = start * radix->key_size;
+    return (ik_items){(char *)items.keys + offset,
+                      items.positions ? (char *)items.positions + offset : NULL};
+}
+
+/* With a bucket for each key and no positions, the counts alone give the sorted keys. */
+static bool counts_suffice(const pass *p) {
+    return p->digit.shift == 0 && !p->radix->home.positions;
+}
+
+static void survey_share(void *job, int32_t task, int64_t begin, int64_t end) {
+    const pass *p = job;
+    const ik_items items = items_at(p->radix, p->whole.level, p->whole.start + begin);
+    p->radix->surveys[p->owner + task] =
+        p->radix->kernels->survey(items.keys, ik_min(end + 1, p->whole.n) - begin);
+}
+
+static void bring_share_home(void *job, int32_t task, int64_t begin, int64_t end) {
+    (void)task;
+    const pass *p = job;
+    const ik_items to = items_at(p->radix, 0, p->whole.start + begin);
+    const ik_items from = items_at(p->radix, 1, p->whole.start + begin);
+    memcpy(to.keys, from.keys, (end - begin) * p->radix->key_size);
+    if (to.positions)
+        memcpy(to.positions, from.positions, (end - begin) * p->radix->key_size);
+}
+
+static void count_share(void *job, int32_t task, int64_t begin, int64_t end) {
+    const pass *p = job;
+    int64_t *counts = table_of(p->radix, p->owner + task, p->whole.level);
+    memset(counts, 0, p->buckets * sizeof *counts);
+    p->radix->kernels->count(counts,
+                             items_at(p->radix, p->whole.level, p->whole.start + begin).keys,
+                             end - begin, p->digit);
+}
+
+static void scatter_share(void *job, int32_t task, int64_t begin, int64_t end) {
+    const pass *p = job;
+    p->radix->kernels->scatter(items_at(p->radix, p->whole.level + 1, p->whole.start),
+                               table_of(p->radix, p->owner + task, p->whole.level),
+                               items_at(p->radix, p->whole.level, p->whole.start + begin),
+                               end - begin, p->digit);
+}
+
+static void fill_share(void *job, int32_t task, int64_t begin, int64_t end) {
+    (void)task;
+    const pass *p = job;
+    const int64_t *starts = table_of(p->radix, p->owner, p->whole.level);
+    for (int64_t b = 0; b < p->buckets; b++) {
+        const int64_t from = ik_max(starts[b], begin);
+        const int64_t to = b + 1 < p->buckets ? ik_min(starts[b + 1], end) : end;
+        if (from < to)
+            p->radix->kernels->ramp(items_at(p->radix, 0, p->whole.start + from).keys, to - from,
+                                    p->digit.least + b, 0);
+    }
+}
+
+static void share_out(pass *p, ik_range_fn *run) {
+    ik_parallel(p->radix->ctx, p->tasks, p->whole.n, run, p);
+}
+
+static ik_key_survey survey(pass *p) {
+    share_out(p, survey_share);
+    const ik_key_survey *shares = p->radix->surveys + p->owner;
+    ik_key_survey all = shares[0];
+    for (int32_t task = 1; task < p->tasks; task++)
+        all = (ik_key_survey){ik_min(all.least, shares[task].least),
+                              ik_max(all.greatest, shares[task].greatest),
+                              all.sorted && shares[task].sorted};
+    return all;
+}
+
+/* Within a bucket, earlier tasks get earlier places: that keeps the pass stable. */
+static void turn_counts_into_places(const pass *p) {
+    int64_t *counts = table_of(p->radix, p->owner, p->whole.level), place = 0;
+    const int64_t task_stride = (int64_t)LEVELS << digit_bits(p->radix->n);
+    const int64_t buckets = p->buckets, tasks = p->tasks;
+    for (int64_t b = 0; b < buckets; b++) {
+        for (int64_t task = 0; task < tasks; task++) {
+            const int64_t count = counts[task * task_stride + b];
+            counts[task * task_stride + b] = place;
+            place += count;
+        }
+    }
+}
+
+/* Splits the span into buckets. False if, instead, it is now sorted and at home. */
+static bool partition(pass *p) {
+    const ik_key_survey keys = survey(p);
+    if (keys.sorted) {
+        if (p->whole.level % 2)
+            share_out(p, bring_share_home);
+        return false;
+    }
+    const uint64_t range = (uint64_t)keys.greatest - (uint64_t)keys.least;
+    p->digit =
+        (ik_digit){keys.least, (int32_t)ik_max(bit_length(range) - digit_bits(p->whole.n), 0)};
+    p->buckets = (int64_t)(range >> p->digit.shift) + 1;
+    share_out(p, count_share);
+    turn_counts_into_places(p);
+    share_out(p, counts_suffice(p) ? fill_share : scatter_share);
+    p->ends = table_of(p->radix, p->owner + p->tasks - 1, p->whole.level);
+    return !counts_suffice(p);
+}
+
+/* Buckets [first, end) as one span. */
+static span span_of(const pass *p, int64_t first, int64_t end) {
+    const int64_t start = first ? p->ends[first - 1] : 0;
+    return (span){p->whole.start + start, p->ends[end - 1] - start, p->whole.level + 1};
+}
+
+/* A bucket that would unbalance the tasks is sorted by all of them together. */
+static bool needs_team(const pass *p, span s) {
+    return p->tasks > 1 && s.n > ik_max(p->radix->n / (4L * p->tasks), IK_LEAF_ITEMS) &&
+           ik_task_count(p->radix->ctx, p->tasks, (double)s.n * PASS_NS) > 1;
+}
+
+static void flush_leaves(worker *w) {
+    w->radix->kernels->sort_leaves(w->leaves, w->leaf_count);
+    w->leaf_count = 0;
+}
+
+static void sort_buckets(worker *w, const pass *p, int64_t first, int64_t end);
+
+static void sort_alone(worker *w, span s) {
+    pass p = {w->radix, s, w->task, 1};
+    if (s.n > IK_LEAF_ITEMS) {
+        if (partition(&p))
+            sort_buckets(w, &p, 0, p.buckets);
+    } else if (s.n > 0) {
+        w->leaves[w->leaf_count++] =
+            (ik_leaf){items_at(w->radix, 0, s.start), items_at(w->radix, s.level, s.start), s.n};
+        if (w->leaf_count == LEAF_BATCH)
+            flush_leaves(w);
+    }
+}
+
+/* Neighbouring buckets share a leaf while they fit. */
+static void sort_buckets(worker *w, const pass *p, int64_t first, int64_t end) {
+    for (int64_t next; first < end; first = next) {
+        next = first + 1;
+        while (next < end && span_of(p, first, next + 1).n <= IK_LEAF_ITEMS)
+            next++;
+        const span s = span_of(p, first, next);
+        if (!needs_team(p, s))
+            sort_alone(w, s);
+    }
+}
+
+/* A task takes the buckets that end in its share of the items. */
+static void sort_share(void *job, int32_t task, int64_t begin, int64_t end) {
+    const pass *p = job;
+    int64_t first = 0;
+    while (p->ends[first] <= begin)
+        first++;
+    int64_t last = first;
+    while (last < p->buckets && p->ends[last] <= end)
+        last++;
+    worker w = {p->radix, task};
+    sort_buckets(&w, p, first, last);
+    flush_leaves(&w);
+}
+
+static void sort_as_team(const ik_radix *radix, span s) {
+    pass p = {radix, s, 0, (int32_t)ik_min(radix->tasks, s.n)};
+    if (!partition(&p))
+        return;
+    share_out(&p, sort_share);
+    for (int64_t b = 0; p.tasks > 1 && b < p.buckets; b++)
+        if (needs_team(&p, span_of(&p, b, b + 1)))
+            sort_as_team(radix, span_of(&p, b, b + 1));
+}
+
+void ik_radix_sort(const ik_radix *radix) { sort_as_team(radix, (span){0, radix->n, 0}); }
+
+ik_status ik_radix_prepare(ik_call *call, ik_radix *radix, bool positioned) {
+    const int64_t arrays = positioned ? 2 : 1;
+    char *memory;
+    IK_TRY(ik_scratch(call, &memory, radix->n, 2 * arrays * radix->key_size));
+    const int64_t bytes = radix->n * radix->key_size;
+    char *spare = memory + arrays * bytes;
+    radix->home = (ik_items){memory, positioned ? memory + bytes : NULL};
+    radix->spare = (ik_items){spare, positioned ? spare + bytes : NULL};
+    IK_TRY(ik_scratch(call, &radix->tables, (int64_t)radix->tasks * LEVELS << digit_bits(radix->n),
+                      sizeof(int64_t)));
+    return ik_scratch(call, &radix->surveys, radix->tasks, sizeof(ik_key_survey));
+}

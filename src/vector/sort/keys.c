@@ -1,0 +1,96 @@
+/* Elements to keys and back. */
+#include "core/element.h"
+#include "core/kernels/sort.h"
+#include "vector/narrow.h"
+
+#if ELEMENT_BITS == 64
+typedef int64_t key;
+typedef vi64 vkey;
+typedef vu64 vwrapping;
+#else
+typedef int32_t key;
+typedef vi32 vkey;
+typedef vu32 vwrapping;
+#endif
+
+enum { LANES = VEC_BYTES / sizeof(key) };
+
+/* The elements' bits, sign-extended for a signed integer and else zero-extended. */
+IK_INLINE vkey load_bits(const element *from, int64_t n) {
+    const vu8 bytes = vec_load(from, n * (int64_t)sizeof(element));
+#if ELEMENT_BITS == 8
+    return IS_SIGNED ? vi16_widen(vi8_widen((vi8)bytes)) : (vkey)vu16_widen(vu8_widen(bytes));
+#elif ELEMENT_BITS == 16
+    return IS_SIGNED ? vi16_widen((vi16)bytes) : (vkey)vu16_widen((vu16)bytes);
+#else
+    return (vkey)bytes;
+#endif
+}
+
+IK_INLINE void store_bits(element *to, vkey bits, int64_t n) {
+#if ELEMENT_BITS == 8
+    store_as_bytes(to, (vu32)bits & 0xff, n);
+#elif ELEMENT_BITS == 16
+    vec_store(to, (vu8)vu32_pack((vu32)bits & 0xffff, (vu32)bits & 0xffff), n * 2);
+#else
+    vec_store(to, (vu8)bits, n * (int64_t)sizeof(element));
+#endif
+}
+
+#if IS_FLOAT || IS_BOOL
+IK_INLINE vkey negate_where(vkey mask, vkey x) { return (x ^ mask) - mask; }
+
+IK_INLINE vkey keys_of(vkey bits, vkey *lossy) {
+    const ik_sign_magnitude format = ik_sign_magnitude_of(DTYPE);
+    const vkey magnitude = bits & (key)~format.sign, above = magnitude > (key)format.largest;
+    const vkey keys = SELECT(above, SPLAT(vkey, (key)format.largest + 1),
+                             negate_where(bits != magnitude, magnitude));
+    *lossy |= IS_BOOL ? bits > 1 : above | (bits == (key)format.sign);
+    return keys;
+}
+
+IK_INLINE vkey bits_of(vkey keys) {
+    const vkey negative = keys < 0;
+    return negate_where(negative, keys) | (negative & (key)ik_sign_magnitude_of(DTYPE).sign);
+}
+#else
+/* Flipping its top bit makes an unsigned lane compare as a signed one, and undoes itself. */
+IK_INLINE vkey bits_of(vkey keys) {
+    const vwrapping top = ~(~(vwrapping){0} >> 1);
+    return IS_SIGNED || ELEMENT_BITS < 32 ? keys : keys ^ (vkey)top;
+}
+
+IK_INLINE vkey keys_of(vkey bits, const vkey *lossy) {
+    (void)lossy;
+    return bits_of(bits);
+}
+#endif
+
+static bool encode(void *to, const void *from, int64_t n) {
+    key *keys = to;
+    const element *x = from;
+    vkey lossy = {0};
+    int64_t i = 0;
+    for (; i + LANES <= n; i += LANES)
+        vec_store(keys + i, (vu8)keys_of(load_bits(x + i, LANES), &lossy), VEC_BYTES);
+    if (i < n)
+        vec_store(keys + i, (vu8)keys_of(load_bits(x + i, n - i), &lossy),
+                  (n - i) * (int64_t)sizeof(key));
+    return ANY(lossy);
+}
+
+static void decode(void *to, const void *from, int64_t n) {
+    element *out = to;
+    const key *keys = from;
+    int64_t i = 0;
+    for (; i + LANES <= n; i += LANES)
+        store_bits(out + i, bits_of((vkey)vec_load(keys + i, VEC_BYTES)), LANES);
+    if (i < n)
+        store_bits(out + i, bits_of((vkey)vec_load(keys + i, (n - i) * (int64_t)sizeof(key))),
+                   n - i);
+}
+
+void INSTALL_KERNELS(ik_sort_kernels *table) {
+    table->encode[DTYPE] = encode;
+    table->decode[DTYPE] = decode;
+}

@@ -1,0 +1,218 @@
+/* Sorting against qsort on the values, with ties broken by position. */
+#include "support/harness.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct entry {
+    double value;
+    uint64_t exact; /* orders the 64-bit integers that round to the same double */
+    int64_t position;
+} entry;
+
+static int compare_entries(const void *left, const void *right) {
+    const entry *a = left, *b = right;
+    if (!isnan(a->value) != !isnan(b->value))
+        return isnan(a->value) ? 1 : -1;
+    if (a->value < b->value || a->value > b->value)
+        return a->value < b->value ? -1 : 1;
+    if (a->exact != b->exact)
+        return a->exact < b->exact ? -1 : 1;
+    return a->position < b->position ? -1 : a->position > b->position;
+}
+
+static ik_outcome oracle(const ik_case *c) {
+    const ik_operand *out = &c->operands[0], *x = &c->operands[1];
+    const int64_t axis = (c->integers[0] + x->shape.ndim) % x->shape.ndim;
+    const int64_t n = x->shape.extents[axis], size = ik_size_of(x->dtype);
+    const int64_t count = ik_shape_count(&x->shape);
+    const bool wants_positions = strcmp(c->recipe.cell.info->name, "argsort") == 0;
+    int64_t stride = 1;
+    for (int64_t later = axis + 1; later < x->shape.ndim; later++)
+        stride *= x->shape.extents[later];
+
+    char *result = ik_must_allocate(ik_operand_bytes(out));
+    entry *row = ik_must_allocate(n * (int64_t)sizeof(entry));
+    for (int64_t r = 0; r * n < count; r++) {
+        const int64_t first = r / stride * stride * n + r % stride;
+        for (int64_t i = 0; i < n; i++) {
+            row[i] = (entry){ik_get_real(x->values, x->dtype, first + i * stride), 0, i};
+            if (x->dtype == IK_I64 || x->dtype == IK_U64)
+                row[i].exact = ((const uint64_t *)x->values)[first + i * stride];
+        }
+        qsort(row, n, sizeof(entry), compare_entries);
+        for (int64_t i = 0; i < n; i++) {
+            if (wants_positions)
+                ik_set_real(result, out->dtype, first + i * stride, (double)row[i].position);
+            else
+                memcpy(result + (first + i * stride) * size,
+                       (const char *)x->values + (first + row[i].position * stride) * size, size);
+        }
+    }
+    free(row);
+    return (ik_outcome){IK_OK, {result}};
+}
+
+/* Also frees the case. */
+static void expect_oracle(ik_case *c, int32_t threads, uint64_t seed) {
+    ik_outcome expected = oracle(c);
+    ik_report report;
+    FOR_EACH_ISA(isa) {
+        const ik_setup setup = {isa, threads, (ik_placement)((seed + isa) % IK_PLACEMENT_COUNT),
+                                seed};
+        EXPECT(ik_trial(&rig, c, &expected, setup, NULL, &report), "%s", report.text);
+    }
+    ik_outcome_free(&expected);
+    ik_case_free(c);
+}
+
+static void for_each_sort(void (*check)(ik_cell cell, ik_rng *rng)) {
+    ik_rng rng = {1};
+    for (ik_dtype dtype = IK_BOOL; dtype <= IK_F64; dtype++) {
+        check(ik_find_cell("sort", dtype), &rng);
+        check(ik_find_cell("argsort", dtype), &rng);
+    }
+}
+
+static void check_random_shapes(ik_cell cell, ik_rng *rng) {
+    for (int64_t i = 0; i < repeats(24); i++) {
+        const int64_t size = ik_rng_between(rng, 1, i % 4 ? 300 : 6000);
+        ik_case c;
+        ik_case_make(&c, &(ik_recipe){cell, true, size, (ik_mix)(i % 3), ik_rng_next(rng)});
+        expect_oracle(&c, i % 8 ? 1 : 3, ik_rng_next(rng));
+    }
+}
+
+START_TEST(random_shapes_and_layouts) { for_each_sort(check_random_shapes); }
+END_TEST
+
+/* Rows on either side of each limit between the network and the radix sort. */
+static void check_many_rows(ik_cell cell, ik_rng *rng) {
+    static const int64_t lengths[] = {3, 64, 100, 128, 256, 512};
+    for (int32_t i = 0; i < ik_min(repeats(IK_COUNT(lengths)), IK_COUNT(lengths)); i++) {
+        const int64_t n = lengths[i] + ik_rng_between(rng, 0, 1), rows = i ? 19 : 1500;
+        ik_case c;
+        ik_case_make(&c, &(ik_recipe){cell, false, rows * n, IK_MIX_WILD, ik_rng_next(rng)});
+        c.operands[0].shape = c.operands[1].shape = (ik_shape){2, {rows, n}};
+        c.integers[0] = 1;
+        expect_oracle(&c, 1, ik_rng_next(rng));
+    }
+}
+
+START_TEST(many_rows) { for_each_sort(check_many_rows); }
+END_TEST
+
+enum { ASCENDING, DESCENDING, EQUAL, ONE_DESCENT, OUTLIER, POWERS_OF_TWO, TWO_RUNS, PATTERNS };
+
+static uint64_t pattern_bits(int32_t pattern, int64_t i, int64_t n, ik_rng *rng) {
+    switch (pattern) {
+    case ASCENDING: return i * 100 / n;
+    case DESCENDING: return n - i;
+    case EQUAL: return 7;
+    case ONE_DESCENT: return i != n / 2; /* on the boundary between two tasks */
+    case OUTLIER: return i == 5 ? INT64_MAX : ik_rng_next(rng) % 5000;
+    case POWERS_OF_TWO: return (uint64_t)1 << ik_rng_next(rng) % 64; /* the deepest recursion */
+    default: return i % 2 * 0x4040404040404040 + i;
+    }
+}
+
+static void check_patterns(ik_cell cell, ik_rng *rng) {
+    const int64_t n = 2000, size = ik_size_of(cell.dtype);
+    for (int32_t pattern = 0; pattern < PATTERNS; pattern++) {
+        ik_case c;
+        ik_case_make(&c, &(ik_recipe){cell, false, n, IK_MIX_TYPICAL, 0});
+        for (int64_t i = 0; i < n; i++)
+            memcpy((char *)c.operands[1].values + i * size,
+                   &(uint64_t){pattern_bits(pattern, i, n, rng)}, size);
+        const bool team = pattern == ONE_DESCENT || ik_rng_one_in(rng, 4);
+        expect_oracle(&c, team ? 2 : 1, ik_rng_next(rng));
+    }
+}
+
+START_TEST(ordered_and_skewed_rows) { for_each_sort(check_patterns); }
+END_TEST
+
+START_TEST(one_long_row) {
+    for (int32_t i = 0; i < 4; i++) {
+        const ik_cell cell = ik_find_cell(i % 2 ? "sort" : "argsort", i / 2 ? IK_F32 : IK_F64);
+        ik_case c;
+        ik_case_make(&c, &(ik_recipe){cell, false, repeats(150000), IK_MIX_RARE_SPECIALS, i});
+        expect_oracle(&c, 1 + i * 2, i);
+    }
+}
+END_TEST
+
+START_TEST(alternating_keys_keep_their_order) {
+    enum { MOST = 1002 };
+    float x[MOST];
+    int64_t order[MOST];
+    for (int32_t i = 0; i < MOST; i++)
+        x[i] = (float)(i % 2);
+    FOR_EACH_ISA(isa) {
+        for (int64_t n = 2; n <= MOST; n += 50) {
+            EXPECT_OK(ik_argsort(context_for(isa, 1), IK_DENSE(order, IK_I64, n),
+                                 IK_DENSE(x, IK_F32, n), 0));
+            for (int64_t i = 0; i < n; i++)
+                EXPECT(order[i] == 2 * i % n + (2 * i >= n), "place %ld of %ld", (long)i, (long)n);
+        }
+    }
+}
+END_TEST
+
+START_TEST(zeros_and_nans_keep_their_bits_and_order) {
+    const uint32_t x[] = {0xffc00001, 0, 0x7f800000, 0x80000000, 0x7f800001, 0xff800000, 0};
+    const uint32_t sorted[] = {0xff800000, 0, 0x80000000, 0, 0x7f800000, 0xffc00001, 0x7f800001};
+    FOR_EACH_ISA(isa) {
+        uint32_t out[7];
+        EXPECT_OK(
+            ik_sort(context_for(isa, 1), IK_DENSE(out, IK_F32, 7), IK_DENSE(x, IK_F32, 7), -1));
+        ck_assert_mem_eq(out, sorted, sizeof out);
+    }
+}
+END_TEST
+
+START_TEST(negative_and_zero_strides) {
+    enum { N = 99 };
+    int32_t x[N], out[2][N];
+    for (int32_t i = 0; i < N; i++)
+        x[i] = i * 7 % N;
+    const ik_tensor backwards_twice = {x + N - 1, IK_I32, 2, (int64_t[]){2, N}, (int64_t[]){0, -1}};
+    FOR_EACH_ISA(isa) {
+        EXPECT_OK(ik_sort(context_for(isa, 1), IK_DENSE(out, IK_I32, 2, N), &backwards_twice, 1));
+        for (int32_t i = 0; i < N; i++)
+            EXPECT(out[0][i] == i && out[1][i] == i, "place %d", i);
+        EXPECT_OK(
+            ik_argsort(context_for(isa, 1), IK_DENSE(out, IK_I32, 2, N), &backwards_twice, 0));
+        for (int32_t i = 0; i < N; i++)
+            EXPECT(out[0][i] == 0 && out[1][i] == 1, "column %d", i);
+    }
+}
+END_TEST
+
+START_TEST(errors) {
+    double a[6] = {0}, b[6] = {0};
+    const ik_tensor *x = IK_DENSE(a, IK_F32, 2, 3), *out = IK_DENSE(b, IK_F32, 2, 3);
+    EXPECT_ERROR(ik_sort(NULL, out, x, 2), IK_INVALID_AXIS, "axis 2 is out of range for rank 2");
+    EXPECT_ERROR(ik_sort(NULL, IK_SCALAR(b, IK_F32), IK_SCALAR(a, IK_F32), 0), IK_INVALID_AXIS,
+                 "rank 0");
+    EXPECT_ERROR(ik_sort(NULL, IK_DENSE(b, IK_F32, 3, 2), x, 0), IK_INVALID_SHAPE,
+                 "out is [3, 2] but must be [2, 3]");
+    EXPECT_ERROR(ik_sort(NULL, IK_DENSE(b, IK_I32, 2, 3), x, 0), IK_INVALID_DTYPE, "dtypes differ");
+    EXPECT_ERROR(ik_argsort(NULL, out, x, 0), IK_INVALID_DTYPE, "must be u32, i32 or i64");
+    EXPECT_ERROR(ik_sort(NULL, IK_DENSE(b, IK_C64, 3), IK_DENSE(a, IK_C64, 3), 0), IK_UNSUPPORTED,
+                 "c64");
+    EXPECT_ERROR(ik_argsort(NULL, IK_DENSE(b, IK_I32, 1L << 32), IK_DENSE(a, IK_F64, 1L << 32), 0),
+                 IK_UNSUPPORTED, "axis 0 has 4294967296 elements");
+}
+END_TEST
+
+void ADD_TESTS(TCase *tests) {
+    tcase_add_test(tests, random_shapes_and_layouts);
+    tcase_add_test(tests, many_rows);
+    tcase_add_test(tests, ordered_and_skewed_rows);
+    tcase_add_test(tests, one_long_row);
+    tcase_add_test(tests, alternating_keys_keep_their_order);
+    tcase_add_test(tests, zeros_and_nans_keep_their_bits_and_order);
+    tcase_add_test(tests, negative_and_zero_strides);
+    tcase_add_test(tests, errors);
+}
