@@ -4,8 +4,50 @@
 #include "core/dtype.h"
 #include "core/install.h"
 
+/* The ops that compute each output pixel from a window of the input come first. */
+enum { IK_OP_AVG_POOL, IK_OP_MAX_POOL, IK_OP_BILINEAR, IK_OP_NEAREST_1D, IK_OP_NEAREST_2D };
+enum { IK_WINDOW_OPS = IK_OP_BILINEAR + 1 };
+
+/* The input rows that an output row reads, or the same for columns. Padding is left out. */
+typedef struct ik_reach {
+    int64_t first, count; /* the count is at least 1 */
+    double weights[2];    /* for a bilinear blend, which has a count of 2 */
+} ik_reach;
+
+/* An image whose channels are dense. Steps are in bytes. */
+typedef struct ik_pixels {
+    char *data;
+    int64_t row_step, column_step;
+} ik_pixels;
+
+typedef struct ik_window_tile {
+    int64_t rows, columns, channels; /* of out */
+    ik_pixels out, x;
+    const ik_reach *down, *across; /* one for each row of out, and one for each column */
+    double area;                   /* of a pooling window, with its padding */
+} ik_window_tile;
+
+typedef void ik_window_kernel(const ik_window_tile *tile);
+
+/* Pixel j, of `bytes` bytes, goes from `from + offsets[j]` to `to + j * to_step`. */
+typedef struct ik_pick {
+    int64_t count, bytes, to_step;
+    const int64_t *offsets;
+} ik_pick;
+
+enum { IK_SHUFFLE_BYTES = 16 };
+
+/* Byte `to + i` of an output row is byte `from + order[i]` of the input row. */
+typedef struct ik_shuffle {
+    uint8_t order[IK_SHUFFLE_BYTES];
+    int64_t to, from;
+} ik_shuffle;
+
 typedef struct ik_pool_kernels {
-    char none;
+    ik_window_kernel *window[IK_WINDOW_OPS][IK_DTYPE_SLOTS];
+    void (*pick)(char *to, const char *from, const ik_pick *pick);
+    /* A faster way to pick small pixels that lie close together. NULL on the scalar ISA. */
+    void (*shuffle)(char *to, const char *from, const ik_shuffle *shuffles, int64_t count);
 } ik_pool_kernels;
 
 #endif

@@ -1,0 +1,23 @@
+/* The drivers of pooling and resizing. They take [N, C, H, W] views that are valid, not empty, and
+ * isolated from each other. */
+#ifndef IK_OPS_POOL_DRIVERS_H
+#define IK_OPS_POOL_DRIVERS_H
+
+#include "core/view.h"
+
+enum { OUT, X };                        /* the views */
+enum { BATCH, CHANNEL, HEIGHT, WIDTH }; /* their axes */
+
+/* Where the windows lie along one axis. */
+typedef struct ik_window_axis {
+    int64_t kernel, stride, padding; /* of pooling */
+    double ratio;                    /* of bilinear resizing: input pixels per output pixel */
+    bool align_corners;
+} ik_window_axis;
+
+ik_status ik_run_windows(ik_call *call, int32_t op, const ik_view views[2],
+                         const ik_window_axis axes[2]);
+
+void ik_run_nearest(const ik_context *ctx, const ik_view views[2]);
+
+#endif

@@ -1,0 +1,172 @@
+/* Pooling and bilinear resizing with a channel in each lane. All lanes then share one window, so
+ * no kernel size, stride or scale needs a shuffle or a special case. */
+#include "core/kernels/pool.h"
+#include "vector/typed.h"
+
+/* The vectors of channels that go through a window together, to share the cost of its loops. */
+enum { GROUP = 2 };
+
+typedef struct window {
+    const char *corner;
+    int64_t row_step, column_step;
+    const ik_reach *down, *across;
+    double area;
+} window;
+
+/* Computes `vectors` results of n lanes each, from channel c on. */
+typedef void window_op(vec *results, window w, int64_t c, int32_t vectors, int64_t n);
+
+IK_INLINE vec tap(window w, int64_t i, int64_t j, int64_t c, int64_t n) {
+    return load((const element *)(w.corner + i * w.row_step + j * w.column_step) + c, n);
+}
+
+IK_INLINE void compute(element *out, window w, int64_t c, int32_t vectors, int64_t n,
+                       window_op *op) {
+    vec results[GROUP];
+    op(results, w, c, vectors, n);
+    IK_UNROLL
+    for (int32_t v = 0; v < vectors; v++)
+        store(out + c + v * LANES, results[v], n);
+}
+
+/* Channels [first, end) of one output row, in steps of `vectors` vectors of n lanes. */
+IK_INLINE void compute_row(const ik_window_tile *shared, int64_t row, int64_t first, int64_t end,
+                           int32_t vectors, int64_t n, window_op *op) {
+    const ik_window_tile tile = *shared; /* copies, which stores cannot alias */
+    const ik_reach down = tile.down[row];
+    const char *x = tile.x.data + down.first * tile.x.row_step;
+    char *out = tile.out.data + row * tile.out.row_step;
+    for (int64_t column = 0; column < tile.columns; column++) {
+        const ik_reach across = tile.across[column];
+        const window w = {x + across.first * tile.x.column_step,
+                          tile.x.row_step,
+                          tile.x.column_step,
+                          &down,
+                          &across,
+                          tile.area};
+        for (int64_t c = first; c < end; c += vectors * LANES)
+            compute((element *)(out + column * tile.out.column_step), w, c, vectors, n, op);
+    }
+}
+
+IK_INLINE void for_each_window(const ik_window_tile *tile, window_op *op) {
+    const int64_t channels = tile->channels;
+    const int64_t grouped = channels - channels % (GROUP * LANES),
+                  whole = channels - channels % LANES;
+    for (int64_t row = 0; row < tile->rows; row++) {
+        if (grouped > 0)
+            compute_row(tile, row, 0, grouped, GROUP, LANES, op);
+        if (whole > grouped)
+            compute_row(tile, row, grouped, whole, 1, LANES, op);
+        if (channels > whole)
+            compute_row(tile, row, whole, channels, 1, channels - whole, op);
+    }
+}
+
+/* What a maximum needs to remember. A float instruction's maximum loses NaNs and the order of the
+ * zeros, so those are kept beside it: the result is negative only if every element is. */
+typedef struct leader {
+    vec best;
+    vmask common_bits, nan;
+} leader;
+
+IK_INLINE leader challenge(leader l, vec x) {
+#if IS_FLOAT
+    return (leader){TYPED(max)(x, l.best), l.common_bits & (vmask)x, l.nan | TYPED(is_nan)(x)};
+#else
+    return (leader){SELECT(x > l.best, x, l.best)};
+#endif
+}
+
+IK_INLINE vec winner(leader l) {
+#if IS_FLOAT
+    return (vec)((vmask)TYPED(abs)(l.best) | (l.common_bits & (vmask)splat(-0.0F)) | l.nan);
+#else
+    return l.best;
+#endif
+}
+
+IK_INLINE void maximum(vec *results, window w, int64_t c, int32_t vectors, int64_t n) {
+    leader leaders[GROUP];
+    IK_UNROLL
+    for (int32_t v = 0; v < vectors; v++)
+        leaders[v] = (leader){tap(w, 0, 0, c + v * LANES, n), ~(vmask){0}};
+    for (int64_t i = 0; i < w.down->count; i++) {
+        for (int64_t j = 0; j < w.across->count; j++) {
+            IK_UNROLL
+            for (int32_t v = 0; v < vectors; v++)
+                leaders[v] = challenge(leaders[v], tap(w, i, j, c + v * LANES, n));
+        }
+    }
+    IK_UNROLL
+    for (int32_t v = 0; v < vectors; v++)
+        results[v] = winner(leaders[v]);
+}
+
+static void max_pool(const ik_window_tile *tile) { for_each_window(tile, maximum); }
+
+#if IS_FLOAT
+/* A vector's lanes in f64. `upper` is used for f32 lanes alone. */
+typedef struct total {
+    vf64 lower, upper;
+} total;
+
+IK_INLINE total add(total sum, vec x) {
+#if NUMBER_BITS == 32
+    return (total){sum.lower + vf32_widen(x), sum.upper + vf32_widen((vf32)vec_upper_half((vu8)x))};
+#else
+    return (total){sum.lower + x};
+#endif
+}
+
+IK_INLINE vec divide(total sum, double area) {
+#if NUMBER_BITS == 32
+    return vf64_pack(sum.lower / area, sum.upper / area);
+#else
+    return sum.lower / area;
+#endif
+}
+
+IK_INLINE void average(vec *results, window w, int64_t c, int32_t vectors, int64_t n) {
+    total sums[GROUP] = {0};
+    for (int64_t i = 0; i < w.down->count; i++) {
+        for (int64_t j = 0; j < w.across->count; j++) {
+            IK_UNROLL
+            for (int32_t v = 0; v < vectors; v++)
+                sums[v] = add(sums[v], tap(w, i, j, c + v * LANES, n));
+        }
+    }
+    IK_UNROLL
+    for (int32_t v = 0; v < vectors; v++)
+        results[v] = divide(sums[v], w.area);
+}
+
+IK_INLINE vec blend(vec first, vec second, const ik_reach *reach) {
+    return TYPED(fma)(second, splat((number)reach->weights[1]), first * (number)reach->weights[0]);
+}
+
+IK_INLINE vec along_row(window w, int64_t i, int64_t c, int64_t n) {
+    const vec left = tap(w, i, 0, c, n);
+    return w.across->count == 1 ? left : blend(left, tap(w, i, 1, c, n), w.across);
+}
+
+IK_INLINE void interpolate(vec *results, window w, int64_t c, int32_t vectors, int64_t n) {
+    IK_UNROLL
+    for (int32_t v = 0; v < vectors; v++) {
+        const vec top = along_row(w, 0, c + v * LANES, n);
+        results[v] =
+            w.down->count == 1 ? top : blend(top, along_row(w, 1, c + v * LANES, n), w.down);
+    }
+}
+
+static void avg_pool(const ik_window_tile *tile) { for_each_window(tile, average); }
+static void bilinear(const ik_window_tile *tile) { for_each_window(tile, interpolate); }
+#endif
+
+void INSTALL_KERNELS(ik_pool_kernels *table) {
+    table->window[IK_OP_MAX_POOL][DTYPE] = max_pool;
+#if IS_FLOAT
+    table->window[IK_OP_AVG_POOL][DTYPE] = avg_pool;
+    table->window[IK_OP_BILINEAR][DTYPE] = bilinear;
+#endif
+}
