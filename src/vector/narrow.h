@@ -39,19 +39,20 @@ IK_INLINE vf32 f8e4m3_load(const void *from, int64_t n) {
     return vf16_widen((code & 0x80) << 8 | magnitude << 7 | (vu16)(magnitude == 0x7f)) * 256.0F;
 }
 
-/* The f8 code in each lane. Anything too large gets the code `overflow`. */
+/* The f8 code in each lane. Anything too large gets the code `overflow`.
+ *
+ * The adder does the rounding: x is added to an anchor whose last place is the f8 spacing in x's
+ * binade. The anchor's low bits count the codes below that binade, so the sum ends in x's code. */
 IK_INLINE vu32 f8_round(vf32 x, int32_t mantissa_bits, int32_t bias, int32_t overflow,
                         int32_t nan) {
-    const int32_t dropped = 23 - mantissa_bits;
-    const vu32 magnitude = (vu32)vf32_abs(x);
-    const vu32 half = (magnitude >> dropped & 1) + ((1U << (dropped - 1)) - 1);
-    const vi32 normal = (vi32)((magnitude + half) >> dropped) - ((127 - bias) << mantissa_bits);
-    /* Adding a float whose last place is the subnormal spacing makes the adder do the rounding. */
-    const vi32 anchor = SPLAT(vi32, (127 + 1 - bias + dropped) << 23);
-    const vi32 subnormal = (vi32)((vf32)magnitude + (vf32)anchor) - anchor;
-    const vi32 code = SELECT((vi32)magnitude < ((127 + 1 - bias) << 23), subnormal,
-                             vi32_min(normal, SPLAT(vi32, overflow)));
-    return (vu32)SELECT(vf32_is_nan(x), SPLAT(vi32, nan), code | ((vi32)x >> 24 & 0x80));
+    const int32_t dropped = 23 - mantissa_bits, least_normal = (127 + 1 - bias) << 23;
+    const int32_t limit = (overflow << dropped) + ((127 - bias) << 23);
+    const vi32 magnitude = vi32_min((vi32)vf32_abs(x), SPLAT(vi32, limit));
+    const vi32 binade = vi32_max(magnitude & 0x7f800000, SPLAT(vi32, least_normal));
+    const vi32 anchor =
+        binade + (binade >> dropped) + ((dropped << 23) - (least_normal >> dropped));
+    const vu32 code = (vu32)((vf32)magnitude + (vf32)anchor) & 0x7f;
+    return SELECT(vf32_is_nan(x), SPLAT(vu32, (uint32_t)nan), code | ((vu32)x >> 24 & 0x80));
 }
 
 IK_INLINE vu32 f8e4m3_round(vf32 x) { return f8_round(x, 3, 7, 0x7e, 0x7f); }

@@ -13,7 +13,7 @@ static inline int32_t ik_threefry_rotation(int32_t round) {
 
 /* The Threefry kernels work on whole groups of this many blocks: their arrays have room for that.
  */
-enum { IK_THREEFRY_GROUP = 64 };
+enum { IK_THREEFRY_GROUP = 96 };
 
 /* y = scale * x + offset, each step rounded, then clamped to [least, most]. The uniform kernel
  * first caps x. Every field is exact in the kernel's type. */

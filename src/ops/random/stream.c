@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    TILE = 1024, /* blocks */
+    TILE = 10 * IK_THREEFRY_GROUP, /* blocks */
     PADDED_TILE = TILE + IK_THREEFRY_GROUP,
     SHORT_STREAM = 64, /* up to this many blocks, the keys of a batch share vectors */
 };
@@ -98,23 +98,24 @@ static void draw_short_streams(void *data, int32_t task, int64_t begin, int64_t 
     for (int64_t first = begin; first < end; first += TILE / blocks) {
         const int64_t count = ik_min(TILE / blocks, end - first), n = count * blocks;
         ik_sequence_read(&job->keys, 2 * first, 2 * count, buffer);
-        for (int64_t k = 0, lane = 0; k < count; k++)
-            for (int64_t block = 0; block < blocks; block++, lane++) {
+        for (int64_t block = 0, lane = 0; block < blocks; block++) {
+            const uint32_t counter = second_counter(job, block);
+            for (int64_t k = 0; k < count; k++, lane++) {
                 keys[0][lane] = buffer[2 * k];
                 keys[1][lane] = buffer[2 * k + 1];
                 halves[0][lane] = (uint32_t)block;
-                halves[1][lane] = second_counter(job, block);
+                halves[1][lane] = counter;
             }
+        }
         for (int64_t lane = n; lane % IK_THREEFRY_GROUP; lane++)
             keys[0][lane] = keys[1][lane] = halves[0][lane] = halves[1][lane] = 0;
         job->encrypt_each(keys[0], keys[1], n, halves[0], halves[1]);
-        /* Each stream overwrites the bytes that the one before it did not need. */
-        for (int64_t k = 0, lane = 0; k < count; k++)
-            for (int64_t block = 0; block < blocks; block++, lane++) {
-                char *to = (char *)buffer + k * stream_bytes + 4 * block;
-                memcpy(to, &halves[0][lane], 4);
-                memcpy(to + 4 * blocks, &halves[1][lane], 4);
-            }
+        /* Last to first, so that each stream overwrites the unused bytes of the one before it. */
+        for (int64_t word = job->words - 1; word >= 0; word--) {
+            const uint32_t *from = &halves[word / blocks][word % blocks * count];
+            for (int64_t k = 0; k < count; k++)
+                memcpy((char *)buffer + k * stream_bytes + 4 * word, &from[k], 4);
+        }
         emit(job, first * job->elements, count * job->elements, buffer);
     }
 }

@@ -35,21 +35,21 @@ static void make_finite(const ik_run *run) {
     for_each_block(run, SIZE, SIZE, finite_block, &infinity);
 }
 
+IK_INLINE vmask is_refused(vec x, const ik_accepted_codes *accepted) {
+    const element first = (element)accepted->first_negative;
+    return (x > (element)accepted->most) & (x - first > (element)(accepted->last_negative - first));
+}
+
 /* The padding of a tail is 0, which is always accepted. */
 static int64_t find_refused(const void *elements, int64_t n, const ik_accepted_codes *accepted) {
-    const element most = (element)accepted->most, first = (element)accepted->first_negative;
-    const element negatives = (element)(accepted->last_negative - accepted->first_negative);
-    for (int64_t i = 0; i < n; i += LANES) {
-        const element *from = (const element *)elements + i;
-        const vec x = n - i >= LANES ? load(from, LANES) : load(from, n - i);
-        const vmask refused = (x > most) & (x - first > negatives);
-        if (ANY(refused)) {
-            int32_t lane = 0;
-            while (!refused[lane])
-                lane++;
+    const element *x = elements;
+    int64_t i = 0;
+    while (i + LANES <= n && !ANY(is_refused(load(x + i, LANES), accepted)))
+        i += LANES;
+    const vmask refused = is_refused(load(x + i, ik_min(n - i, LANES)), accepted);
+    for (int32_t lane = 0; ANY(refused) && lane < LANES; lane++)
+        if (refused[lane])
             return i + lane;
-        }
-    }
     return n;
 }
 

@@ -8,7 +8,7 @@ IK_INLINE vu32 vu32_rotate(vu32 v, int32_t bits);
 #include "rotate.h"
 
 /* A round is three dependent steps, so it takes several vectors at once to fill the pipelines. */
-enum { CHAINS = 4 };
+enum { CHAINS = 6 };
 
 _Static_assert(IK_THREEFRY_GROUP % (CHAINS * LANES32) == 0, "the arrays have room for a step");
 
