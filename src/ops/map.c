@@ -11,6 +11,7 @@
 enum {
     TILE_BYTES = 8192,
     STREAM_TILE_BYTES = 1024,   /* small, so that reads and streamed writes overlap in time */
+    PREFETCH_BYTES = 2048,      /* how far ahead of such a tile its inputs are fetched */
     TRANSPOSED_ROW_BYTES = 256, /* the width of a tile that an operand crosses column by column */
     LEAST_DIRECT_ROW = 32,      /* shorter rows are cheaper to stage than to call a kernel on */
     UNSTAGED_COLUMNS = 1 << 14, /* a tile that needs no buffer only shares work between threads */
@@ -86,6 +87,14 @@ static void run_kernel(const map_job *job, tile t, char *starts[IK_LOOP_OPERANDS
     }
 }
 
+/* The hardware's prefetcher falls behind while reads alternate with streamed writes. The address is
+ * an integer because it may lie past the operand's end, which a prefetch does not mind. */
+static void prefetch_ahead(const char *start, int64_t bytes) {
+    const uintptr_t ahead = (uintptr_t)start + PREFETCH_BYTES;
+    for (int64_t i = 0; i < bytes; i += IK_CACHE_LINE)
+        __builtin_prefetch((const void *)(ahead + i)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 static void map_tiles(void *data, int32_t task, int64_t begin, int64_t end) {
     (void)task;
     const map_job *job = data;
@@ -106,6 +115,8 @@ static void map_tiles(void *data, int32_t task, int64_t begin, int64_t end) {
             const operand *op = &job->operands[k];
             char *start = op->data + at.offsets[k];
             starts[k] = op->staged ? buffers[k] : start;
+            if (job->stream && k > 0 && is_dense(op, t))
+                prefetch_ahead(start, t.rows * t.columns * op->size);
             if (k == 0 || !op->staged ||
                 (held[k].from == start && held[k].t.rows >= t.rows &&
                  held[k].t.columns == t.columns))
