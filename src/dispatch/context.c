@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #define FIRST_OPTIONS_SIZE IK_SIZE_THROUGH(ik_context_options, allocator_data)
 
@@ -15,9 +16,18 @@
 /* From here on an op's operands crowd out a last-level cache anyway. */
 #define LEAST_STREAM_BYTES (16 << 20)
 
+/* Large scratch is often fresh from the kernel, and its page faults can cost as much as the op. */
 static void *default_allocate(void *user_data, size_t size, size_t alignment) {
+    enum { HUGE_PAGE = 2 << 20 };
     (void)user_data;
-    return aligned_alloc(alignment, size);
+    char *memory = aligned_alloc(alignment, size);
+#ifdef MADV_HUGEPAGE
+    if (memory && size >= 2L * HUGE_PAGE) {
+        const size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+        madvise(memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    }
+#endif
+    return memory;
 }
 
 static void default_release(void *user_data, void *memory, size_t size) {
