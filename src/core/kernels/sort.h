@@ -65,7 +65,7 @@ typedef struct ik_key_kernels {
     /* Adds to each bucket's count. */
     void (*count)(int64_t *counts, const void *keys, int64_t n, ik_digit digit);
 
-    /* Moves each item in turn to next[its bucket]++. */
+    /* Moves each item in turn to next[its bucket]++. It may prefetch a cache line beyond `to`. */
     void (*scatter)(ik_items to, int64_t *next, ik_items from, int64_t n, ik_digit digit);
 
     /* first, first + step, first + 2 * step, ... */

@@ -225,7 +225,7 @@ void ik_radix_sort(const ik_radix *radix) { sort_as_team(radix, (span){0, radix-
 ik_status ik_radix_prepare(ik_call *call, ik_radix *radix, bool positioned) {
     const int64_t arrays = positioned ? 2 : 1;
     char *memory;
-    IK_TRY(ik_scratch(call, &memory, radix->n, 2 * arrays * radix->key_size));
+    IK_TRY(ik_scratch(call, &memory, radix->n + IK_CACHE_LINE, 2 * arrays * radix->key_size));
     const int64_t bytes = radix->n * radix->key_size;
     char *spare = memory + arrays * bytes;
     radix->home = (ik_items){memory, positioned ? memory + bytes : NULL};

@@ -1,7 +1,9 @@
 /* Putting keys in order. Each lane sorts a sequence of its own, so the sorting network needs no
  * shuffles, takes any length, and is the same at every vector width. */
 #include "core/kernels/sort.h"
+#include "vector/transpose.h"
 #include "vector/typed.h"
+#include <string.h>
 
 enum { BUCKET_BLOCK = 256 };
 
@@ -43,11 +45,14 @@ IK_INLINE void merge_exchange(element *keys, element *positions, int64_t rows, i
     int64_t top = 1;
     while (2 * top < rows)
         top *= 2;
-    for (int64_t p = top; p > 0; p /= 2)
-        for (int64_t q = 2 * top, r = 0, d = p; q > p; q /= 2, r = p, d = q - p)
-            for (int64_t i = r; i < rows - d; i = (((i | p) + 1) & ~p) | r)
+    for (int64_t p = top; p > 0; p /= 2) {
+        for (int64_t q = 2 * top, r = 0, d = p; q > p; q /= 2, r = p, d = q - p) {
+            /* The t-th such i, from t alone: stepping from i to i would be a chain of latencies. */
+            for (int64_t t = 0, i = r; i < rows - d; t++, i = t + (t & -p) + r)
                 for (int64_t c = 0; c < columns; c += LANES)
                     exchange(keys, positions, i * columns + c, (i + d) * columns + c);
+        }
+    }
 }
 
 static void run_network(element *keys, element *positions, int64_t rows, int64_t columns) {
@@ -69,34 +74,48 @@ static void sort_columns(ik_items items, int64_t rows, int64_t columns) {
     run_network(items.keys, positions, rows, columns);
 }
 
-IK_INLINE void move(element *to, int64_t to_stride, const element *from, int64_t from_stride,
-                    int64_t n) {
-    _Pragma("GCC unroll 4") for (int64_t i = 0; i < n; i++) to[i * to_stride] =
-        from[i * from_stride];
+enum {
+    LEAF_BYTES = IK_LEAF_ITEMS * sizeof(element),
+    SEGMENT_LANES = SEGMENT_BYTES / sizeof(element)
+};
+
+/* One array of each leaf becomes a column. Shorter leaves are padded with items that sort last. */
+static void gather_leaves(vu8 *columns, int64_t rows, const ik_leaf *leaves, int64_t count,
+                          bool positions) {
+    element padded[LANES][IK_LEAF_ITEMS];
+    for (int64_t lane = 0; lane < LANES; lane++) {
+        const int64_t n = lane < count ? leaves[lane].n : 0;
+        const ik_items from = leaves[lane < count ? lane : 0].from;
+        IK_UNROLL
+        for (int64_t i = 0; i < IK_LEAF_ITEMS; i += LANES)
+            store(padded[lane] + i, splat(greatest_key), LANES);
+        memcpy(padded[lane], positions ? from.positions : from.keys, n * sizeof(element));
+    }
+    for (int64_t row = 0; row < rows; row += SEGMENT_LANES)
+        load_transposed(columns + row, padded[0] + row, LEAF_BYTES, sizeof(element));
 }
 
-/* One leaf to a lane. Shorter leaves are padded with items that sort last. */
+static void return_leaves(vu8 *columns, int64_t rows, const ik_leaf *leaves, int64_t count,
+                          bool positions) {
+    element padded[LANES][IK_LEAF_ITEMS];
+    for (int64_t row = 0; row < rows; row += SEGMENT_LANES)
+        store_transposed(padded[0] + row, LEAF_BYTES, columns + row, sizeof(element));
+    for (int64_t lane = 0; lane < count; lane++)
+        memcpy(positions ? leaves[lane].to.positions : leaves[lane].to.keys, padded[lane],
+               leaves[lane].n * sizeof(element));
+}
+
 static void sort_side_by_side(const ik_leaf *leaves, int64_t count) {
-    _Alignas(VEC_BYTES) element keys[IK_LEAF_ITEMS * LANES], positions[IK_LEAF_ITEMS * LANES];
+    vu8 arrays[2][IK_LEAF_ITEMS]; /* keys and positions */
     const bool positioned = leaves[0].from.positions;
     int64_t rows = 0;
     for (int64_t lane = 0; lane < count; lane++)
         rows = ik_max(rows, leaves[lane].n);
-    for (int64_t row = 0; row < rows; row++) {
-        store(keys + row * LANES, splat(greatest_key), LANES);
-        store(positions + row * LANES, splat(greatest_key), LANES);
-    }
-    for (int64_t lane = 0; lane < count; lane++) {
-        move(keys + lane, LANES, leaves[lane].from.keys, 1, leaves[lane].n);
-        if (positioned)
-            move(positions + lane, LANES, leaves[lane].from.positions, 1, leaves[lane].n);
-    }
-    run_network(keys, positioned ? positions : NULL, rows, LANES);
-    for (int64_t lane = 0; lane < count; lane++) {
-        move(leaves[lane].to.keys, 1, keys + lane, LANES, leaves[lane].n);
-        if (positioned)
-            move(leaves[lane].to.positions, 1, positions + lane, LANES, leaves[lane].n);
-    }
+    for (int32_t k = 0; k <= positioned; k++)
+        gather_leaves(arrays[k], rows, leaves, count, k);
+    run_network((element *)arrays[0], positioned ? (element *)arrays[1] : NULL, rows, LANES);
+    for (int32_t k = 0; k <= positioned; k++)
+        return_leaves(arrays[k], rows, leaves, count, k);
 }
 
 static void sort_leaves(const ik_leaf *leaves, int32_t count) {
@@ -149,6 +168,14 @@ static void count(int64_t *counts, const void *keys, int64_t n, ik_digit digit) 
     }
 }
 
+/* There are too many streams for the hardware's prefetcher, so each asks for its next line. */
+IK_INLINE void put(element *to, const int64_t *places, const element *from, int64_t n) {
+    _Pragma("GCC unroll 4") for (int64_t i = 0; i < n; i++) {
+        __builtin_prefetch((char *)(to + places[i]) + IK_CACHE_LINE, 1);
+        to[places[i]] = from[i];
+    }
+}
+
 IK_INLINE void scatter_items(ik_items to, int64_t *next, ik_items from, int64_t n, ik_digit digit,
                              bool positioned) {
     const element *keys = from.keys, *positions = from.positions;
@@ -156,12 +183,11 @@ IK_INLINE void scatter_items(ik_items to, int64_t *next, ik_items from, int64_t 
     for (int64_t start = 0; start < n; start += BUCKET_BLOCK) {
         const int64_t block = ik_min(BUCKET_BLOCK, n - start);
         find_buckets(buckets, keys + start, block, digit);
-        for (int64_t i = 0; i < block; i++) {
-            const int64_t place = next[buckets[i]]++;
-            ((element *)to.keys)[place] = keys[start + i];
-            if (positioned)
-                ((element *)to.positions)[place] = positions[start + i];
-        }
+        int64_t places[BUCKET_BLOCK];
+        _Pragma("GCC unroll 4") for (int64_t i = 0; i < block; i++) places[i] = next[buckets[i]]++;
+        put(to.keys, places, keys + start, block);
+        if (positioned)
+            put(to.positions, places, positions + start, block);
     }
 }
 
