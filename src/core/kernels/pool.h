@@ -11,7 +11,7 @@ enum { IK_WINDOW_OPS = IK_OP_BILINEAR + 1 };
 /* The input rows that an output row reads, or the same for columns. Padding is left out. */
 typedef struct ik_reach {
     int64_t first, count; /* the count is at least 1 */
-    double weights[2];    /* for a bilinear blend, which has a count of 2 */
+    double weights[2];    /* for a bilinear blend, if the count is 2; else zeros */
 } ik_reach;
 
 /* An image whose channels are dense. Steps are in bytes. */
@@ -43,11 +43,25 @@ typedef struct ik_shuffle {
     int64_t to, from;
 } ik_shuffle;
 
+typedef void ik_pick_kernel(char *to, const char *from, const ik_pick *pick);
+typedef void ik_shuffle_kernel(char *to, const char *from, const ik_shuffle *shuffles,
+                               int64_t count);
+
+/* The two halves of bilinear resizing, on n elements. `left`, `right` and `out` have the dtype, and
+ * the other arrays the type that it computes in. Where a right weight is 0, the result is `left`.
+ */
+typedef void ik_blend_across_kernel(void *row, const void *left, const void *right,
+                                    const void *left_weights, const void *right_weights, int64_t n);
+typedef void ik_blend_down_kernel(void *out, const void *top, const void *bottom,
+                                  const ik_reach *down, int64_t n);
+
 typedef struct ik_pool_kernels {
     ik_window_kernel *window[IK_WINDOW_OPS][IK_DTYPE_SLOTS];
-    void (*pick)(char *to, const char *from, const ik_pick *pick);
+    ik_blend_across_kernel *blend_across[IK_DTYPE_SLOTS];
+    ik_blend_down_kernel *blend_down[IK_DTYPE_SLOTS];
+    ik_pick_kernel *pick;
     /* A faster way to pick small pixels that lie close together. NULL on the scalar ISA. */
-    void (*shuffle)(char *to, const char *from, const ik_shuffle *shuffles, int64_t count);
+    ik_shuffle_kernel *shuffle;
 } ik_pool_kernels;
 
 #endif

@@ -116,9 +116,9 @@ static ik_status upsample(ik_call *call, int32_t op, const ik_tensor *out, const
                        ik_shape_text(&views[X]).text, ik_shape_text(&views[OUT]).text);
     IK_TRY(ik_isolate(call, &views[X], &views[OUT]));
     if (op == IK_OP_BILINEAR)
-        return ik_run_windows(call, op, views,
-                              (ik_window_axis[]){bilinear_axis(views, &options, 0),
-                                                 bilinear_axis(views, &options, 1)});
+        return ik_run_bilinear(call, views,
+                               (ik_window_axis[]){bilinear_axis(views, &options, 0),
+                                                  bilinear_axis(views, &options, 1)});
     if (op == IK_OP_NEAREST_1D) {
         add_height(&views[OUT]);
         add_height(&views[X]);

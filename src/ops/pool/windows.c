@@ -28,17 +28,6 @@ static ik_reach pooling_reach(const ik_window_axis *axis, int64_t j, int64_t in)
     return (ik_reach){first, ik_min(start + axis->kernel, in) - first};
 }
 
-static ik_reach bilinear_reach(const ik_window_axis *axis, int64_t j, int64_t in, int64_t out) {
-    const double position = !axis->align_corners ? axis->ratio * ((double)j + 0.5) - 0.5
-                            : out > 1            ? (double)j * (double)(in - 1) / (double)(out - 1)
-                                                 : 0;
-    if (position <= 0 || position >= (double)(in - 1))
-        return (ik_reach){position <= 0 ? 0 : in - 1, 1};
-    const int64_t first = (int64_t)position;
-    const double fraction = position - (double)first;
-    return (ik_reach){first, fraction > 0 ? 2 : 1, {1 - fraction, fraction}};
-}
-
 /* At most how many inputs along axis d a whole tile reads. */
 static int64_t tile_reach(const windows *w, int32_t d) {
     const ik_window_axis *axis = &w->axes[d];
@@ -93,7 +82,7 @@ static interval find_reaches(const windows *w, int32_t d, interval outputs, ik_r
     int64_t first = 0, end = 0;
     for (int64_t i = 0; i < outputs.count; i++) {
         ik_reach reach = w->op == IK_OP_BILINEAR
-                             ? bilinear_reach(&w->axes[d], outputs.first + i, in, out)
+                             ? ik_bilinear_reach(&w->axes[d], outputs.first + i, in, out)
                              : pooling_reach(&w->axes[d], outputs.first + i, in);
         first = i == 0 ? reach.first : first;
         end = reach.first + reach.count;

@@ -71,6 +71,23 @@ static number interpolate(const window *w) {
 
 static void avg_pool(const ik_window_tile *tile) { for_each_window(tile, average); }
 static void bilinear(const ik_window_tile *tile) { for_each_window(tile, interpolate); }
+
+static void blend_across(void *row, const void *left, const void *right, const void *left_weights,
+                         const void *right_weights, int64_t n) {
+    for (int64_t i = 0; i < n; i++) {
+        const number a = widen(((const element *)left)[i]), b = widen(((const element *)right)[i]);
+        const ik_reach reach = {
+            .weights = {((const number *)left_weights)[i], ((const number *)right_weights)[i]}};
+        ((number *)row)[i] = reach.weights[1] == 0 ? a : blend(a, b, reach);
+    }
+}
+
+static void blend_down(void *out, const void *top, const void *bottom, const ik_reach *down,
+                       int64_t n) {
+    const number *a = top, *b = bottom;
+    for (int64_t i = 0; i < n; i++)
+        ((element *)out)[i] = finish(down->count == 1 ? a[i] : blend(a[i], b[i], *down));
+}
 #endif
 
 void INSTALL_KERNELS(ik_pool_kernels *table) {
@@ -78,5 +95,7 @@ void INSTALL_KERNELS(ik_pool_kernels *table) {
 #if IS_FLOAT
     table->window[IK_OP_AVG_POOL][DTYPE] = avg_pool;
     table->window[IK_OP_BILINEAR][DTYPE] = bilinear;
+    table->blend_across[DTYPE] = blend_across;
+    table->blend_down[DTYPE] = blend_down;
 #endif
 }

@@ -28,18 +28,21 @@ IK_INLINE void pick_in_units(char *to, const char *from, ik_pick pick, int64_t u
 }
 
 static void pick_pixels(char *to, const char *from, const ik_pick *pick) {
-    IK_UNROLL
-    for (int32_t halvings = 0; halvings <= __builtin_ctz(VEC_BYTES); halvings++) {
-        if (pick->bytes >= VEC_BYTES >> halvings) {
-            pick_in_units(to, from, *pick, VEC_BYTES >> halvings);
-            return;
-        }
-    }
+    if (pick->bytes >= VEC_BYTES)
+        pick_in_units(to, from, *pick, VEC_BYTES);
+    else if (pick->bytes >= 8)
+        pick_in_units(to, from, *pick, 8);
+    else if (pick->bytes >= 4)
+        pick_in_units(to, from, *pick, 4);
+    else if (pick->bytes >= 2)
+        pick_in_units(to, from, *pick, 2);
+    else
+        pick_in_units(to, from, *pick, 1);
 }
 
-/* One 16-byte segment at a time: that already outruns the second-level cache. */
+/* One segment at a time, because each has a source of its own. */
 static void shuffle(char *to, const char *from, const ik_shuffle *shuffles, int64_t count) {
-    for (const ik_shuffle *s = shuffles; s < shuffles + count; s++) {
+    _Pragma("GCC unroll 4") for (const ik_shuffle *s = shuffles; s < shuffles + count; s++) {
         const vu8 bytes = vec_load(from + s->from, IK_SHUFFLE_BYTES);
         vec_store_segment(to + s->to,
                           vec_shuffle_segments(bytes, vec_load(s->order, IK_SHUFFLE_BYTES)), 0);

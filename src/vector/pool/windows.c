@@ -161,6 +161,43 @@ IK_INLINE void interpolate(vec *results, window w, int64_t c, int32_t vectors, i
 
 static void avg_pool(const ik_window_tile *tile) { for_each_window(tile, average); }
 static void bilinear(const ik_window_tile *tile) { for_each_window(tile, interpolate); }
+
+IK_INLINE vec load_numbers(const void *from, int64_t i, int64_t n) {
+    return (vec)vec_load((const number *)from + i, n * (int64_t)sizeof(number));
+}
+
+IK_INLINE void blend_some_across(void *row, const element *left, const element *right,
+                                 const void *left_weights, const void *right_weights, int64_t i,
+                                 int64_t n) {
+    const vec a = load(left + i, n), weight = load_numbers(right_weights, i, n);
+    const vec mixed = TYPED(fma)(load(right + i, n), weight, a * load_numbers(left_weights, i, n));
+    vec_store((number *)row + i, (vu8)SELECT(weight == 0, a, mixed), n * (int64_t)sizeof(number));
+}
+
+static void blend_across(void *row, const void *left, const void *right, const void *left_weights,
+                         const void *right_weights, int64_t n) {
+    int64_t i = 0;
+    for (; i + LANES <= n; i += LANES)
+        blend_some_across(row, left, right, left_weights, right_weights, i, LANES);
+    if (i < n)
+        blend_some_across(row, left, right, left_weights, right_weights, i, n - i);
+}
+
+IK_INLINE void blend_some_down(element *out, const void *top, const void *bottom, ik_reach down,
+                               int64_t i, int64_t n) {
+    const vec a = load_numbers(top, i, n);
+    store(out + i, down.count == 1 ? a : blend(a, load_numbers(bottom, i, n), &down), n);
+}
+
+static void blend_down(void *out, const void *top, const void *bottom, const ik_reach *shared,
+                       int64_t n) {
+    const ik_reach down = *shared;
+    int64_t i = 0;
+    for (; i + LANES <= n; i += LANES)
+        blend_some_down(out, top, bottom, down, i, LANES);
+    if (i < n)
+        blend_some_down(out, top, bottom, down, i, n - i);
+}
 #endif
 
 void INSTALL_KERNELS(ik_pool_kernels *table) {
@@ -168,5 +205,7 @@ void INSTALL_KERNELS(ik_pool_kernels *table) {
 #if IS_FLOAT
     table->window[IK_OP_AVG_POOL][DTYPE] = avg_pool;
     table->window[IK_OP_BILINEAR][DTYPE] = bilinear;
+    table->blend_across[DTYPE] = blend_across;
+    table->blend_down[DTYPE] = blend_down;
 #endif
 }
