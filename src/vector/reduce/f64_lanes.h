@@ -1,0 +1,25 @@
+/* Float elements in the f64 lanes that sums and products run in. */
+#ifndef IK_VECTOR_REDUCE_F64_LANES_H
+#define IK_VECTOR_REDUCE_F64_LANES_H
+
+#include "vector/typed.h"
+
+/* The first n elements, at most LANES64; the other lanes are zero. */
+IK_INLINE vf64 load_as_f64(const element *from, int64_t n) {
+#if NUMBER_BITS == 64
+    return load(from, n);
+#else
+    return vf32_widen(load(from, n));
+#endif
+}
+
+/* Each lane rounded to `number`, in the first LANES64 lanes. */
+IK_INLINE vec round_from_f64(vf64 v) {
+#if NUMBER_BITS == 64
+    return v;
+#else
+    return vf64_pack(v, v);
+#endif
+}
+
+#endif

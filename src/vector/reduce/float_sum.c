@@ -1,0 +1,69 @@
+/* Sums and means of floats, in f64 lanes. */
+#include "vector/reduce/f64_lanes.h"
+
+typedef double partial;
+typedef vf64 vpartial;
+#include "vector/reduce/fold.h"
+
+enum { LANE_LEVELS = 5 };
+_Static_assert(1 << LANE_LEVELS == IK_SUM_LANES, "the depth of the tree over the lanes");
+
+IK_INLINE vf64 add(vf64 sum, vf64 x) { return sum + x; }
+
+IK_INLINE folder summing(void) { return (folder){load_as_f64, add, {0}, IK_SUM_LANES / WIDTH}; }
+
+static void sum_rows(const ik_fold *fold) { fold_rows(summing(), fold); }
+static void sum_in_order(const ik_fold *fold, bool resume) {
+    fold_in_order(summing(), fold, resume);
+}
+static void merge(const ik_fold *fold) { fold_merge(summing(), fold); }
+
+/* Halving the lanes ends by adding the even ones to the odd ones, and each of those sets splits
+ * the same way. So a block's sum is that of its even rows plus that of its odd rows, five levels
+ * deep, and only one row of sums per level is alive. Two rows have one order, at any level. */
+static void sum_alternate_rows(ik_fold fold, int32_t levels, double *spare) {
+    if (levels == 0 || fold.n <= 2) {
+        sum_in_order(&fold, false);
+        return;
+    }
+    ik_fold even = fold, odd = fold;
+    even.step = odd.step = 2 * fold.step;
+    odd.n = fold.n / 2;
+    even.n = fold.n - odd.n;
+    odd.x += fold.step;
+    odd.partials = spare;
+    sum_alternate_rows(even, levels - 1, spare);
+    sum_alternate_rows(odd, levels - 1, spare + ik_round_up(fold.outputs, WIDTH));
+    fold.x = (const char *)spare;
+    merge(&fold);
+}
+
+/* Not inlined, so that its stack and that of fold_narrow_columns do not add up. */
+__attribute__((noinline)) static void sum_wide_columns(const ik_fold *fold) {
+    _Alignas(IK_CACHE_LINE) double spare[LANE_LEVELS * IK_MOST_OUTPUTS];
+    sum_alternate_rows(*fold, LANE_LEVELS, spare);
+}
+
+static void sum_columns(const ik_fold *fold) {
+    if (!fold_narrow_columns(fold, sum_in_order, merge))
+        sum_wide_columns(fold);
+}
+
+IK_INLINE void divide_vector(double *sums, int64_t divisor, int64_t n) {
+    const vf64 sum = load_partials(sums, n);
+    store_partials(sums, vf64_canonical(divisor == 1 ? sum : sum / (double)divisor), n);
+}
+
+static void divide(const ik_fold *shared) {
+    const ik_fold fold = *shared;
+    double *sums = fold.partials;
+    int64_t j = 0;
+    for (; j + WIDTH <= fold.outputs; j += WIDTH)
+        divide_vector(sums + j, fold.n, WIDTH);
+    if (j < fold.outputs)
+        divide_vector(sums + j, fold.n, fold.outputs - j);
+}
+
+void INSTALL_KERNELS(ik_reduce_kernels *table) {
+    table->fold[IK_FOLD_SUM][DTYPE] = (ik_reducer){sum_rows, sum_columns, merge, divide};
+}

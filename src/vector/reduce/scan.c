@@ -1,0 +1,65 @@
+/* Scans. A file compiled for a signed type serves the unsigned one too. */
+#include "vector/reduce/sweep.h"
+
+#if IS_COMPLEX
+#include "vector/reduce/complex_product.h"
+
+enum { TWIN_DTYPE = DTYPE };
+
+IK_INLINE vec add(vec a, vec b) { return a + b; }
+IK_INLINE vec multiply(vec a, vec b) { return complex_product(a, b); }
+IK_INLINE vec one(void) { return (vec)vec_zip_lower((vu8)splat(1), (vu8)splat(0), 8); }
+#else
+#include "vector/reduce/ranking.h"
+
+#if IS_FLOAT
+typedef vf64 vtotal;
+#else
+typedef vbits vtotal;
+#endif
+
+IK_INLINE vec add(vec a, vec b) { return (vec)((vtotal)a + (vtotal)b); }
+IK_INLINE vec multiply(vec a, vec b) { return (vec)((vtotal)a * (vtotal)b); }
+IK_INLINE vec one(void) { return (vec)SPLAT(vtotal, 1); }
+
+static void running_extreme(const ik_sweep *sweep) {
+    sweep_lanes((sweeper){least, worst(), false, flip_for(sweep->ranking)}, sweep);
+}
+#endif
+
+enum { WIDENS = IS_FLOAT && NUMBER_BITS == 32 };
+
+static void running_sum(const ik_sweep *sweep) { sweep_lanes((sweeper){add, {0}, WIDENS}, sweep); }
+
+static void running_product(const ik_sweep *sweep) {
+    sweep_lanes((sweeper){multiply, one(), WIDENS}, sweep);
+}
+
+#if IS_FLOAT && NUMBER_BITS == 64
+#include "vector/sleef_calls.h"
+
+IK_INLINE vec logaddexp(vec a, vec b) {
+    const vec gap = SELECT(a == b, splat(0), -vf64_abs(a - b)); /* equal infinities have none */
+    return vf64_max(a, b) + SLEEF(log1p, u10)(SLEEF(exp, u10)(gap));
+}
+
+static void running_logaddexp(const ik_sweep *sweep) {
+    sweep_lanes((sweeper){logaddexp, -worst()}, sweep);
+}
+#endif
+
+static void install(ik_reduce_kernels *table, ik_scan_kind kind, ik_sweep_kernel *kernel) {
+    table->scan[kind][DTYPE] = kernel;
+    table->scan[kind][TWIN_DTYPE] = kernel;
+}
+
+void INSTALL_KERNELS(ik_reduce_kernels *table) {
+    install(table, IK_RUNNING_SUM, running_sum);
+    install(table, IK_RUNNING_PRODUCT, running_product);
+#if !IS_COMPLEX
+    install(table, IK_RUNNING_EXTREME, running_extreme);
+#endif
+#if IS_FLOAT && NUMBER_BITS == 64
+    install(table, IK_RUNNING_LOGADDEXP, running_logaddexp);
+#endif
+}
