@@ -5,7 +5,7 @@
 #define KEY IK_DENSE(mlx_key, IK_U32, 2)
 
 START_TEST(keys_and_splits) {
-    uint32_t words[IK_COUNT(mlx_batched_split)];
+    uint32_t words[IK_COUNT(mlx_batched_split)] = {0};
     EXPECT_OK(ik_random_key(words, MLX_SEED));
     ck_assert_mem_eq(words, mlx_key, sizeof mlx_key);
     FOR_EACH_ISA(isa) {

@@ -14,19 +14,22 @@ IK_INLINE void narrow_step(const ik_run *run, int64_t i, int64_t n) {
     store((element *)run->out + i, (vf32)vec_load((const float *)run->in[0] + i, n * 4), n);
 }
 
-/* Formats that are rounded in 32-bit lanes share the packing between the vectors of a block. */
+IK_INLINE vu32 round_to_code(vf32 x, ik_dtype dtype) {
+    return dtype == IK_BF16     ? bf16_round(x)
+           : dtype == IK_F8E4M3 ? f8e4m3_round(x)
+                                : f8e5m2_round(x);
+}
+
+/* All but f16 are rounded in 32-bit lanes, and the vectors of a block share the packing. */
 IK_INLINE void narrow_block(block *b) {
-    FOR_UNROLLED(j, b->count) {
-        const vf32 x = (vf32)b->v[j];
-        b->v[j] = (vu8)(DTYPE == IK_BF16     ? bf16_round(x)
-                        : DTYPE == IK_F8E4M3 ? f8e4m3_round(x)
-                                             : f8e5m2_round(x));
-    }
+    FOR_UNROLLED(j, b->count)
+        b->v[j] = (vu8)round_to_code((vf32)b->v[j], DTYPE);
     pack_block(b, 4, sizeof(element));
 }
 
 static void from_f32(const ik_run *run) {
-    if (DTYPE == IK_F16 || run->n <= LANES)
+    const ik_dtype dtype = DTYPE;
+    if (dtype == IK_F16 || run->n <= LANES)
         for_each_vector(run, LANES, narrow_step);
     else
         for_each_block(run, 4, sizeof(element), narrow_block, NULL);
