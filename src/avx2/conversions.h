@@ -21,16 +21,13 @@ IK_INLINE vi32 vf64_to_i32(vf64 low, vf64 high) {
     return (vi32)_mm256_set_m128i(_mm256_cvttpd_epi32(high), _mm256_cvttpd_epi32(low));
 }
 
-/* Shifts the significand down by its exponent, ignoring the sign. A shift past 63 gives 0. */
-IK_INLINE vu64 vf64_to_u64(vf64 v) {
+/* Shifts the significand down by its exponent. A shift past 63 gives 0. */
+IK_INLINE vi64 vf64_to_i64(vf64 v) {
     const vi64 significand = (vi64)((vu64)v << 11) | INT64_MIN;
     const vu64 shift = 1023 + 63 - ((vu64)v << 1 >> 53);
-    return (vu64)_mm256_srlv_epi64((__m256i)significand, (__m256i)shift);
-}
-
-IK_INLINE vi64 vf64_to_i64(vf64 v) {
+    const vu64 magnitude = (vu64)_mm256_srlv_epi64((__m256i)significand, (__m256i)shift);
     const vu64 negative = (vu64)(v < 0);
-    return (vi64)((vf64_to_u64(v) ^ negative) - negative);
+    return (vi64)((magnitude ^ negative) - negative);
 }
 
 IK_INLINE vf64 vf64_even_lanes(vf64 low, vf64 high) {

@@ -14,7 +14,6 @@ IK_INLINE vi32 vf64_to_i32(vf64 low, vf64 high) {
 }
 
 IK_INLINE vi64 vf64_to_i64(vf64 v) { return (vi64)_mm512_cvttpd_epi64(v); }
-IK_INLINE vu64 vf64_to_u64(vf64 v) { return (vu64)_mm512_cvttpd_epu64(v); }
 
 IK_INLINE vf64 vf64_even_lanes(vf64 low, vf64 high) {
     return _mm512_permutex2var_pd(low, (__m512i)(vi64){0, 2, 4, 6, 8, 10, 12, 14}, high);

@@ -13,7 +13,6 @@ IK_INLINE vi32 vf64_to_i32(vf64 low, vf64 high) {
 }
 
 IK_INLINE vi64 vf64_to_i64(vf64 v) { return vcvtq_s64_f64(v); }
-IK_INLINE vu64 vf64_to_u64(vf64 v) { return vcvtq_u64_f64(v); }
 
 IK_INLINE vf64 vf64_even_lanes(vf64 low, vf64 high) { return vuzp1q_f64(low, high); }
 IK_INLINE vf64 vf64_spread(vf64 v) { return vzip1q_f64(v, vdupq_n_f64(0)); }

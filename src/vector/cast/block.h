@@ -17,7 +17,6 @@ IK_INLINE vf64 vu64_to_f64(vu64 v);
 IK_INLINE vi32 vf32_to_i32(vf32 v);
 IK_INLINE vi32 vf64_to_i32(vf64 low, vf64 high);
 IK_INLINE vi64 vf64_to_i64(vf64 v);
-IK_INLINE vu64 vf64_to_u64(vf64 v);
 
 /* The even lanes of `low`, then of `high`; and the lower half of the lanes, each followed by 0. */
 IK_INLINE vf64 vf64_even_lanes(vf64 low, vf64 high);

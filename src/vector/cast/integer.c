@@ -52,10 +52,13 @@ IK_INLINE vf64 f64_in_range(vu8 bits) {
     return vf64_min(vf64_max(x, SPLAT(vf64, LEAST)), SPLAT(vf64, LIMIT - 1));
 }
 
-IK_INLINE vu64 f64_to_64_bits(vf64 x) {
-    const vu64 truncated = IS_SIGNED ? (vu64)vf64_to_i64(x) : vf64_to_u64(x);
-    return SIZE < 8 ? truncated
-                    : SELECT(x >= LIMIT, SPLAT(vu64, UINT64_MAX >> IS_SIGNED), truncated);
+IK_INLINE vi64 f64_to_64_bits(vf64 x) {
+    if (SIZE < 8)
+        return vf64_to_i64(x);
+    if (IS_SIGNED)
+        return SELECT(x >= 0x1p63, SPLAT(vi64, INT64_MAX), vf64_to_i64(x));
+    /* From 2^63 up, a u64 has the bits of the i64 that is 2^64 smaller. */
+    return vf64_to_i64(SELECT(x >= 0x1p63, x - 0x1p64, x)) | (x >= 0x1p64);
 }
 
 IK_INLINE void from_f64_block(block *b) {
