@@ -1,7 +1,55 @@
+/* Convolution: cross-correlation, as in every tensor framework, and its transpose.
+ *
+ * Shapes. x and out are logically [N, C, H, W], or [N, C, W] in 1-D, with any strides:
+ * channels-last is a view. bias is NULL, or a vector with one element for each channel of out.
+ *
+ * Dtypes. x and weight share a float or integer dtype. out has that dtype, or a larger one of the
+ * same kind, and bias has out's. Sums accumulate as in ik_matmul, and the bias is added last.
+ *
+ * Order. The reproducible engine sums taps in one fixed order, in ik_matmul's blocks of 256. The
+ * automatic engine gives large f32 and bf16 work to oneDNN, whose order varies (see ik_engine). */
 #ifndef ISOKERN_CONV_H
 #define ISOKERN_CONV_H
 
 #include <isokern/context.h>
 #include <isokern/tensor.h>
+
+/* Each list has one value for each spatial axis: (height, width) in 2-D. A NULL list, or NULL
+ * options, gives the default. */
+typedef struct ik_conv_options {
+    size_t size;                   /* sizeof(ik_conv_options) */
+    const int64_t *stride;         /* at least 1, the default */
+    const int64_t *padding;        /* zeros on both sides of x; when transposed, cut from out */
+    const int64_t *dilation;       /* the distance between taps; at least 1, the default */
+    const int64_t *output_padding; /* transposed only; less than the stride or the dilation */
+    int64_t groups;                /* divides the channels of x and of out; 0 means 1 */
+} ik_conv_options;
+
+/* weight is [Cout, Cin / groups, Kh, Kw], or [Cout, Cin / groups, K] in 1-D. Along each axis, tap t
+ * of output j reads x at j * stride + t * dilation - padding. */
+IK_API ik_status ik_conv1d(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
+                           const ik_tensor *weight, const ik_tensor *bias,
+                           const ik_conv_options *options);
+IK_API ik_status ik_conv2d(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
+                           const ik_tensor *weight, const ik_tensor *bias,
+                           const ik_conv_options *options);
+
+/* weight is [Cin, Cout / groups, Kh, Kw], or [Cin, Cout / groups, K] in 1-D. Along each axis, tap t
+ * of input i adds to out at i * stride + t * dilation - padding. */
+IK_API ik_status ik_conv_transpose1d(const ik_context *ctx, const ik_tensor *out,
+                                     const ik_tensor *x, const ik_tensor *weight,
+                                     const ik_tensor *bias, const ik_conv_options *options);
+IK_API ik_status ik_conv_transpose2d(const ik_context *ctx, const ik_tensor *out,
+                                     const ik_tensor *x, const ik_tensor *weight,
+                                     const ik_tensor *bias, const ik_conv_options *options);
+
+/* The output's shape, in 1-D if x has rank 3 and in 2-D if it has rank 4. No data is read. With
+ * span = dilation * (kernel - 1) + 1, each spatial extent is
+ *     plain:       (in + 2 * padding - span) / stride + 1, rounded down
+ *     transposed:  (in - 1) * stride + span + output_padding - 2 * padding */
+IK_API ik_status ik_conv_shape(ik_shape *out, const ik_tensor *x, const ik_tensor *weight,
+                               const ik_conv_options *options);
+IK_API ik_status ik_conv_transpose_shape(ik_shape *out, const ik_tensor *x, const ik_tensor *weight,
+                                         const ik_conv_options *options);
 
 #endif
