@@ -1,0 +1,52 @@
+/* A matmul or convolution in oneDNN's terms. */
+#ifndef IK_ONEDNN_PROBLEM_H
+#define IK_ONEDNN_PROBLEM_H
+
+#include "core/call.h"
+#include "core/dtype.h"
+#include "onednn/answer.h"
+#include <oneapi/dnnl/dnnl_types.h>
+
+typedef enum ik_onednn_kind {
+    IK_ONEDNN_MATMUL,
+    IK_ONEDNN_CONVOLUTION,
+    IK_ONEDNN_DECONVOLUTION
+} ik_onednn_kind;
+
+/* dst = alpha * (src, weights and bias) + beta * addend */
+typedef enum ik_onednn_role {
+    IK_ONEDNN_SRC,
+    IK_ONEDNN_WEIGHTS,
+    IK_ONEDNN_BIAS,
+    IK_ONEDNN_DST,
+    IK_ONEDNN_ADDEND,
+    IK_ONEDNN_ROLES
+} ik_onednn_role;
+
+typedef struct ik_onednn_operand {
+    ik_dtype dtype;
+    int32_t ndim; /* 0 if the operand is absent */
+    dnnl_dims_t extents;
+    dnnl_dims_t strides; /* in elements; anything on an axis of extent 1 */
+} ik_onednn_operand;
+
+/* Also the key of the cache, compared as bytes: it has no padding, and starts zeroed. */
+typedef struct ik_onednn_problem {
+    ik_onednn_kind kind;
+    int32_t threads;
+    uint32_t in_place;    /* a bit for each role that oneDNN should try to use where it lies */
+    uint32_t adds_to_dst; /* beta scales what dst holds, and there is no addend */
+    float alpha, beta;
+    ik_onednn_operand operands[IK_ONEDNN_ROLES];
+    /* Of a convolution, for each spatial axis. A gap is a dilation less one. */
+    dnnl_dims_t strides, gaps, padding_before, padding_after;
+} ik_onednn_problem;
+
+/* Solves the problem or declines. It chooses problem->threads from `flops`. */
+ik_status ik_onednn_solve(ik_call *call, ik_onednn_answer *answer, ik_onednn_problem *problem,
+                          void *const data[IK_ONEDNN_ROLES], double flops);
+
+/* Records why a call is declined. Always IK_OK. */
+ik_status ik_onednn_decline(ik_onednn_answer *answer, const char *reason);
+
+#endif

@@ -1,0 +1,42 @@
+#include "ops/engine.h"
+
+#include <stdio.h>
+
+/* Its int8 kernels saturate on CPUs without VNNI, and it has no f64. */
+#define ONEDNN_DTYPES (IK_SET(IK_F32) | IK_SET(IK_BF16))
+
+bool ik_engine_offers(const ik_context *ctx, ik_dtype dtype, double flops, double least_flops) {
+    const ik_engine engine = ctx->options.engine;
+    if (engine == IK_ENGINE_REPRODUCIBLE || !ik_dtype_in(dtype, ONEDNN_DTYPES) || flops == 0)
+        return false;
+    return engine == IK_ENGINE_ONEDNN || flops >= least_flops;
+}
+
+ik_status ik_engine_check(const ik_call *call, const ik_onednn_answer *answer, ik_dtype dtype,
+                          double flops) {
+    if (call->ctx->options.engine != IK_ENGINE_ONEDNN || answer->served || flops == 0)
+        return IK_OK;
+    return IK_FAIL(call->name, IK_UNSUPPORTED,
+                   "the context demands oneDNN, which cannot serve this %s call: %s",
+                   ik_dtype_name(dtype), answer->text[0] ? answer->text : "it takes f32 and bf16");
+}
+
+void ik_engine_log(const ik_call *call, const ik_onednn_answer *answer, const char *kernel,
+                   const ik_view *const *views, int32_t count) {
+    if (!call->ctx->verbose)
+        return;
+    flockfile(stderr); /* keeps the lines of several threads apart */
+    fprintf(stderr, "isokern: %s:", call->name);
+    for (int32_t k = 0; k < count; k++)
+        fprintf(stderr, " %s %s %s,", views[k]->name, ik_dtype_name(views[k]->dtype),
+                ik_shape_text(views[k]).text);
+    if (answer->served)
+        fprintf(stderr, " engine oneDNN, kernel %s", answer->text);
+    else
+        fprintf(stderr, " engine fixed-order, kernel %s:%s", kernel,
+                ik_isa_name(call->ctx->options.isa));
+    if (!answer->served && answer->text[0])
+        fprintf(stderr, " (oneDNN declined: %s)", answer->text);
+    fputc('\n', stderr);
+    funlockfile(stderr);
+}
