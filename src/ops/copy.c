@@ -1,23 +1,21 @@
 #include "ops/copy.h"
 
-#include "core/kernels.h"
-#include "core/loop.h"
 #include "core/overlap.h"
+#include "ops/layout/strided_copy.h"
 
 void ik_copy_view(const ik_context *ctx, const ik_view *to, const ik_view *from) {
     if (to->count == 0)
         return;
     ik_loop loop;
-    ik_loop_over(&loop, (ik_view[]){*to, *from}, 2, ik_all_axes(to->ndim));
-    ik_loop_follow(&loop, 0);
-    const ik_loop_axis columns = ik_loop_take(&loop, 0), rows = ik_loop_take(&loop, 0);
-    ik_block_kernel *copy = IK_KERNEL(ctx, layout.copy_block[ik_size_slot(ik_size_of(to->dtype))]);
-    ik_cursor at;
-    ik_cursor_seek(&at, &loop, 0);
-    for (int64_t i = 0; i < loop.count; i++, ik_cursor_next(&at, &loop))
-        copy(&(ik_block){rows.extent, columns.extent, to->data + at.offsets[0], rows.steps[0],
-                         columns.steps[0], from->data + at.offsets[1], rows.steps[1],
-                         columns.steps[1]});
+    ik_loop_init(&loop);
+    for (int32_t i = to->ndim - 1; i >= 0; i--)
+        ik_loop_push(&loop, &(ik_loop_axis){to->shape[i], {to->steps[i], from->steps[i]}});
+    ik_strided_copy(ctx, &loop, ik_size_of(to->dtype), to->data, from->data);
+}
+
+void ik_zero_view(const ik_context *ctx, const ik_view *to) {
+    static const ik_c128 zero;
+    ik_copy_view(ctx, to, &(ik_view){.data = (char *)&zero});
 }
 
 ik_status ik_snapshot(ik_call *call, ik_view *input) {

@@ -7,6 +7,8 @@
 /* Moves bits between views of one shape and element size that do not overlap. */
 void ik_copy_view(const ik_context *ctx, const ik_view *to, const ik_view *from);
 
+void ik_zero_view(const ik_context *ctx, const ik_view *to);
+
 /* Points `input` at a row-major copy in scratch memory. Broadcast axes stay broadcast. */
 ik_status ik_snapshot(ik_call *call, ik_view *input);
 

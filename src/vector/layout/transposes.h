@@ -15,46 +15,50 @@ enum {
     PER_LINE = IK_CACHE_LINE / SIZE,
 };
 
-/* Moves PER_SEGMENT rows of PER_VECTOR columns or, if narrow, of PER_SEGMENT columns. */
-IK_INLINE void transpose_tile(const ik_block *b, int64_t row, int64_t column, bool narrow) {
-    char *to = b->to + row * b->to_row_step + column * SIZE;
-    const char *from = b->from + column * b->from_column_step + row * SIZE;
+/* Moves PER_SEGMENT rows of `width` columns, which is PER_VECTOR or PER_SEGMENT. */
+IK_INLINE void transpose_tile(const ik_block *b, char *to, const char *from, int64_t width) {
     vu8 v[PER_SEGMENT];
-    if (narrow) {
+    if (width == PER_VECTOR) {
+        load_transposed(v, from, b->from_column_step, SIZE);
+    } else {
         IK_UNROLL
         for (int32_t i = 0; i < PER_SEGMENT; i++)
             v[i] = vec_load(from + i * b->from_column_step, SEGMENT_BYTES);
         transpose_within_segments(v, SIZE);
-    } else {
-        load_transposed(v, from, b->from_column_step, SIZE);
     }
     IK_UNROLL
     for (int32_t i = 0; i < PER_SEGMENT; i++)
-        vec_store(to + i * b->to_row_step, v[i], narrow ? SEGMENT_BYTES : VEC_BYTES);
+        vec_store(to + i * b->to_row_step, v[i], width * SIZE);
 }
 
-static void transpose_narrow(const ik_block *shared) {
-    const ik_block b = *shared;
-    for (int64_t row = 0; row < b.rows; row += PER_SEGMENT)
-        for (int64_t column = 0; column < b.columns; column += PER_SEGMENT)
-            transpose_tile(&b, ik_min(row, b.rows - PER_SEGMENT),
-                           ik_min(column, b.columns - PER_SEGMENT), true);
-}
-
-/* Goes by squares whose side is a cache line, so that no line has to stay in the cache for long:
- * at a power-of-two stride, a column's lines all compete for a few sets. */
-static void transpose_wide(const ik_block *shared) {
-    const ik_block b = *shared;
-    for (int64_t top = 0; top < b.rows; top += PER_LINE) {
-        const int64_t bottom = ik_min(top + PER_LINE, b.rows);
-        for (int64_t left = 0; left < b.columns; left += PER_LINE) {
-            const int64_t right = ik_min(left + PER_LINE, b.columns);
-            for (int64_t row = top; row < bottom; row += PER_SEGMENT)
-                for (int64_t column = left; column < right; column += PER_VECTOR)
-                    transpose_tile(&b, ik_min(row, b.rows - PER_SEGMENT),
-                                   ik_min(column, b.columns - PER_VECTOR), false);
-        }
+/* Moves up to PER_LINE rows from `top`, which use up a cache line of each column at once. At a
+ * power-of-two stride those lines compete for a few sets, and would not stay for long. */
+IK_INLINE void transpose_band(const ik_block *b, int64_t top, int64_t tiles, int64_t width) {
+    for (int64_t next = 0; next < b->columns; next += width) {
+        const int64_t column = ik_min(next, b->columns - width);
+        char *to = b->to + top * b->to_row_step + column * SIZE;
+        const char *from = b->from + column * b->from_column_step + top * SIZE;
+        for (int64_t i = 0; i < tiles; i++)
+            transpose_tile(b, to + i * PER_SEGMENT * b->to_row_step, from + i * SEGMENT_BYTES,
+                           width);
     }
+}
+
+IK_INLINE void transpose_bands(const ik_block *shared, int64_t width) {
+    const ik_block b = *shared;
+    for (int64_t top = 0; top < b.rows;) {
+        top = ik_min(top, b.rows - PER_SEGMENT);
+        const int64_t tiles = ik_min(b.rows - top, PER_LINE) / PER_SEGMENT;
+        transpose_band(&b, top, tiles, width);
+        top += tiles * PER_SEGMENT;
+    }
+}
+
+static __attribute__((noinline)) void transpose_wide(const ik_block *b) {
+    transpose_bands(b, PER_VECTOR);
+}
+static __attribute__((noinline)) void transpose_narrow(const ik_block *b) {
+    transpose_bands(b, PER_SEGMENT);
 }
 
 /* Thin blocks: one side holds packed pixels of a few channels, the other a plane per channel.
@@ -151,7 +155,8 @@ IK_INLINE int64_t with_slots(const ik_block *b, int64_t channels,
     return 0;
 }
 
-/* Moves what it can of a block of at least 2 x 2, and leaves the rest in *b. */
+/* Moves what it can of a block of at least 2 x 2, and leaves the rest in *b. A thin block keeps
+ * at least one pixel, so that its pointers stay inside the tensors. */
 static void transpose_block(ik_block *b) {
     if (b->rows >= PER_SEGMENT && b->columns >= PER_SEGMENT) {
         (b->columns >= PER_VECTOR ? transpose_wide : transpose_narrow)(b);

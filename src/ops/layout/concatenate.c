@@ -1,0 +1,156 @@
+/* The output is cut into slabs along its outermost axis, and each slab takes its part of every
+ * input. So threads share even small inputs, and inputs that interleave meet in the cache. */
+#include "core/threads.h"
+#include "dispatch/entry.h"
+#include "ops/layout/operands.h"
+#include "ops/layout/strided_copy.h"
+#include "ops/layout/views.h"
+#include <stdio.h>
+
+enum {
+    SLAB_BYTES = 1 << 17,
+    LEAST_PART_BYTES = 1 << 14, /* what an input gives to a slab should repay planning its copy */
+};
+
+typedef struct concatenate_job {
+    ik_context ctx; /* for the copies */
+    const ik_view *out;
+    int32_t count, axis, slab_axis;
+    const ik_tensor *inputs;
+    int64_t slab_extent;
+} concatenate_job;
+
+typedef ik_status view_reader(const char *, ik_view *, const ik_tensor *, const char *);
+
+static ik_status read_input(const char *function, view_reader *read, ik_view *view,
+                            const ik_tensor *inputs, int32_t i) {
+    if (read(function, view, &inputs[i], "an input") == IK_OK)
+        return IK_OK;
+    char name[sizeof "inputs[-2147483648]"]; /* too slow to format unless it is needed */
+    snprintf(name, sizeof name, "inputs[%d]", i);
+    return read(function, view, &inputs[i], name);
+}
+
+static ik_status joined_shape(const char *function, view_reader *read, ik_view *result,
+                              int32_t count, const ik_tensor *inputs, int32_t *axis) {
+    if (count < 1)
+        return IK_FAIL(function, IK_INVALID_ARGUMENT, "count is %d but must be at least 1", count);
+    IK_TRY(ik_check_pointer(function, inputs, "inputs"));
+    ik_view first, next;
+    IK_TRY(read_input(function, read, &first, inputs, 0));
+    IK_TRY(ik_check_axis(function, axis, first.ndim));
+    int64_t total = first.shape[*axis];
+    for (int32_t i = 1; i < count; i++) {
+        IK_TRY(read_input(function, read, &next, inputs, i));
+        if (next.dtype != first.dtype)
+            return IK_FAIL(function, IK_INVALID_DTYPE,
+                           "dtypes differ: inputs[0] is %s, inputs[%d] is %s",
+                           ik_dtype_name(first.dtype), i, ik_dtype_name(next.dtype));
+        bool agrees = next.ndim == first.ndim;
+        for (int32_t k = 0; agrees && k < next.ndim; k++)
+            agrees = k == *axis || next.shape[k] == first.shape[k];
+        if (!agrees)
+            return IK_FAIL(function, IK_INVALID_SHAPE,
+                           "shapes differ off axis %d: inputs[0] is %s, inputs[%d] is %s", *axis,
+                           ik_shape_text(&first).text, i, ik_shape_text(&next).text);
+        if (__builtin_add_overflow(total, next.shape[*axis], &total))
+            return IK_FAIL(function, IK_INVALID_SHAPE,
+                           "the extent of axis %d overflows 63 bits at inputs[%d]", *axis, i);
+    }
+    first.shape[*axis] = total;
+    return ik_view_shape(function, result,
+                         &(ik_tensor){NULL, first.dtype, first.ndim, first.shape, NULL},
+                         "the result");
+}
+
+static void view_checked_input(ik_view *view, const ik_tensor *input) {
+    (void)ik_view_input("ik_concatenate", view, input, "an input");
+}
+
+static void fill_slab(const concatenate_job *job, int64_t begin, int64_t end) {
+    const int32_t axis = job->axis, slab_axis = job->slab_axis;
+    const ik_view *out = job->out;
+    int64_t offset = 0;
+    for (int32_t i = 0; i < job->count; offset += job->inputs[i++].shape[axis]) {
+        const int64_t shift = slab_axis == axis ? offset : 0;
+        const int64_t first = ik_max(begin - shift, 0);
+        const int64_t extent = ik_min(end - shift, job->inputs[i].shape[slab_axis]) - first;
+        if (extent <= 0 || job->inputs[i].shape[axis] == 0)
+            continue;
+        ik_view part;
+        view_checked_input(&part, &job->inputs[i]);
+        ik_view_narrow(&part, slab_axis, first, extent, 1);
+        ik_loop loop;
+        ik_loop_init(&loop);
+        for (int32_t k = part.ndim - 1; k >= 0; k--)
+            ik_loop_push(&loop, &(ik_loop_axis){part.shape[k], {out->steps[k], part.steps[k]}});
+        ik_strided_copy(&job->ctx, &loop, ik_size_of(out->dtype),
+                        out->data + offset * out->steps[axis] + first * out->steps[slab_axis],
+                        part.data);
+    }
+}
+
+static void fill_slabs(void *data, int32_t task, int64_t begin, int64_t end) {
+    (void)task;
+    const concatenate_job *job = data;
+    for (; begin < end; begin += job->slab_extent)
+        fill_slab(job, begin, ik_min(begin + job->slab_extent, end));
+}
+
+static void join(const ik_context *ctx, const ik_view *out, int32_t count, const ik_tensor *inputs,
+                 int32_t axis) {
+    concatenate_job job = {*ctx, out, count, axis, 0, inputs};
+    for (int32_t k = 1; k < out->ndim; k++)
+        if (ik_abs(out->steps[k]) > ik_abs(out->steps[job.slab_axis]))
+            job.slab_axis = k;
+    const int64_t extent = out->shape[job.slab_axis], bytes = out->count * ik_size_of(out->dtype);
+    const int64_t slab_bytes = ik_max(SLAB_BYTES, (int64_t)count * LEAST_PART_BYTES);
+    job.slab_extent = job.slab_axis == axis ? extent : ik_ceil_div(slab_bytes, bytes / extent);
+    if (bytes >= ctx->least_stream_bytes)
+        job.ctx.least_stream_bytes = 0;
+
+    /* Where the axis is too short to share evenly, each copy uses the threads by itself. */
+    const int32_t tasks = ik_task_count(ctx, out->count, IK_COPY_NS_PER_BYTE * (double)bytes);
+    const bool shares_slabs = extent >= 8L * tasks || extent % tasks == 0;
+    if (shares_slabs)
+        job.ctx.options.threads = 1;
+    ik_parallel(ctx, shares_slabs ? tasks : 1, extent, fill_slabs, &job);
+}
+
+static ik_status concatenate(ik_call *call, const ik_tensor *out, int32_t count,
+                             const ik_tensor *inputs, int32_t axis) {
+    ik_view to, result;
+    IK_TRY(ik_view_output(call->name, &to, out, "out"));
+    IK_TRY(joined_shape(call->name, ik_view_input, &result, count, inputs, &axis));
+    IK_TRY(ik_check_dtype(call->name, &to, result.dtype));
+    IK_TRY(ik_check_shape(call->name, &to, result.ndim, result.shape));
+    if (to.count == 0)
+        return IK_OK;
+
+    bool overlaps = false;
+    for (int32_t i = 0; i < count && !overlaps; i++) {
+        ik_view input;
+        view_checked_input(&input, &inputs[i]);
+        overlaps = ik_views_may_overlap(&input, &to);
+    }
+    if (overlaps)
+        IK_TRY(ik_scratch(call, &result.data, result.count, ik_size_of(result.dtype)));
+    join(call->ctx, overlaps ? &result : &to, count, inputs, axis);
+    if (overlaps)
+        ik_copy_view(call->ctx, &to, &result);
+    return IK_OK;
+}
+
+ik_status ik_concatenate(const ik_context *ctx, const ik_tensor *out, int32_t count,
+                         const ik_tensor *inputs, int32_t axis) {
+    ik_call call;
+    IK_TRY(ik_call_begin(&call, ctx, __func__));
+    return ik_call_end(&call, concatenate(&call, out, count, inputs, axis));
+}
+
+ik_status ik_concatenate_shape(ik_shape *out, int32_t count, const ik_tensor *inputs,
+                               int32_t axis) {
+    ik_view result;
+    IK_TRY(joined_shape(__func__, ik_view_shape, &result, count, inputs, &axis));
+    return publish_shape(__func__, out, &result);
+}
