@@ -1,6 +1,7 @@
 #include "cases/case.h"
 
 #include "cases/values.h"
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +55,11 @@ bool ik_next_cell(ik_cell *cell) {
         }
     }
     return false;
+}
+
+bool ik_cell_matches(const ik_cell *cell, const char *pattern) {
+    return fnmatch(pattern, cell->info->name, FNM_CASEFOLD) == 0 ||
+           fnmatch(pattern, cell->family->name, FNM_CASEFOLD) == 0;
 }
 
 ik_cell ik_find_cell(const char *name, ik_dtype dtype) {

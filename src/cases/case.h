@@ -22,6 +22,9 @@ typedef struct ik_cell {
 /* Steps through the catalogue, starting from a zeroed cell. False at the end. */
 bool ik_next_cell(ik_cell *cell);
 
+/* Whether the op's name or its family's matches a shell pattern, in any letter case. */
+bool ik_cell_matches(const ik_cell *cell, const char *pattern);
+
 /* The cell of a named op; its info is NULL if there is none. */
 ik_cell ik_find_cell(const char *name, ik_dtype dtype);
 

@@ -61,11 +61,19 @@ void ik_describe_case(ik_report *report, const ik_case *c, const ik_rig *rig) {
                ik_list_text(c->integer_count, c->integers).text);
 }
 
+static void run_backwards(void *user_data, int32_t count, ik_task_fn *task, void *task_data) {
+    (void)user_data;
+    while (count-- > 0)
+        task(task_data, count);
+}
+
 bool ik_trial(ik_rig *rig, const ik_case *c, const ik_outcome *reference, ik_setup setup,
               uint32_t *trace, ik_report *report) {
     uint32_t ran = 0;
-    ik_context *ctx =
-        ik_eager_context((ik_context_options){.isa = setup.isa, .threads = setup.threads}, &ran);
+    const ik_context_options options = {.isa = setup.isa,
+                                        .threads = setup.threads,
+                                        .parallel_for = setup.backwards ? run_backwards : NULL};
+    ik_context *ctx = ik_eager_context(options, &ran);
     if (setup.seed % 2)
         ctx->least_stream_bytes = 0;
     ik_outcome outcome = ik_rig_run(rig, ctx, c, setup.placement, setup.seed);

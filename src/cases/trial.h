@@ -9,7 +9,8 @@ typedef struct ik_setup {
     ik_isa isa;
     int32_t threads;
     ik_placement placement;
-    uint64_t seed; /* of the placement; an odd one also streams outputs of any size */
+    uint64_t seed;  /* of the placement; an odd one also streams outputs of any size */
+    bool backwards; /* in place of OpenMP, a parallel-for that runs the tasks last to first */
 } ik_setup;
 
 typedef struct ik_report {

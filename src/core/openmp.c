@@ -39,11 +39,13 @@ static void run_team_member(void *data) {
 bool ik_openmp_usable(void) { return false; }
 #endif
 
-void ik_openmp_for(void *user_data, int32_t count, ik_task_fn *task, void *task_data) {
-    (void)user_data;
+/* The whole team comes even for a few tasks: libgomp ends the threads that a smaller team leaves
+ * out, and the next large call would have to start them again. */
+void ik_openmp_for(int32_t team, int32_t count, ik_task_fn *task, void *task_data) {
+    (void)team;
 #if IK_WITH_OPENMP
     if (ik_openmp_usable()) {
-        GOMP_parallel(run_team_member, &(team_work){task, task_data, count}, count, 0);
+        GOMP_parallel(run_team_member, &(team_work){task, task_data, count}, team, 0);
         return;
     }
 #endif

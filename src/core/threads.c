@@ -38,5 +38,9 @@ void ik_parallel(const ik_context *ctx, int32_t tasks, int64_t items, ik_range_f
         return;
     }
     shared_range range = {run, job, items, (int32_t)ik_min(tasks, items)};
-    ctx->options.parallel_for(ctx->options.parallel_for_data, range.tasks, run_share, &range);
+    const ik_context_options *options = &ctx->options;
+    if (options->parallel_for)
+        options->parallel_for(options->parallel_for_data, range.tasks, run_share, &range);
+    else
+        ik_openmp_for(options->threads, range.tasks, run_share, &range);
 }

@@ -64,10 +64,8 @@ static ik_context make_context(ik_context_options options) {
         options.isa = ik_best_isa();
     if (options.threads == 0)
         options.threads = ik_cpu_count();
-    if (!options.parallel_for) {
-        options.parallel_for = ik_openmp_for;
-        options.threads = IK_WITH_OPENMP ? options.threads : 1;
-    }
+    if (!options.parallel_for && !IK_WITH_OPENMP)
+        options.threads = 1;
     if (!options.allocate) {
         options.allocate = default_allocate;
         options.release = default_release;

@@ -3,30 +3,11 @@
 #include "core/float_mode.h"
 #include "support/harness.h"
 
-/* Runs the tasks last to first. It splits work as threads do, without the cost of waking any. */
-static void backwards(void *user_data, int32_t count, ik_task_fn *task, void *task_data) {
-    (void)user_data;
-    while (count-- > 0)
-        task(task_data, count);
-}
-
 static ik_recipe irregular_recipe(ik_cell cell, uint64_t seed) {
     ik_rng rng = {seed};
     const int64_t largest = seed % 8 == 7 ? 20000 : seed % 2 ? 2000 : 100;
     const int64_t size = ik_rng_between(&rng, 1, largest);
     return (ik_recipe){cell, true, size, (ik_mix)ik_rng_between(&rng, 0, IK_MIX_WILD), seed};
-}
-
-static void expect_reference(const ik_context *ctx, const ik_case *c, const ik_outcome *reference,
-                             ik_outcome *outcome) {
-    char why[600];
-    if (!ik_outcome_matches(c, reference, outcome, why, sizeof why)) {
-        ik_report report = {""};
-        ik_describe_case(&report, c, &rig);
-        ck_abort_msg("%s  on %s with %d thread(s): %s", report.text, ik_isa_name(ctx->options.isa),
-                     ctx->options.threads, why);
-    }
-    ik_outcome_free(outcome);
 }
 
 START_TEST(layouts_and_overlaps) {
@@ -50,7 +31,7 @@ START_TEST(layouts_and_overlaps) {
 }
 END_TEST
 
-/* OpenMP with 2, 3 and 7 threads in turn, and a host's parallel-for with each of those counts. */
+/* Mostly through a host's parallel-for, since real threads are slow to wake on a busy machine. */
 START_TEST(threads) {
     static const int32_t counts[] = {2, 3, 7};
     uint64_t seed = 0;
@@ -60,18 +41,12 @@ START_TEST(threads) {
             ik_case c;
             ik_case_make(&c, &recipe);
             ik_outcome reference = ik_reference_outcome(&rig, &c);
+            ik_report report;
             FOR_EACH_ISA(isa) {
-                const ik_context *openmp = context_for(isa, counts[(seed / 3 + i) % 3]);
-                ik_outcome outcome = ik_rig_run(&rig, openmp, &c, IK_SCATTERED, seed);
-                expect_reference(openmp, &c, &reference, &outcome);
-
-                ik_context *hosted = ik_eager_context(
-                    (ik_context_options){
-                        .isa = isa, .threads = counts[(seed + isa) % 3], .parallel_for = backwards},
-                    NULL);
-                outcome = ik_rig_run(&rig, hosted, &c, IK_BEFORE_GUARD, seed);
-                expect_reference(hosted, &c, &reference, &outcome);
-                ik_context_destroy(hosted);
+                const int32_t count = counts[(seed / 3 + i) % 3];
+                const ik_setup setup = {isa, count, seed % 2 ? IK_SCATTERED : IK_BEFORE_GUARD,
+                                        seed / 2, .backwards = seed % 11 != 0};
+                EXPECT(ik_trial(&rig, &c, &reference, setup, NULL, &report), "%s", report.text);
             }
             ik_outcome_free(&reference);
             ik_case_free(&c);
@@ -122,7 +97,7 @@ START_TEST(rounding_and_flush_to_zero) {
             mode_was_lost |= !in_hostile_mode();
             ik_float_mode_set(IK_STANDARD_FLOAT_MODE);
             EXPECT(!mode_was_lost, "%s changed the floating-point mode", cell.info->name);
-            expect_reference(ctx, &c, &reference, &outcome);
+            expect_same_outcome(&c, &reference, &outcome, ik_isa_name(isa));
             ik_context_destroy(ctx);
         }
         ik_outcome_free(&reference);

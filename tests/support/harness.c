@@ -29,6 +29,16 @@ void expect_error(ik_status actual, ik_status expected, const char *text, const 
            ik_status_name(expected), text, ik_status_name(actual), actual ? ik_last_error() : "");
 }
 
+void expect_same_outcome(const ik_case *c, const ik_outcome *expected, ik_outcome *actual,
+                         const char *setting) {
+    ik_report report = {""}, why;
+    if (!ik_outcome_matches(c, expected, actual, why.text, sizeof why.text)) {
+        ik_describe_case(&report, c, NULL);
+        ck_abort_msg("%s  %s: %s", report.text, setting, why.text);
+    }
+    ik_outcome_free(actual);
+}
+
 bool next_isa(ik_isa *isa) {
     const char *only = getenv("ISOKERN_TEST_ISA");
     while (++*isa <= IK_ISA_NEON)
@@ -40,7 +50,7 @@ bool next_isa(ik_isa *isa) {
 bool next_cell(ik_cell *cell) {
     const char *only = getenv("ISOKERN_TEST_OPS");
     while (ik_next_cell(cell))
-        if (!only || !fnmatch(only, cell->info->name, 0) || !fnmatch(only, cell->family->name, 0))
+        if (!only || ik_cell_matches(cell, only))
             return true;
     return false;
 }

@@ -21,6 +21,10 @@ void ADD_TESTS(TCase *tests);
 void expect_error(ik_status actual, ik_status expected, const char *text, const char *file,
                   int line);
 
+/* `actual` succeeded cleanly with the bytes of `expected`. It is freed. */
+void expect_same_outcome(const ik_case *c, const ik_outcome *expected, ik_outcome *actual,
+                         const char *setting);
+
 /* Steps through the ISAs under test, starting from IK_ISA_AUTO: those that can run here, or just
  * the one in ISOKERN_TEST_ISA. */
 bool next_isa(ik_isa *isa);

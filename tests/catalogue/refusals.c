@@ -1,0 +1,89 @@
+/* Every op refuses bad arguments, and survives a failing allocator, without writing anything. */
+#include "cases/experiment.h"
+#include "cases/spoil.h"
+#include "support/harness.h"
+#include <stdlib.h>
+#include <string.h>
+
+START_TEST(spoiled_calls) {
+    ik_rng rng = {1};
+    const ik_context *ctx = context_for(IK_ISA_AUTO, 1);
+    FOR_EACH_CELL(cell) {
+        for (int64_t i = 0; i < repeats(4); i++) {
+            ik_case c;
+            ik_case_make(&c, &(ik_recipe){cell, i > 0, 60, IK_MIX_TYPICAL, ik_rng_next(&rng)});
+            ik_report report;
+            for (int32_t j = 0; j < 16; j++)
+                EXPECT(ik_spoiled_call_is_clean(&rig, ctx, &c, &rng, &report), "%s", report.text);
+            ik_case_free(&c);
+        }
+    }
+}
+END_TEST
+
+typedef struct faulty_allocator {
+    int64_t requests, failing_request, bytes_held;
+} faulty_allocator;
+
+static void *allocate(void *user_data, size_t size, size_t alignment) {
+    faulty_allocator *allocator = user_data;
+    if (++allocator->requests == allocator->failing_request)
+        return NULL;
+    allocator->bytes_held += (int64_t)size;
+    /* Not zeroed, so that reading scratch before writing it changes a result. */
+    return memset(aligned_alloc(alignment, size), 0x7b, size);
+}
+
+static void release(void *user_data, void *memory, size_t size) {
+    ((faulty_allocator *)user_data)->bytes_held -= (int64_t)size;
+    free(memory);
+}
+
+/* Fails the first request, then the second, and so on until the call makes no more. */
+static void fail_each_request(const ik_case *c, ik_engine engine, ik_placement placement) {
+    faulty_allocator allocator;
+    ik_context *ctx = ik_eager_context((ik_context_options){.engine = engine,
+                                                            .threads = 1,
+                                                            .allocate = allocate,
+                                                            .release = release,
+                                                            .allocator_data = &allocator},
+                                       NULL);
+    const char *name = c->recipe.cell.info->name;
+    ik_outcome reference = ik_reference_outcome(&rig, c);
+    for (int64_t n = 1, refused = true; refused; n++) {
+        allocator = (faulty_allocator){.failing_request = n};
+        ik_outcome outcome = ik_rig_run(&rig, ctx, c, placement, c->recipe.seed);
+        refused = allocator.requests >= n;
+        EXPECT(allocator.bytes_held == 0, "%s leaks when request %ld fails", name, n);
+        EXPECT(!outcome.strayed, "%s writes although request %ld fails", name, n);
+        EXPECT(!refused || outcome.status == IK_OUT_OF_MEMORY, "%s ignores a failure", name);
+        if (refused || engine == IK_ENGINE_ONEDNN)
+            ik_outcome_free(&outcome);
+        else
+            expect_same_outcome(c, &reference, &outcome, "with dirty scratch");
+    }
+    ik_outcome_free(&reference);
+    ik_context_destroy(ctx);
+}
+
+START_TEST(failing_allocator) {
+    ik_rng rng = {2};
+    FOR_EACH_CELL(cell) {
+        for (int64_t i = 0; i < repeats(6); i++) {
+            const ik_recipe recipe = ik_draw_recipe(&rng, cell);
+            ik_case c;
+            ik_case_make(&c, &recipe);
+            const ik_placement placement = (ik_placement)(IK_SCATTERED + i % 3);
+            fail_each_request(&c, IK_ENGINE_REPRODUCIBLE, placement);
+            if (IK_WITH_ONEDNN && cell.dtype == IK_F32)
+                fail_each_request(&c, IK_ENGINE_ONEDNN, placement);
+            ik_case_free(&c);
+        }
+    }
+}
+END_TEST
+
+void ADD_TESTS(TCase *tests) {
+    tcase_add_test(tests, spoiled_calls);
+    tcase_add_test(tests, failing_allocator);
+}

@@ -1,0 +1,143 @@
+/* Choosing an ISA, and making contexts. */
+#include "dispatch/cpu.h"
+#include "support/harness.h"
+
+#ifdef __x86_64__
+#define FOREIGN_ISA IK_ISA_NEON
+#else
+#define FOREIGN_ISA IK_ISA_AVX2
+#endif
+
+static ik_isa best_for(ik_x86_registers registers) {
+    ik_isa isa = IK_ISA_AVX512;
+    while (!ik_features_allow(ik_x86_features(registers), isa))
+        isa--;
+    return isa;
+}
+
+START_TEST(the_operating_system_must_save_the_registers) {
+    const uint32_t all = UINT32_MAX, fma = 1 << 12, avx512bw = 1 << 30;
+    ck_assert_int_eq(best_for((ik_x86_registers){all, all, 0xe7}), IK_ISA_AVX512);
+    ck_assert_int_eq(best_for((ik_x86_registers){all, all, 0x07}), IK_ISA_AVX2);
+    ck_assert_int_eq(best_for((ik_x86_registers){all, all, 0x67}), IK_ISA_AVX2);
+    ck_assert_int_eq(best_for((ik_x86_registers){all, all, 0x03}), IK_ISA_SCALAR);
+    ck_assert_int_eq(best_for((ik_x86_registers){all, ~avx512bw, 0xe7}), IK_ISA_AVX2);
+    ck_assert_int_eq(best_for((ik_x86_registers){~fma, all, 0xe7}), IK_ISA_SCALAR);
+}
+END_TEST
+
+static ik_status try_options(ik_context_options options, ik_context_options *resolved) {
+    ik_context *ctx = NULL;
+    options.size = sizeof options;
+    *resolved = (ik_context_options){.size = sizeof options};
+    const ik_status status = ik_context_create(&ctx, &options);
+    ck_assert((status == IK_OK) == (ctx != NULL));
+    if (ctx)
+        EXPECT_OK(ik_context_get_options(ctx, resolved));
+    ik_context_destroy(ctx);
+    return status;
+}
+
+static void count_and_run(void *calls, int32_t count, ik_task_fn *task, void *task_data) {
+    ++*(int32_t *)calls;
+    for (int32_t i = 0; i < count; i++)
+        task(task_data, i);
+}
+
+START_TEST(defaults_are_resolved) {
+    ik_context_options got;
+    EXPECT_OK(try_options((ik_context_options){0}, &got));
+    ck_assert(got.isa != IK_ISA_AUTO && got.threads >= 1);
+    ck_assert_int_eq(got.engine, IK_WITH_ONEDNN ? IK_ENGINE_AUTO : IK_ENGINE_REPRODUCIBLE);
+    EXPECT_OK(try_options((ik_context_options){.isa = IK_ISA_SCALAR}, &got));
+    ck_assert(got.isa == IK_ISA_SCALAR && got.engine == IK_ENGINE_REPRODUCIBLE);
+    EXPECT_OK(try_options((ik_context_options){.threads = 5, .parallel_for = count_and_run}, &got));
+    ck_assert(got.threads == 5 && got.engine == IK_ENGINE_REPRODUCIBLE);
+}
+END_TEST
+
+static void *never_allocate(void *calls, size_t size, size_t alignment) {
+    (void)size, (void)alignment;
+    ++*(int32_t *)calls;
+    return NULL;
+}
+
+static void never_release(void *calls, void *memory, size_t size) {
+    (void)calls, (void)memory, (void)size;
+}
+
+START_TEST(bad_options_are_named) {
+    ik_context_options got;
+    EXPECT_ERROR(try_options((ik_context_options){.isa = FOREIGN_ISA}, &got), IK_UNSUPPORTED,
+                 "cannot run here");
+    EXPECT_ERROR(try_options((ik_context_options){.isa = 9}, &got), IK_INVALID_ARGUMENT, "ISA 9");
+    EXPECT_ERROR(try_options((ik_context_options){.engine = 3}, &got), IK_INVALID_ARGUMENT,
+                 "engine 3");
+    EXPECT_ERROR(try_options((ik_context_options){.threads = -1}, &got), IK_INVALID_ARGUMENT,
+                 "threads is -1");
+    EXPECT_ERROR(try_options((ik_context_options){.allocate = never_allocate}, &got),
+                 IK_INVALID_ARGUMENT, "together");
+    EXPECT_ERROR(
+        try_options((ik_context_options){.isa = IK_ISA_SCALAR, .engine = IK_ENGINE_ONEDNN}, &got),
+        IK_INVALID_ARGUMENT, "pinned ISA");
+    EXPECT_ERROR(ik_context_create(NULL, NULL), IK_INVALID_ARGUMENT, "out is NULL");
+    EXPECT_ERROR(ik_context_get_options(NULL, NULL), IK_INVALID_ARGUMENT, "out is NULL");
+}
+END_TEST
+
+START_TEST(options_from_a_newer_header) {
+    struct {
+        ik_context_options known;
+        int64_t added;
+    } newer = {{0}, 0};
+    ik_context *ctx;
+    EXPECT_ERROR(ik_context_create(&ctx, &newer.known), IK_INVALID_ARGUMENT, "size field is 0");
+    newer.known.size = sizeof newer;
+    EXPECT_OK(ik_context_create(&ctx, &newer.known));
+    ik_context_destroy(ctx);
+    newer.added = 1;
+    EXPECT_ERROR(ik_context_create(&ctx, &newer.known), IK_UNSUPPORTED, "does not know");
+    EXPECT_OK(ik_context_get_options(NULL, &newer.known));
+    ck_assert(newer.added == 0 && newer.known.size == sizeof newer);
+}
+END_TEST
+
+START_TEST(only_large_calls_use_the_pool) {
+    enum { LARGE = 1 << 20 };
+    int32_t pool_calls = 0, allocations = 0;
+    const ik_context_options options = {.size = sizeof options,
+                                        .threads = 4,
+                                        .parallel_for = count_and_run,
+                                        .parallel_for_data = &pool_calls,
+                                        .allocate = never_allocate,
+                                        .release = never_release,
+                                        .allocator_data = &allocations};
+    ik_context *ctx;
+    EXPECT_OK(ik_context_create(&ctx, &options));
+    static float x[LARGE];
+    EXPECT_OK(ik_unary(ctx, IK_EXP, IK_DENSE(x, IK_F32, 2000), IK_DENSE(x, IK_F32, 2000)));
+    ck_assert_int_eq(pool_calls, 0);
+    EXPECT_OK(ik_unary(ctx, IK_EXP, IK_DENSE(x, IK_F32, LARGE), IK_DENSE(x, IK_F32, LARGE)));
+    ck_assert(pool_calls == 1 && allocations == 0 && x[LARGE - 1] == 1);
+    ik_context_destroy(ctx);
+}
+END_TEST
+
+START_TEST(isa_names) {
+    ik_isa isa = IK_ISA_AUTO;
+    EXPECT_OK(ik_isa_from_name(&isa, " AVX512\n"));
+    ck_assert_str_eq(ik_isa_name(isa), "avx512");
+    EXPECT_ERROR(ik_isa_from_name(&isa, "avx"), IK_INVALID_ARGUMENT, "\"avx\" is not scalar");
+    EXPECT_ERROR(ik_isa_from_name(&isa, "avx2 x"), IK_INVALID_ARGUMENT, "is not scalar");
+    EXPECT_ERROR(ik_isa_from_name(&isa, NULL), IK_INVALID_ARGUMENT, "name is NULL");
+}
+END_TEST
+
+void ADD_TESTS(TCase *tests) {
+    tcase_add_test(tests, the_operating_system_must_save_the_registers);
+    tcase_add_test(tests, defaults_are_resolved);
+    tcase_add_test(tests, bad_options_are_named);
+    tcase_add_test(tests, options_from_a_newer_header);
+    tcase_add_test(tests, only_large_calls_use_the_pool);
+    tcase_add_test(tests, isa_names);
+}

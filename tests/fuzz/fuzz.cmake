@@ -1,0 +1,11 @@
+# Without libFuzzer the targets are still compiled, so that they are linted and cannot rot.
+foreach(name differential invalid_calls)
+    string(REPLACE _ - target fuzz-${name})
+    if(CMAKE_C_FLAGS_DEBUG MATCHES "fuzzer-no-link")
+        add_executable(${target} fuzz/${name}.c)
+        target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(${target} OBJECT fuzz/${name}.c)
+    endif()
+    target_link_libraries(${target} PRIVATE ik_cases)
+endforeach()

@@ -1,0 +1,30 @@
+#include "commands.h"
+
+#include "cases/digest.h"
+#include "core/cpu.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int digest_command(int argc, char **argv) {
+    next_option(argc, argv, (const struct option[]){{"help", no_argument, NULL, 'h'}, {0}});
+    const ik_context_options options = default_options();
+    ik_context *ctx;
+    if (ik_context_create(&ctx, &options) != IK_OK) /* this pins the ISA, so oneDNN stays out */
+        refuse("%s", ik_last_error());
+    if (!ik_cpu_runs_fused_sleef)
+        fputs("This CPU lacks AVX2 and FMA: families with transcendentals will differ.\n", stderr);
+
+    printf("numerics version %d\n", ik_numerics_version());
+    ik_cell cell = {0};
+    for (bool more = ik_next_cell(&cell); more;) {
+        const ik_family *family = cell.family;
+        uint64_t hash = IK_HASH_START;
+        for (; more && cell.family == family; more = ik_next_cell(&cell))
+            if (ik_digest_cell(ctx, &cell, &hash) != IK_OK)
+                refuse("%s", ik_last_error());
+        printf("%016" PRIx64 " %s\n", hash, family->name);
+    }
+    ik_context_destroy(ctx);
+    return EXIT_SUCCESS;
+}

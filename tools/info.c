@@ -1,0 +1,109 @@
+#include "commands.h"
+
+#include "cases/case.h"
+#include "core/cpu.h"
+#include "dispatch/cpu.h"
+#include "onednn/version.h"
+#include <sleef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_engines(const ik_context_options *options) {
+#if IK_WITH_ONEDNN
+    printf("oneDNN:         %s\n", ik_onednn_version().text);
+#else
+    puts("oneDNN:         not in this build");
+#endif
+    if (options->engine == IK_ENGINE_REPRODUCIBLE)
+        puts("matmul, conv:   fixed-order kernels; the same bits everywhere");
+    else
+        puts("matmul, conv:   oneDNN for large f32 and bf16 work; its bits vary with the CPU and\n"
+             "                threads, unless ISOKERN_REPRODUCIBLE=1");
+    puts(ik_cpu_runs_fused_sleef
+             ? "other ops:      the same bits everywhere"
+             : "other ops:      the same bits everywhere, except that transcendentals differ\n"
+               "                here, because this CPU lacks AVX2 and FMA");
+}
+
+static void print_machine(void) {
+    const ik_context_options options = default_options();
+    printf("isokern:        %s, numerics version %d\n", ik_version(), ik_numerics_version());
+    printf("CPU features:  ");
+    const ik_cpu_features features = ik_detect_cpu_features();
+    for (ik_cpu_feature feature = 0; feature < IK_CPU_FEATURE_COUNT; feature++)
+        if (features >> feature & 1)
+            printf(" %s", ik_cpu_feature_name(feature));
+    printf("%s\nsupported ISAs:", features ? "" : " none that isokern uses");
+    for (ik_isa isa = IK_ISA_SCALAR; isa <= IK_ISA_NEON; isa++)
+        if (ik_isa_supported(isa))
+            printf(" %s", ik_isa_name(isa));
+    printf("\nchosen ISA:     %s\n", ik_isa_name(options.isa));
+    printf("threads:        %d (%s)\n", options.threads, IK_WITH_OPENMP ? "OpenMP" : "no OpenMP");
+    printf("SLEEF:          %d.%d.%d, at build time\n", SLEEF_VERSION_MAJOR, SLEEF_VERSION_MINOR,
+           SLEEF_VERSION_PATCHLEVEL);
+    print_engines(&options);
+}
+
+static char what_runs(const ik_op_info *info, ik_dtype dtype) {
+    if (!ik_dtype_in(dtype, info->dtypes))
+        return ' ';
+    if (ik_dtype_in(dtype, info->scalar_only))
+        return 'S';
+    return ik_dtype_in(dtype, info->via_f32) ? 'W' : 'V';
+}
+
+static void print_family(const ik_family *family) {
+    printf("\n## %s\n\n| %-20s |", family->name, "op");
+    for (ik_dtype dtype = IK_BOOL; dtype <= IK_C128; dtype++)
+        printf(" %s |", ik_dtype_name(dtype));
+    printf("\n| -------------------- |");
+    for (ik_dtype dtype = IK_BOOL; dtype <= IK_C128; dtype++)
+        printf(" %.*s |", (int)strlen(ik_dtype_name(dtype)), "------");
+    putchar('\n');
+
+    const ik_op_info *end = family->ops + family->slots;
+    for (const ik_op_info *info = family->ops; info < end; info++) {
+        if (!info->name)
+            continue;
+        printf("| %-20s |", info->name);
+        for (ik_dtype dtype = IK_BOOL; dtype <= IK_C128; dtype++)
+            printf(" %-*c |", (int)strlen(ik_dtype_name(dtype)), what_runs(info, dtype));
+        putchar('\n');
+    }
+    const char *gap = "\n";
+    for (const ik_op_info *info = family->ops; info < end; info++) {
+        if (info->scalar_only & info->dtypes) {
+            printf("%s- S in %s: %s\n", gap, info->name, info->scalar_reason);
+            gap = "";
+        }
+    }
+}
+
+static void print_kernels(void) {
+    puts("# Support table\n\n"
+         "The output of `isokern info --kernels`: what runs for each op, dtype and ISA.\n\n"
+         "| mark | scalar | avx2, avx512 and neon |\n"
+         "| --- | --- | --- |\n"
+         "| V | the reference | that ISA's vector kernels |\n"
+         "| W | the reference | that ISA's f32 vector kernels, on tiles widened to f32 |\n"
+         "| S | the reference | the reference, for the reason under the table |\n"
+         "| blank | `IK_UNSUPPORTED` | `IK_UNSUPPORTED` |");
+    const ik_family *printed = NULL;
+    for (ik_cell cell = {0}; ik_next_cell(&cell); printed = cell.family)
+        if (cell.family != printed)
+            print_family(cell.family);
+}
+
+int info_command(int argc, char **argv) {
+    static const struct option options[] = {
+        {"help", no_argument, NULL, 'h'}, {"kernels", no_argument, NULL, 'k'}, {0}};
+    bool kernels = false;
+    while (next_option(argc, argv, options))
+        kernels = true;
+    if (kernels)
+        print_kernels();
+    else
+        print_machine();
+    return EXIT_SUCCESS;
+}

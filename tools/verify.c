@@ -1,0 +1,242 @@
+/* Differential fuzzing: random cases on each ISA, against scalar kernels on dense operands. */
+#include "commands.h"
+
+#include "cases/experiment.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define REPLAY "isokern verify --replay "
+
+typedef struct settings {
+    uint64_t seed, cases;
+    double seconds;
+    const char *pattern, *replay;
+    ik_isa isa;
+    bool json;
+} settings;
+
+typedef struct tally {
+    uint64_t cases, runs[IK_ISA_NEON + 1];
+    double seconds;
+    bool failed;
+    ik_experiment failure;
+    ik_report report;
+} tally;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static char *trim(char *text) {
+    text += strspn(text, " \t");
+    for (size_t end = strlen(text); end > 0 && strchr(" \t\r\n", text[end - 1]); end--)
+        text[end - 1] = '\0';
+    return text;
+}
+
+static uint64_t parse_count(const char *option, const char *text, uint64_t least) {
+    char *rest;
+    errno = 0;
+    const uint64_t count = strtoull(text, &rest, 10);
+    if (rest == text || *rest || errno || text[0] == '-' || count < least)
+        refuse("%s needs a whole number from %" PRIu64 " to 2^64 - 1, not \"%s\"", option, least,
+               text);
+    return count;
+}
+
+static double parse_seconds(const char *text) {
+    char *rest;
+    const double seconds = strtod(text, &rest);
+    if (*rest || !(seconds > 0))
+        refuse("--seconds needs a number above 0, not \"%s\"", text);
+    return seconds;
+}
+
+static ik_isa parse_isa(const char *text) {
+    ik_isa isa;
+    if (ik_isa_from_name(&isa, text) != IK_OK)
+        refuse("--isa: %s", strchr(ik_last_error(), ' ') + 1);
+    return isa;
+}
+
+static settings parse_arguments(int argc, char **argv) {
+    static const struct option options[] = {{"help", no_argument, NULL, 'h'},
+                                            {"seed", required_argument, NULL, 's'},
+                                            {"seconds", required_argument, NULL, 't'},
+                                            {"cases", required_argument, NULL, 'n'},
+                                            {"op", required_argument, NULL, 'o'},
+                                            {"isa", required_argument, NULL, 'i'},
+                                            {"replay", required_argument, NULL, 'r'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {0}};
+    settings s = {.seed = (uint64_t)time(NULL), .pattern = "*"};
+    for (int letter; (letter = next_option(argc, argv, options));) {
+        switch (letter) {
+        case 's': s.seed = parse_count("--seed", trim(optarg), 0); break;
+        case 'n': s.cases = parse_count("--cases", trim(optarg), 1); break;
+        case 't': s.seconds = parse_seconds(trim(optarg)); break;
+        case 'o': s.pattern = trim(optarg); break;
+        case 'i': s.isa = parse_isa(optarg); break;
+        case 'r': s.replay = optarg; break;
+        default: s.json = true;
+        }
+    }
+    if (s.seconds == 0)
+        s.seconds = s.cases ? INFINITY : 10;
+    if (s.cases == 0)
+        s.cases = UINT64_MAX;
+    return s;
+}
+
+/* A stray access hits a guard page, so the way to replay each run is ready before it starts. */
+static ik_ticket running;
+
+static void note_running(const ik_experiment *experiment) {
+    running = ik_experiment_ticket(experiment);
+}
+
+static void report_crash(int signal_number) {
+    const char *const parts[] = {"\nisokern: a case crashed. To run it again:\n  " REPLAY,
+                                 running.text, "\n"};
+    for (int32_t i = 0; i < IK_COUNT(parts) && write(2, parts[i], strlen(parts[i])) >= 0;)
+        i++;
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
+static bool is_chosen(const settings *s, ik_isa isa) {
+    return s->isa == IK_ISA_AUTO ? ik_isa_supported(isa) : isa == s->isa;
+}
+
+static void run_case(const settings *s, tally *t, ik_rig *rig, ik_recipe recipe, ik_rng *rng) {
+    ik_experiment experiment = {recipe, {.isa = IK_ISA_SCALAR, .threads = 1}};
+    note_running(&experiment);
+    ik_case c;
+    ik_case_make(&c, &recipe);
+    ik_outcome reference = ik_reference_outcome(rig, &c);
+    for (ik_isa isa = IK_ISA_SCALAR; isa <= IK_ISA_NEON && !t->failed; isa++) {
+        experiment.setup = ik_draw_setup(rng, isa);
+        if (!is_chosen(s, isa))
+            continue;
+        note_running(&experiment);
+        t->runs[isa]++;
+        t->failed = !ik_trial(rig, &c, &reference, experiment.setup, NULL, &t->report);
+        t->failure = experiment;
+    }
+    ik_outcome_free(&reference);
+    ik_case_free(&c);
+    t->cases++;
+}
+
+/* A family first, so that those with few ops, which are the intricate ones, get their share. */
+static ik_cell draw_cell(ik_rng *rng, const ik_cell_list *list) {
+    const ik_cell cell = list->cells[ik_rng_between(rng, 0, list->count - 1)];
+    if (ik_rng_one_in(rng, 2))
+        return cell;
+    int32_t starts[64], families = 0;
+    for (int32_t i = 0; i < list->count; i++)
+        if (i == 0 || list->cells[i].family != list->cells[i - 1].family)
+            starts[families++] = i;
+    starts[families] = list->count;
+    const int64_t family = ik_rng_between(rng, 0, families - 1);
+    return list->cells[ik_rng_between(rng, starts[family], starts[family + 1] - 1)];
+}
+
+static void fuzz(const settings *s, tally *t, ik_rig *rig) {
+    const ik_cell_list list = ik_list_cells(s->pattern);
+    if (list.count == 0)
+        refuse("no op or family matches \"%s\"; `isokern info --kernels` lists them", s->pattern);
+    const bool on_terminal = isatty(STDERR_FILENO);
+    const double start = now(), interval = on_terminal ? 0.25 : 5;
+    double next_progress = interval;
+    ik_rng rng = {s->seed};
+    while (!t->failed && t->cases < s->cases && t->seconds < s->seconds) {
+        const ik_cell cell = draw_cell(&rng, &list);
+        run_case(s, t, rig, ik_draw_recipe(&rng, cell), &rng);
+        t->seconds = now() - start;
+        if (t->seconds >= next_progress) {
+            fprintf(stderr, "%.0f s, %" PRIu64 " cases%s", t->seconds, t->cases,
+                    on_terminal ? "\r" : "\n");
+            next_progress = t->seconds + interval;
+        }
+    }
+    if (on_terminal)
+        fputs("\033[K", stderr);
+    free(list.cells);
+    if (t->failed) {
+        /* A race may not recur, and then the first report stands. */
+        ik_report smaller;
+        ik_experiment_shrink(rig, &t->failure, note_running);
+        if (!ik_experiment_passes(rig, &t->failure, &smaller))
+            t->report = smaller;
+    }
+}
+
+static void replay(const settings *s, tally *t, ik_rig *rig) {
+    if (!ik_experiment_from_ticket(&t->failure, s->replay))
+        refuse("\"%s\" is not a case that this version printed", s->replay);
+    if (!ik_isa_supported(t->failure.setup.isa))
+        refuse("%s cannot run here", ik_isa_name(t->failure.setup.isa));
+    note_running(&t->failure);
+    t->failed = !ik_experiment_passes(rig, &t->failure, &t->report);
+    t->cases = t->runs[t->failure.setup.isa] = 1;
+}
+
+static const char *verdict(const tally *t, ik_isa isa) {
+    if (t->failed && t->failure.setup.isa == isa)
+        return "mismatch";
+    return t->runs[isa] ? "ok" : ik_isa_supported(isa) ? "not run" : "cannot run here";
+}
+
+static void print_text(const settings *s, const tally *t) {
+    if (!s->replay)
+        printf("seed %" PRIu64 ": %" PRIu64 " cases in %.1f s\n", s->seed, t->cases, t->seconds);
+    for (ik_isa isa = IK_ISA_SCALAR; isa <= IK_ISA_NEON; isa++)
+        printf("%-7s %10" PRIu64 "  %s\n", ik_isa_name(isa), t->runs[isa], verdict(t, isa));
+    if (t->failed)
+        printf("\n%s\nTo run it again:\n  " REPLAY "%s\n", t->report.text,
+               ik_experiment_ticket(&t->failure).text);
+}
+
+static void print_json(const settings *s, const tally *t) {
+    printf("{\"ok\": %s, \"seed\": %" PRIu64 ", \"cases\": %" PRIu64
+           ", \"seconds\": %.3f, \"isas\": {",
+           t->failed ? "false" : "true", s->seed, t->cases, t->seconds);
+    for (ik_isa isa = IK_ISA_SCALAR; isa <= IK_ISA_NEON; isa++)
+        printf("%s\"%s\": {\"cases\": %" PRIu64 ", \"result\": \"%s\"}",
+               isa == IK_ISA_SCALAR ? "" : ", ", ik_isa_name(isa), t->runs[isa], verdict(t, isa));
+    putchar('}');
+    if (t->failed) {
+        printf(", \"replay\": \"" REPLAY "%s\", \"mismatch\": \"",
+               ik_experiment_ticket(&t->failure).text);
+        for (const char *c = t->report.text; *c; c++)
+            printf(*c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", *c);
+        putchar('"');
+    }
+    puts("}");
+}
+
+int verify_command(int argc, char **argv) {
+    const settings s = parse_arguments(argc, argv);
+    if (!ik_isa_supported(s.isa))
+        refuse("%s cannot run here", ik_isa_name(s.isa));
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
+    for (int32_t i = 0; i < IK_COUNT(crashes); i++)
+        signal(crashes[i], report_crash);
+
+    tally t = {0};
+    ik_rig rig = {0};
+    (s.replay ? replay : fuzz)(&s, &t, &rig);
+    ik_rig_free(&rig);
+    (s.json ? print_json : print_text)(&s, &t);
+    return t.failed ? EXIT_MISMATCH : EXIT_SUCCESS;
+}
