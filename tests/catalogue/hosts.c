@@ -138,11 +138,7 @@ START_TEST(eight_callers_share_onednn) {
 END_TEST
 
 START_TEST(a_256_kb_stack_is_enough) {
-#ifdef __SANITIZE_ADDRESS__
-    const size_t stack_bytes = 1 << 20; /* ASan pads every frame */
-#else
     const size_t stack_bytes = 256 << 10;
-#endif
     ik_context *ctx = context_with_onednn(1, NULL);
     call_from_threads(ctx, 1, 1, stack_bytes);
     ik_context_destroy(ctx);
