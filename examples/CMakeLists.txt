@@ -1,3 +1,0 @@
-find_package(ZLIB REQUIRED)
-add_executable(fashion-mnist fashion_mnist/train.c fashion_mnist/dataset.c)
-target_link_libraries(fashion-mnist PRIVATE isokern ZLIB::ZLIB)
