@@ -84,14 +84,14 @@ static dnnl_status_t run_steps(const bindings *bound, const ik_onednn_plan *plan
     const int32_t threads = plan->problem.threads;
     bool modes_changed = false;
     if (threads > 1)
-        ik_openmp_for(NULL, threads, enter_mode, &modes_changed);
+        ik_openmp_for(threads, threads, enter_mode, &modes_changed);
     dnnl_status_t status = dnnl_success;
     for (int32_t i = 0; i < plan->count && status == dnnl_success; i++)
         status = dnnl_primitive_execute(plan->steps[i].primitive, bound->stream,
                                         plan->steps[i].count, bound->arguments[i]);
     dnnl_stream_wait(bound->stream);
     if (modes_changed)
-        ik_openmp_for(NULL, threads, leave_mode, NULL);
+        ik_openmp_for(threads, threads, leave_mode, NULL);
     return status;
 }
 
