@@ -74,8 +74,13 @@ static void draw_copy_2d(ik_case *c, ik_rng *rng) {
     add_operands(c, IK_OUTPUT, &shape, &shape);
 }
 
-/* Pitches cannot describe every layout that the rig makes, and ik_copy stands in for the rest. */
+static bool is_matrix(const ik_tensor *t) { return t->ndim == 2 && t->shape; }
+
+/* Pitches cannot describe every pair of tensors, and ik_copy stands in for the rest. */
 static ik_status call_copy_2d(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    if (!is_matrix(&t[0]) || !is_matrix(&t[1]) || t[0].dtype != t[1].dtype ||
+        t[0].shape[0] != t[1].shape[0] || t[0].shape[1] != t[1].shape[1])
+        return call_copy(ctx, c, t);
     const int64_t *shape = t[0].shape, dense[] = {shape[1], 1};
     const int64_t *to = t[0].strides ? t[0].strides : dense;
     const int64_t *from = t[1].strides ? t[1].strides : dense;
