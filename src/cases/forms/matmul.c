@@ -1,3 +1,105 @@
+/* The operands are out, a and b; then, for addmm, c, and perhaps alpha and beta. */
 #include "cases/case.h"
+#include <math.h>
+#include <string.h>
 
-const ik_form ik_matmul_forms[] = {{0}};
+enum { OUT, A, B, C, ALPHA, BETA };
+
+typedef struct sizes {
+    int64_t items, m, n, k;
+} sizes;
+
+/* Each extent in turn takes a share of what is left. Many cases
+ * have the extents of 1 to 6 that have paths of their own. */
+static sizes draw_sizes(ik_rng *rng, int64_t size) {
+    int64_t extents[4];
+    int32_t order[4];
+    ik_rng_permutation(rng, order, 4);
+    int64_t left = 2 * ik_max(size, 1);
+    for (int32_t i = 0; i < 4; i++) {
+        const int64_t most = ik_rng_one_in(rng, 3) ? 1 : ik_rng_one_in(rng, 2) ? 7 : 70;
+        extents[order[i]] = i == 3 ? left : ik_rng_between(rng, 1, ik_min(most, left));
+        left /= extents[order[i]];
+    }
+    if (ik_rng_one_in(rng, 24))
+        extents[order[0]] = 0;
+    return (sizes){extents[0], extents[1], extents[2], extents[3]};
+}
+
+static ik_shape matrices(ik_shape batch, int64_t rows, int64_t columns) {
+    batch.extents[batch.ndim++] = rows;
+    batch.extents[batch.ndim++] = columns;
+    return batch;
+}
+
+static ik_dtype draw_out_dtype(ik_rng *rng, ik_dtype in) {
+    ik_dtype_set choices = ik_dtype_in(in, IK_INTEGERS) ? IK_INTEGERS
+                           : ik_dtype_in(in, IK_FLOATS) ? IK_FLOATS
+                                                        : IK_COMPLEX;
+    for (ik_dtype dtype = IK_BOOL; dtype <= IK_C128; dtype++)
+        if (dtype != in && ik_size_of(dtype) <= ik_size_of(in))
+            choices &= ~IK_SET(dtype);
+    return ik_rng_one_in(rng, 3) ? ik_draw_dtype(rng, choices) : in;
+}
+
+static void draw_matmul(ik_case *c, ik_rng *rng) {
+    const ik_recipe *recipe = &c->recipe;
+    const ik_dtype dtype = recipe->cell.dtype;
+    /* The everyday product is a cube. Below the sizes of benchmarks it is flattened, to spare the
+     * tests the reference's time. */
+    const int64_t side = ik_min(ik_max((int64_t)sqrt((double)recipe->size), 1), 1024);
+    sizes s = {1, side < 256 ? ik_min(side, 7 + side % 7) : side, side, side};
+    ik_shape a = matrices((ik_shape){0}, s.m, s.k), b = matrices((ik_shape){0}, s.k, s.n);
+    if (recipe->irregular) {
+        s = draw_sizes(rng, recipe->size);
+        ik_shape batch = ik_draw_shape(rng, s.items, s.items != 1, false);
+        if (s.items == 0)
+            batch.extents[0] = 0;
+        a = matrices(ik_draw_broadcast(rng, &batch), s.m, s.k);
+        b = matrices(ik_draw_broadcast(rng, &batch), s.k, s.n);
+        if (s.m == 1 && ik_rng_one_in(rng, 3))
+            a = (ik_shape){1, {s.k}};
+        if (s.n == 1 && ik_rng_one_in(rng, 3))
+            b = (ik_shape){1, {s.k}};
+    }
+    ik_shape out = {0};
+    ik_matmul_shape(&out, &(ik_tensor){NULL, dtype, a.ndim, a.extents},
+                    &(ik_tensor){NULL, dtype, b.ndim, b.extents});
+    ik_case_add(c, IK_OUTPUT, recipe->irregular ? draw_out_dtype(rng, dtype) : dtype, &out);
+    ik_case_add(c, IK_INPUT, dtype, &a);
+    ik_case_add(c, IK_INPUT, dtype, &b);
+    c->flops =
+        (ik_dtype_in(dtype, IK_COMPLEX) ? 8 : 2) * (double)ik_shape_count(&out) * (double)s.k;
+}
+
+static void draw_addmm(ik_case *c, ik_rng *rng) {
+    draw_matmul(c, rng);
+    const ik_operand *out = &c->operands[OUT];
+    const ik_shape addend = c->recipe.irregular ? ik_draw_broadcast(rng, &out->shape) : out->shape;
+    ik_case_add(c, IK_INPUT, out->dtype, &addend);
+    const int64_t factors = c->recipe.irregular ? ik_min(ik_rng_between(rng, 0, 4), 2) : 2;
+    for (int64_t i = 0; i < factors; i++)
+        ik_case_add(c, IK_INPUT, out->dtype, &(ik_shape){0});
+    c->flags = c->recipe.irregular ? (uint32_t)ik_rng_between(rng, 0, 3) : 0;
+}
+
+static void sometimes_zero_beta(ik_case *c, ik_rng *rng) {
+    if (c->recipe.irregular && c->count > BETA && ik_rng_one_in(rng, 6))
+        memset(c->operands[BETA].values, 0, ik_operand_bytes(&c->operands[BETA]));
+}
+
+static ik_status call_matmul(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    (void)c;
+    return ik_matmul(ctx, &t[OUT], &t[A], &t[B]);
+}
+
+static ik_status call_addmm(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    return ik_addmm(ctx, &t[OUT], &t[A], &t[B], &t[C], c->count > ALPHA ? &t[ALPHA] : NULL,
+                    c->count > BETA ? &t[BETA] : NULL, c->flags);
+}
+
+const ik_form ik_matmul_forms[] = {
+    {"ik_matmul", draw_matmul, call_matmul, NULL},
+    {"ik_addmm", draw_addmm, call_addmm, sometimes_zero_beta},
+    {0},
+};

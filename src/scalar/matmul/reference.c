@@ -1,0 +1,131 @@
+/* The definition of addmm, for the outputs that accumulate in `number`. */
+#include "core/kernels/matmul.h"
+#include "scalar/typed.h"
+
+static char *address(const ik_matrix *matrix, int64_t row, int64_t column) {
+    return matrix->data + row * matrix->row_step + column * matrix->column_step;
+}
+
+#if IS_FLOAT
+static inline number get(ik_dtype dtype, const void *from) {
+    if (dtype == IK_F32)
+        return *(const float *)from;
+    if (dtype == IK_F64)
+        return (number) * (const double *)from;
+    const bool one_byte = ik_size_of(dtype) == 1;
+    return narrow_to_f32(dtype, one_byte ? *(const uint8_t *)from : *(const uint16_t *)from);
+}
+
+static void put(ik_dtype dtype, void *to, number x) {
+    if (dtype == DTYPE)
+        *(number *)to = canonical(x);
+    else if (ik_size_of(dtype) == 1)
+        *(uint8_t *)to = (uint8_t)narrow_from_f64(dtype, x);
+    else
+        *(uint16_t *)to = (uint16_t)narrow_from_f64(dtype, x);
+}
+
+static number multiply_add(number a, number b, number sum) { return MATH(fma)(a, b, sum); }
+#else
+static inline number get(ik_dtype dtype, const void *from) {
+    switch (dtype) {
+    case IK_U8: return *(const uint8_t *)from;
+    case IK_U16: return *(const uint16_t *)from;
+    case IK_U32: return *(const uint32_t *)from;
+    case IK_I8: return (number) * (const int8_t *)from;
+    case IK_I16: return (number) * (const int16_t *)from;
+    case IK_I32: return (number) * (const int32_t *)from;
+    default: return (number) * (const uint64_t *)from;
+    }
+}
+
+static void put(ik_dtype dtype, void *to, number x) {
+    switch (ik_size_of(dtype)) {
+    case 1: *(uint8_t *)to = (uint8_t)x; break;
+    case 2: *(uint16_t *)to = (uint16_t)x; break;
+    default: *(number *)to = x;
+    }
+}
+
+static number multiply_add(number a, number b, number sum) { return a * b + sum; }
+#endif
+
+/* Row i of a times column j of b. */
+static number dot(const ik_matrix *a, const ik_matrix *b, int64_t i, int64_t j, int64_t k) {
+    number total = 0;
+    for (int64_t start = 0; start < k; start += IK_MATMUL_BLOCK) {
+        number chain = 0;
+        for (int64_t p = start; p < ik_min(start + IK_MATMUL_BLOCK, k); p++)
+            chain = multiply_add(get(a->dtype, address(a, i, p)), get(b->dtype, address(b, p, j)),
+                                 chain);
+        total = start == 0 ? chain : total + chain;
+    }
+    return total;
+}
+
+static void real_element(const ik_addmm_args *args, int64_t i, int64_t j) {
+    const ik_dtype dtype = args->out.dtype;
+    number result = dot(&args->a, &args->b, i, j, args->k);
+    if (args->alpha)
+        result *= get(dtype, args->alpha);
+    if (args->c.data)
+        result += (args->beta ? get(dtype, args->beta) : 1) * get(dtype, address(&args->c, i, j));
+    put(dtype, address(&args->out, i, j), result);
+}
+
+#if IS_FLOAT
+/* The real (0) or imaginary (1) parts of a complex matrix. */
+static ik_matrix parts(ik_matrix matrix, int32_t part) {
+    matrix.dtype = ik_part_dtype(matrix.dtype);
+    if (matrix.data)
+        matrix.data += part * ik_size_of(matrix.dtype);
+    return matrix;
+}
+
+/* A real factor has no cross terms, which would turn an infinite part into NaN. */
+static void scale(number z[2], const number *factor) {
+    if (!factor)
+        return;
+    const number re = factor[0] * z[0], im = factor[0] * z[1], old_re = z[0];
+    z[0] = factor[1] == 0 ? re : re - factor[1] * z[1];
+    z[1] = factor[1] == 0 ? im : im + factor[1] * old_re;
+}
+
+/* Four real products. To conjugate is to subtract from zero, which leaves a zero positive. */
+static void complex_element(const ik_addmm_args *args, int64_t i, int64_t j) {
+    number sums[2][2];
+    for (int32_t p = 0; p < 2; p++)
+        for (int32_t q = 0; q < 2; q++) {
+            const ik_matrix a = parts(args->a, p), b = parts(args->b, q);
+            const bool negated = (p && args->flags & IK_MATMUL_CONJUGATE_A) !=
+                                 (q && args->flags & IK_MATMUL_CONJUGATE_B);
+            const number sum = dot(&a, &b, i, j, args->k);
+            sums[p][q] = negated ? 0 - sum : sum;
+        }
+    number result[2] = {sums[0][0] - sums[1][1], sums[0][1] + sums[1][0]};
+    scale(result, args->alpha);
+    if (args->c.data) {
+        number addend[2];
+        memcpy(addend, address(&args->c, i, j), sizeof addend);
+        scale(addend, args->beta);
+        result[0] += addend[0];
+        result[1] += addend[1];
+    }
+    number *out = (number *)address(&args->out, i, j);
+    out[0] = canonical(result[0]);
+    out[1] = canonical(result[1]);
+}
+#endif
+
+static void addmm(const ik_addmm_args *args) {
+    void (*compute)(const ik_addmm_args *, int64_t, int64_t) = real_element;
+#if IS_FLOAT
+    if (ik_dtype_in(args->out.dtype, IK_COMPLEX))
+        compute = complex_element;
+#endif
+    for (int64_t i = 0; i < args->m; i++)
+        for (int64_t j = 0; j < args->n; j++)
+            compute(args, i, j);
+}
+
+void INSTALL_KERNELS(ik_matmul_kernels *table) { table->reference[DTYPE] = addmm; }

@@ -1,0 +1,50 @@
+/* What the matmul kernels share. Each lane holds the FMA chain of one output, since a chain cannot
+ * be split; operands that are dense along k are therefore transposed as they are loaded. */
+#ifndef IK_VECTOR_MATMUL_LANES_H
+#define IK_VECTOR_MATMUL_LANES_H
+
+#include "core/kernels/matmul.h"
+#include "vector/transpose.h"
+#include "vector/typed.h"
+
+enum { SIZE = sizeof(element) };
+
+IK_INLINE vec multiply_add(vec a, vec b, vec sum) {
+#if IS_FLOAT
+    return TYPED(fma)(a, b, sum);
+#else
+    return a * b + sum;
+#endif
+}
+
+IK_INLINE vec splat_at(const char *from) { return splat(*(const element *)from); }
+
+/* Stores finished chains, or adds them to the totals that are there. */
+IK_INLINE void deliver(char *to, vec chains, int64_t lanes, bool add) {
+    store((element *)to, add ? load((const element *)to, lanes) + chains : chains, lanes);
+}
+
+/* Lane j of rows[i] becomes element i of the dense column at from + j * step. Only `depth` elements
+ * of `lanes` columns are read; the rest are zero. */
+IK_INLINE void load_square(vu8 rows[LANES], const char *from, int64_t step, int64_t lanes,
+                           int64_t depth) {
+    IK_UNROLL
+    for (int32_t j = 0; j < LANES; j++)
+        rows[j] = j < lanes ? vec_load(from + j * step, depth * SIZE) : (vu8){0};
+    transpose_square(rows, SIZE);
+}
+
+/* The same, compiled once for every square that is not whole. */
+__attribute__((noinline, unused)) static void
+load_partial_square(vu8 rows[LANES], const char *from, int64_t step, int64_t lanes, int64_t depth) {
+    vu8 square[LANES];
+    if (depth == LANES)
+        load_square(square, from, step, lanes, LANES);
+    else
+        load_square(square, from, step, lanes, depth);
+    IK_UNROLL
+    for (int32_t i = 0; i < LANES; i++)
+        rows[i] = square[i];
+}
+
+#endif
