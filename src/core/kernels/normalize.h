@@ -4,8 +4,47 @@
 #include "core/dtype.h"
 #include "core/install.h"
 
+/* Rows go through each pass together, so that the work on one hides the latency of another. */
+enum { IK_MOST_ROWS = 16 };
+
+/* What the passes so far have found for each row. An element's deviation is, in f64,
+ * x * factor - shift - correction; but in f32, which needs neither of the others, x - shift. */
+typedef struct ik_row_stats {
+    double factor[IK_MOST_ROWS], shift[IK_MOST_ROWS], correction[IK_MOST_ROWS], scale[IK_MOST_ROWS];
+} ik_row_stats;
+
+typedef enum ik_row_pass {
+    /* These give one result for each row. If a row holds a NaN, a maximum is unspecified. */
+    IK_PASS_PEAK,      /* the maximum of x */
+    IK_PASS_MAGNITUDE, /* the maximum of |x| */
+    IK_PASS_SUM,       /* the sum of the deviations; in f32, of x */
+    IK_PASS_SQUARES,   /* the sum of their squares */
+    IK_PASS_EXP_SUM,   /* the sum of exp(x - shift) */
+    IK_PASS_EXP,       /* out = exp(x - shift) times a constant power of two; and the sum of that */
+    /* These only write. */
+    IK_PASS_SCALE,     /* out = x * scale */
+    IK_PASS_LOG_SHIFT, /* out = x - shift - log(scale) */
+    IK_PASS_NORMALIZE, /* out = deviation * scale * weight + bias */
+    IK_ROW_PASSES
+} ik_row_pass;
+
+/* 1 to IK_SUM_BLOCK consecutive elements of each row. Steps are in bytes; `out` may be exactly x.
+ */
+typedef struct ik_rows {
+    char *out;
+    const char *x;
+    int64_t count, n, out_step, x_step;
+    const ik_row_stats *stats;
+    double *results;
+    const void *weight, *bias; /* n elements, or NULL */
+} ik_rows;
+
+typedef void ik_rows_kernel(const ik_rows *rows);
+
 typedef struct ik_normalize_kernels {
-    char none;
+    ik_rows_kernel *pass[IK_ROW_PASSES][IK_DTYPE_SLOTS];
 } ik_normalize_kernels;
+
+enum { IK_SOFTMAX_OP = 1, IK_LOG_SOFTMAX_OP, IK_LAYER_NORM_OP, IK_RMS_NORM_OP };
 
 #endif

@@ -12,6 +12,7 @@ static const ik_op_info ops[] = {
     [IK_MIN] = {"min", "ik_reduce", ORDERED, .low = -100, .high = 100},
     [IK_ANY] = {"any", "ik_reduce", IK_ALL_DTYPES},
     [IK_ALL] = {"all", "ik_reduce", IK_ALL_DTYPES},
+    [IK_LOGSUMEXP] = {"logsumexp", "ik_reduce", IK_FLOATS, .low = -20, .high = 20, .cost = 0.3F},
     [IK_ARGMAX] = {"argmax", "ik_arg_reduce", ORDERED, .low = -100, .high = 100},
     [IK_ARGMIN] = {"argmin", "ik_arg_reduce", ORDERED, .low = -100, .high = 100},
     [IK_SCAN_SUM] = {"cumsum", "ik_scan", IK_ALL_DTYPES, .cost = 0.1F},

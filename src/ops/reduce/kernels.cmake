@@ -1,6 +1,7 @@
 ik_add_kernels(reduce/float_sum TYPES f16 bf16 f32 f64)
 ik_add_kernels(reduce/integer_sum TYPES ${IK_INTEGERS})
 ik_add_kernels(reduce/product TYPES u64 f32 f64 c128)
+ik_add_kernels(reduce/logsumexp TYPES f32 f64)
 
 # A vector file that is compiled for a signed type serves the unsigned one too.
 ik_add_kernels(reduce/extreme TYPES ${IK_SIGNED} f16 bf16 f32 f64)

@@ -10,7 +10,7 @@ static void sum_block(const ik_fold *fold) {
     double *sums = fold->partials;
     for (int64_t j = 0; j < fold->outputs; j++) {
         const ik_fold one = {.x = fold->x + j * fold->output_step, .step = fold->step};
-        sums[j] = ordered_sum(add_element, &one, 0, fold->n);
+        sums[j] = ordered_sum(add_element, &one, fold->n);
     }
 }
 

@@ -1,4 +1,4 @@
-/* The one order of every float sum, as core/kernels/reduce.h states it. */
+/* The order of every float sum within a block, as core/kernels/reduce.h states it. */
 #ifndef IK_SCALAR_REDUCE_ORDERED_SUM_H
 #define IK_SCALAR_REDUCE_ORDERED_SUM_H
 
@@ -7,18 +7,10 @@
 /* Returns `sum` plus term i. */
 typedef double add_term_fn(double sum, const void *terms, int64_t i);
 
-static inline double ordered_sum(add_term_fn *add_term, const void *terms, int64_t first,
-                                 int64_t n) {
-    if (n > IK_SUM_BLOCK) {
-        int64_t split = IK_SUM_BLOCK;
-        while (split < n - split)
-            split *= 2;
-        return ordered_sum(add_term, terms, first, split) +
-               ordered_sum(add_term, terms, first + split, n - split);
-    }
+IK_INLINE double ordered_sum(add_term_fn *add_term, const void *terms, int64_t n) {
     double lanes[IK_SUM_LANES] = {0};
     for (int64_t i = 0; i < n; i++)
-        lanes[i % IK_SUM_LANES] = add_term(lanes[i % IK_SUM_LANES], terms, first + i);
+        lanes[i % IK_SUM_LANES] = add_term(lanes[i % IK_SUM_LANES], terms, i);
     for (int32_t half = IK_SUM_LANES / 2; half > 0; half /= 2)
         for (int32_t j = 0; j < half; j++)
             lanes[j] += lanes[j + half];

@@ -1,0 +1,1 @@
+ik_add_kernels(normalize/passes TYPES f32 f64)
