@@ -4,8 +4,12 @@ DEV_PACKAGES := $(BASE_PACKAGES) pkg-config check libsubunit-dev libmpfr-dev lib
 	libbenchmark-dev libopenblas-dev
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 60
+PEERS ?= $(CURDIR)/build/peers
+PEER_PACKAGES := python=3.12 numpy ml_dtypes pytorch-cpu mlx sleef 'onednn=3.*=omp*' \
+	'libopenblas=*=openmp*' matplotlib-base
+MODES ?= one-thread two-threads avx2
 
-.PHONY: demo test dev sanitize fuzz-differential fuzz-invalid-calls test-aarch64 lint clean
+.PHONY: demo test dev sanitize fuzz-differential fuzz-invalid-calls test-aarch64 compare lint clean
 
 demo:
 	@scripts/install-packages $(BASE_PACKAGES) dataset-fashion-mnist
@@ -37,6 +41,21 @@ test-aarch64:
 	cmake --preset aarch64 --log-level=WARNING $(CMAKE_FLAGS)
 	cmake --build --preset aarch64
 	ctest --preset aarch64 -j $(JOBS)
+
+$(PEERS)/bin/python:
+	@command -v micromamba >/dev/null || { echo "The peers come from conda-forge, through" \
+		"micromamba. Install it, or set PEERS to an environment with: $(PEER_PACKAGES)" >&2; false; }
+	micromamba create --yes --quiet --prefix $(PEERS) --channel conda-forge $(PEER_PACKAGES)
+
+# isokern gets the same oneDNN and SLEEF as its peers.
+compare: $(PEERS)/bin/python
+	@scripts/install-packages $(DEV_PACKAGES)
+	cmake --preset release -B build/compare --log-level=WARNING -DISOKERN_BENCHMARKS=ON \
+		-Dik_dnnl_INCLUDE_DIR=$(PEERS)/include -Dik_dnnl_LIBRARY=$(PEERS)/lib/libdnnl.so \
+		-Dik_sleef_LIBRARY=$(PEERS)/lib/libsleef.so $(CMAKE_FLAGS)
+	cmake --build build/compare --target isokern-compare
+	for mode in $(MODES); do $< -m benchmarks.compare '$(FILTER)' --mode $$mode \
+		--build build/compare --out build/compare/results || failed=1; done; test -z "$$failed"
 
 lint:
 	@scripts/install-packages $(DEV_PACKAGES)

@@ -1,0 +1,60 @@
+"""Results as Markdown."""
+
+from collections.abc import Iterable
+
+from .results import OURS, OURS_ON_ONE_THREAD, Results, Timing
+
+
+def duration(seconds: float) -> str:
+    scale, unit = next(
+        pair for pair in ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (0, "ns")) if seconds >= pair[0]
+    )
+    return f"{seconds / (scale or 1e-9):.4g} {unit}"
+
+
+def table(header: list[str], lines: Iterable[list[str]]) -> str:
+    return "\n".join(
+        f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *lines)
+    )
+
+
+def workload_cells(timing: Timing, yardstick: str | None) -> list[str]:
+    """The ratio, our time and the peers' times."""
+    if not timing.seconds:
+        return ["", "", timing.error or "not measured"]
+    ratio, ours = f"{timing.ratio(yardstick):.2f}", duration(timing.seconds[OURS])
+    if yardstick:
+        ratio += f" ({timing.ratio():.2f} of the fastest)"
+    if OURS_ON_ONE_THREAD in timing.seconds:
+        ours += f" ({timing.ratio(OURS_ON_ONE_THREAD):.2f}x one thread)"
+    peers = (f"{peer} {duration(timing.seconds[peer])}" for peer in timing.peers())
+    return [ratio, ours, ", ".join(peers)]
+
+
+def markdown(results: Results) -> str:
+    rows = (
+        [
+            row.title,
+            f"{row.target:g}",
+            f"**{row.ratio():.2f}**",
+            f"{min(row.ratios()):.2f} to {max(row.ratios()):.2f}",
+            row.verdict(),
+        ]
+        for row in results.measured().values()
+    )
+    workloads = (
+        [f"`{name}/{workload}`", *workload_cells(timing, row.yardstick)]
+        for name, row in results.rows.items()
+        for workload, timing in row.workloads.items()
+        if timing.seconds or timing.error
+    )
+    sections = (
+        f"# isokern beside its peers: {results.mode}",
+        "A ratio is isokern's throughput over that of the fastest peer. " + results.summary(),
+        table(["Work", "Target", "Ratio", "Its workloads", "Verdict"], rows),
+        "## Every workload",
+        table(["Workload", "Ratio", "isokern", "Peers"], workloads),
+        "## Setup",
+        table(["Part", "Version"], map(list, results.setup.items())),
+    )
+    return "\n\n".join(sections) + "\n"
