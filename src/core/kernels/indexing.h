@@ -3,9 +3,45 @@
 
 #include "core/dtype.h"
 #include "core/install.h"
+#include <isokern/indexing.h>
+
+/* An *index* is what the caller gives. A *position* is what the flags make of it: an int64_t in
+ * [0, extent), or IK_SKIPPED. */
+enum { IK_SKIPPED = -1 };
+
+typedef struct ik_plane {
+    char *data;
+    int64_t row_step, column_step; /* in bytes */
+} ik_plane;
+
+static inline char *ik_plane_at(ik_plane plane, int64_t row, int64_t column) {
+    return plane.data + row * plane.row_step + column * plane.column_step;
+}
+
+/* A rectangle of items, to take in row-major order. Each has a slot in the table: its own place in
+ * that plane, moved by its position times `position_step`. */
+typedef struct ik_indexed_block {
+    int64_t rows, columns;
+    ik_plane items, positions, table;
+    int64_t extent, position_step; /* of the table's indexed axis */
+    bool stream;                   /* a gather may write past the cache, if it then fences */
+} ik_indexed_block;
+
+typedef void ik_indexed_kernel(const ik_indexed_block *block);
+
+/* For indices of one dtype. The extent is at least 1. */
+typedef struct ik_index_kernels {
+    /* Whether each of n indices is in [0, extent) and no sentinel, and so is its own position. */
+    bool (*are_positions)(const void *indices, int64_t n, int64_t extent);
+    /* False if an index has no position. */
+    bool (*resolve)(int64_t *positions, const void *indices, int64_t n, int64_t extent,
+                    uint32_t flags);
+} ik_index_kernels;
 
 typedef struct ik_indexing_kernels {
-    char none;
+    ik_index_kernels index[IK_DTYPE_SLOTS];
+    ik_indexed_kernel *gather[IK_SIZE_SLOTS], *scatter[IK_SIZE_SLOTS];
+    ik_indexed_kernel *add[IK_DTYPE_SLOTS]; /* the unsigned integers serve the signed ones too */
 } ik_indexing_kernels;
 
 #endif

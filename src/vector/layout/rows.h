@@ -43,6 +43,20 @@ IK_INLINE void move_bytes(char *to, const void *from, int64_t at, int64_t width)
         memcpy(to + at, (const char *)from + at, width);
 }
 
+/* Only whole lines are streamed: a part of one would cost a read after all. */
+IK_INLINE void stream_row(char *to, const char *from, int64_t bytes) {
+    int64_t i = ik_min((int64_t)(-(uintptr_t)to % IK_CACHE_LINE), bytes);
+    if (i > 0)
+        memcpy(to, from, i);
+    for (; i + IK_CACHE_LINE <= bytes; i += IK_CACHE_LINE) {
+        IK_UNROLL
+        for (int64_t j = 0; j < IK_CACHE_LINE; j += VEC_BYTES)
+            vec_stream(to + i + j, vec_load(from + i + j, VEC_BYTES));
+    }
+    if (i < bytes)
+        memcpy(to + i, from + i, bytes - i);
+}
+
 typedef void rows_of_width(const void *job, int64_t width);
 
 /* Calls `rows` with the width, as a constant, that suits rows of `bytes`, a multiple of `unit`. */

@@ -1,0 +1,100 @@
+/* The pass that checks every index before anything is written. */
+#include "ops/indexing/indices.h"
+
+#include "core/kernels.h"
+#include "core/threads.h"
+#include "ops/sequence.h"
+#include <inttypes.h>
+#include <stdio.h>
+
+#define CHECK_NS_PER_BYTE 0.02
+
+enum { SOME_CHANGE = 1, SOME_INVALID = 2 };
+
+typedef struct check_job {
+    ik_index_kernels kernels;
+    ik_sequence indices;
+    int64_t extent;
+    uint32_t flags, findings;
+} check_job;
+
+static uint32_t check_tile(const check_job *job, int64_t first, int64_t n) {
+    _Alignas(IK_CACHE_LINE) int64_t staged[IK_INDEX_TILE], positions[IK_INDEX_TILE];
+    const void *indices = ik_sequence_run(&job->indices, first, n);
+    if (!indices) {
+        ik_sequence_read(&job->indices, first, n, staged);
+        indices = staged;
+    }
+    if (job->extent > 0 && job->kernels.are_positions(indices, n, job->extent))
+        return 0;
+    /* An empty axis takes sentinels alone, which are what an axis of one position would skip. */
+    bool valid = job->kernels.resolve(positions, indices, n, ik_max(job->extent, 1), job->flags);
+    for (int64_t i = 0; valid && job->extent == 0 && i < n; i++)
+        valid = positions[i] == IK_SKIPPED;
+    return valid ? SOME_CHANGE : SOME_INVALID;
+}
+
+static void check_range(void *data, int32_t task, int64_t begin, int64_t end) {
+    (void)task;
+    check_job *job = data;
+    uint32_t findings = 0;
+    for (; begin < end; begin += IK_INDEX_TILE)
+        findings |= check_tile(job, begin, ik_min(IK_INDEX_TILE, end - begin));
+    __atomic_fetch_or(&job->findings, findings, __ATOMIC_RELAXED);
+}
+
+static ik_text index_text(const check_job *job, ik_dtype dtype, int64_t i) {
+    uint64_t bits = 0;
+    ik_sequence_read(&job->indices, i, 1, &bits);
+    const int64_t unused = 64 - 8 * ik_size_of(dtype);
+    ik_text value;
+    if (ik_dtype_in(dtype, IK_SIGNED))
+        snprintf(value.text, sizeof value.text, "%" PRId64, (int64_t)(bits << unused) >> unused);
+    else
+        snprintf(value.text, sizeof value.text, "%" PRIu64, bits);
+    return value;
+}
+
+static ik_status name_first_invalid(const ik_call *call, const ik_indexed *op, check_job *job,
+                                    const ik_view *index) {
+    ik_sequence_of(&job->indices, call->ctx, index, IK_IN_ROW_MAJOR_ORDER);
+    int64_t first = 0;
+    for (int64_t n = IK_INDEX_TILE; n > 0; n /= IK_INDEX_TILE) /* tiles, then single indices */
+        while (check_tile(job, first, ik_min(n, index->count - first)) != SOME_INVALID)
+            first += n;
+    int64_t place[IK_MAX_NDIM];
+    for (int64_t axis = index->ndim - 1, rest = first; axis >= 0; rest /= index->shape[axis--])
+        place[axis] = rest % index->shape[axis];
+    return IK_FAIL(call->name, IK_INVALID_INDEX,
+                   "index%s is %s, but axis %d of %s has extent %" PRId64,
+                   ik_list_text(index->ndim, place).text, index_text(job, index->dtype, first).text,
+                   op->axis, op->table.name, job->extent);
+}
+
+ik_status ik_check_indices(const ik_call *call, ik_indexed *op) {
+    const int64_t extent = op->table.shape[op->axis];
+    op->plain = false;
+    if (op->index.count == 0 || (op->flags & IK_INDEX_CLAMP && extent > 0))
+        return IK_OK;
+
+    ik_view distinct = op->index;
+    for (int32_t axis = 0; axis < distinct.ndim; axis++) {
+        if (distinct.steps[axis] == 0) {
+            distinct.count /= distinct.shape[axis];
+            distinct.shape[axis] = 1;
+        }
+    }
+    const ik_context *ctx = call->ctx;
+    check_job job;
+    job.kernels.are_positions = IK_KERNEL(ctx, indexing.index[distinct.dtype].are_positions);
+    job.kernels.resolve = IK_KERNEL(ctx, indexing.index[distinct.dtype].resolve);
+    job.extent = extent;
+    job.flags = op->flags;
+    job.findings = 0;
+    ik_sequence_of(&job.indices, ctx, &distinct, IK_IN_MEMORY_ORDER);
+    const double total_ns = CHECK_NS_PER_BYTE * (double)(distinct.count * job.indices.size);
+    ik_parallel(ctx, ik_task_count(ctx, distinct.count, total_ns), distinct.count, check_range,
+                &job);
+    op->plain = job.findings == 0;
+    return job.findings & SOME_INVALID ? name_first_invalid(call, op, &job, &distinct) : IK_OK;
+}

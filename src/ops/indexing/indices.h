@@ -1,0 +1,21 @@
+/* A tensor of indices, and the axis that it addresses. */
+#ifndef IK_OPS_INDEXING_INDICES_H
+#define IK_OPS_INDEXING_INDICES_H
+
+#include "core/view.h"
+
+enum { IK_INDEX_TILE = 2048 }; /* how many indices become positions at a time */
+
+typedef struct ik_indexed {
+    ik_view table; /* the tensor that the indices address */
+    ik_view items; /* the elements that come from it or go to it */
+    ik_view index;
+    int32_t axis;
+    uint32_t flags;
+    bool plain; /* each index is known to be its own position */
+} ik_indexed;
+
+/* Sets op->plain, or names the first index that has no position. */
+ik_status ik_check_indices(const ik_call *call, ik_indexed *op);
+
+#endif
