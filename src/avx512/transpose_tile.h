@@ -3,6 +3,8 @@
 #define IK_AVX512_TRANSPOSE_TILE_H
 
 IK_INLINE vu8 vec_load_segments(const void *from, int64_t step) {
+    if (__builtin_constant_p(step) && step == 0)
+        return (vu8)_mm512_broadcast_i32x4(_mm_loadu_si128(from));
     const char *first = from;
     __m512i v = _mm512_castsi128_si512(_mm_loadu_si128(from));
     v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)(first + step)), 1);

@@ -43,7 +43,7 @@ END_TEST
 START_TEST(bilinear_values) {
     const float x[] = {0, 12}, centred[] = {0, 3, 9, 12}, aligned[] = {0, 4, 8, 12};
     const float by_four[] = {0, 0, 1.5F, 4.5F}, extremes[] = {INFINITY, 1, -0.0F, 0x1p-149F};
-    float y[4];
+    float y[4] = {0};
     const ik_tensor *in = IK_DENSE(x, IK_F32, 1, 1, 1, 2), *out = IK_DENSE(y, IK_F32, 1, 1, 1, 4);
     FOR_EACH_ISA(isa) {
         const ik_context *ctx = context_for(isa, 1);

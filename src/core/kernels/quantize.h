@@ -4,8 +4,77 @@
 #include "core/dtype.h"
 #include "core/install.h"
 
+enum { IK_OP_QUANTIZE, IK_OP_DEQUANTIZE, IK_OP_QUANTIZED_MATMUL };
+
+enum { IK_WEIGHTS, IK_CODES, IK_SCALES, IK_BIASES, IK_QUANTIZED_PARTS };
+
+enum {
+    IK_CHUNK_CODES = 32, /* this many codes fill whole words at any width: `bits` of them */
+    IK_LARGEST_GROUP = 128,
+    IK_BLOCK_WORDS = 64 /* the most that a row has in one matmul block */
+};
+
+#define IK_LEAST_STEP 1e-7F
+
+typedef struct ik_packing {
+    int32_t bits, group_size;
+} ik_packing;
+
+static inline int64_t ik_group_words(ik_packing packing) {
+    return packing.group_size / IK_CHUNK_CODES * packing.bits;
+}
+
+/* Groups that lie `steps` bytes apart. Within a group, the weights and the words are dense. */
+typedef struct ik_weight_groups {
+    ik_packing packing;
+    int64_t count;
+    char *data[IK_QUANTIZED_PARTS];
+    int64_t steps[IK_QUANTIZED_PARTS];
+    int64_t ahead; /* for prefetching: the bytes from these codes to some that come later, or 0 */
+} ik_weight_groups;
+
+typedef void ik_groups_kernel(const ik_weight_groups *groups);
+
+/* At most one matmul block of `stripe_rows` rows of weights. Each row's words are dense. The scales
+ * are transposed: that of group g in row r is scales[g * stripe_rows + r]. So are the biases. */
+typedef struct ik_stripe {
+    ik_packing packing;
+    int64_t groups;
+    const char *codes;
+    int64_t row_step;
+    const void *scales, *biases;
+    /* For prefetching: as many bytes as each part has here, which will be needed later. */
+    const char *ahead[IK_QUANTIZED_PARTS];
+} ik_stripe;
+
+enum { IK_BAND_ROWS = 4 };
+
+/* Up to IK_BAND_ROWS rows of activations. Steps are in bytes. */
+typedef struct ik_activations {
+    const char *data;
+    int64_t rows, row_step, column_step;
+} ik_activations;
+
+/* The kernels for one dtype of weights. */
+typedef struct ik_group_kernels {
+    ik_groups_kernel *quantize, *dequantize;
+
+    /* chain = fma(*x, weight, chain) for each weight. f32 chains take the place of the weights. */
+    void (*extend_chains)(const ik_weight_groups *groups, const void *x);
+
+    /* chains[i * stripe_rows + r] = the FMA chain of row r with row i of x. `chains` has room for a
+     * whole band. */
+    void (*run_chains)(float *chains, const ik_stripe *stripe, const ik_activations *x);
+    int64_t stripe_rows;
+
+    /* totals += chains; and totals as elements. n is a multiple of IK_CHUNK_CODES or of
+     * `stripe_rows`. */
+    void (*add_chains)(float *totals, const float *chains, int64_t n);
+    void (*narrow)(void *out, const float *totals, int64_t n);
+} ik_group_kernels;
+
 typedef struct ik_quantize_kernels {
-    char none;
+    const ik_group_kernels *groups[IK_DTYPE_SLOTS];
 } ik_quantize_kernels;
 
 #endif

@@ -1,3 +1,14 @@
 #include "ops/catalogue.h"
 
-const ik_family ik_quantize_family = {"quantize", NULL, 0};
+#include "core/kernels/quantize.h"
+
+#define WEIGHT_DTYPES (IK_SET(IK_F32) | IK_SET(IK_F16) | IK_SET(IK_BF16))
+
+static const ik_op_info ops[] = {
+    [IK_OP_QUANTIZE] = {"quantize", "ik_quantize", WEIGHT_DTYPES, .cost = 0.7F},
+    [IK_OP_DEQUANTIZE] = {"dequantize", "ik_dequantize", WEIGHT_DTYPES, .cost = 0.2F},
+    [IK_OP_QUANTIZED_MATMUL] = {"quantized_matmul", "ik_quantized_matmul", WEIGHT_DTYPES,
+                                .cost = 0.1F},
+};
+
+const ik_family ik_quantize_family = {"quantize", ops, IK_COUNT(ops)};

@@ -1,0 +1,1 @@
+ik_add_kernels(quantize/groups TYPES f32 f16 bf16)

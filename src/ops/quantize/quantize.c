@@ -1,0 +1,274 @@
+#include "core/kernels.h"
+#include "core/loop.h"
+#include "core/options.h"
+#include "core/overlap.h"
+#include "core/threads.h"
+#include "dispatch/entry.h"
+#include "ops/cast/checked.h"
+#include "ops/catalogue.h"
+#include "ops/copy.h"
+#include "ops/quantize/weights.h"
+#include <inttypes.h>
+
+static ik_status read_packing(const char *function, ik_packing *packing,
+                              const ik_quantize_options *callers) {
+    ik_quantize_options options;
+    IK_TRY(ik_read_options(function, &options, sizeof options,
+                           IK_SIZE_THROUGH(ik_quantize_options, group_size), callers));
+    const int32_t bits = options.bits ? options.bits : 4;
+    const int32_t size = options.group_size ? options.group_size : 64;
+    if (bits < 1 || bits == 7 || bits > 8)
+        return IK_FAIL(function, IK_INVALID_VALUE, "bits is %d but must be 1, 2, 3, 4, 5, 6 or 8",
+                       bits);
+    if (size != 32 && size != 64 && size != 128)
+        return IK_FAIL(function, IK_INVALID_VALUE, "group_size is %d but must be 32, 64 or 128",
+                       size);
+    *packing = (ik_packing){bits, size};
+    return IK_OK;
+}
+
+/* The shape of `view`, whose rows must be whole groups of `unit`, with `to_unit` for each group. */
+static ik_status regroup(const char *function, ik_shape *shape, const ik_view *view, int64_t unit,
+                         int64_t to_unit) {
+    const int32_t last = view->ndim - 1;
+    if (last < 0 || view->shape[last] % unit != 0)
+        return IK_FAIL(function, IK_INVALID_SHAPE,
+                       "%s is %s, but its last extent must be a multiple of %" PRId64
+                       " to hold whole groups",
+                       view->name, ik_shape_text(view).text, unit);
+    shape->ndim = view->ndim;
+    for (int32_t axis = 0; axis < last; axis++)
+        shape->extents[axis] = view->shape[axis];
+    if (__builtin_mul_overflow(view->shape[last] / unit, to_unit, &shape->extents[last]))
+        return IK_FAIL(function, IK_INVALID_SHAPE, "%s is %s, which holds too many weights",
+                       view->name, ik_shape_text(view).text);
+    return IK_OK;
+}
+
+ik_status ik_unpacked_shape(const char *function, ik_shape *shape, const ik_tensor *codes,
+                            const ik_quantize_options *options) {
+    ik_packing packing;
+    ik_view view;
+    IK_TRY(read_packing(function, &packing, options));
+    IK_TRY(ik_view_shape(function, &view, codes, "codes"));
+    IK_TRY(ik_check_dtype(function, &view, IK_U32));
+    return regroup(function, shape, &view, ik_group_words(packing), packing.group_size);
+}
+
+/* Checks the scales and biases against the codes and a float operand, and fetches the kernels. */
+static ik_status match_parts(ik_call *call, ik_quantized *q, const ik_view *floats) {
+    ik_shape groups;
+    IK_TRY(regroup(call->name, &groups, &q->views[IK_CODES], ik_group_words(q->packing), 1));
+    for (int32_t part = IK_SCALES; part <= IK_BIASES; part++) {
+        IK_TRY(ik_check_same_dtype(call->name, floats, &q->views[part]));
+        IK_TRY(ik_check_shape(call->name, &q->views[part], groups.ndim, groups.extents));
+    }
+    IK_TRY(ik_check_supported(call->name, &ik_quantize_family.ops[IK_OP_QUANTIZE], floats->dtype));
+    q->kernels = IK_KERNEL(call->ctx, quantize.groups[floats->dtype]);
+    q->copy_words = IK_KERNEL(call->ctx, layout.copy_block[ik_size_slot(sizeof(uint32_t))]);
+    q->copy_elements =
+        IK_KERNEL(call->ctx, layout.copy_block[ik_size_slot(ik_size_of(floats->dtype))]);
+    return IK_OK;
+}
+
+ik_status ik_read_quantized(ik_call *call, ik_quantized *q, const ik_view *out,
+                            const ik_tensor *codes, const ik_tensor *scales,
+                            const ik_tensor *biases, const ik_quantize_options *options) {
+    IK_TRY(read_packing(call->name, &q->packing, options));
+    IK_TRY(ik_unpacked_shape(call->name, &q->shape, codes, options));
+    IK_TRY(ik_view_input(call->name, &q->views[IK_CODES], codes, "codes"));
+    IK_TRY(ik_view_input(call->name, &q->views[IK_SCALES], scales, "scales"));
+    IK_TRY(ik_view_input(call->name, &q->views[IK_BIASES], biases, "biases"));
+    IK_TRY(match_parts(call, q, out));
+    for (int32_t part = IK_CODES; part <= IK_BIASES; part++)
+        IK_TRY(ik_isolate(call, &q->views[part], out));
+    return IK_OK;
+}
+
+static int64_t items_per_group(const ik_quantized *q, int32_t part) {
+    return part == IK_WEIGHTS ? q->packing.group_size
+           : part == IK_CODES ? ik_group_words(q->packing)
+                              : 1;
+}
+
+static int64_t item_step(const ik_quantized *q, int32_t part) {
+    return q->views[part].steps[q->shape.ndim - 1];
+}
+
+int64_t ik_group_step(const ik_quantized *q, int32_t part) {
+    return item_step(q, part) * items_per_group(q, part);
+}
+
+/* If a part's groups are not dense, moves the piece's to `tile`, and returns the block that would
+ * copy them there. Otherwise the block is empty. */
+static ik_block stage(const ik_quantized *q, ik_weight_groups *piece, int32_t part, void *tile) {
+    const int64_t items = items_per_group(q, part), size = ik_size_of(q->views[part].dtype);
+    if (items == 1 || item_step(q, part) == size)
+        return (ik_block){0};
+    const ik_block block = {
+        piece->count,      items, tile, items * size, size, piece->data[part], piece->steps[part],
+        item_step(q, part)};
+    piece->data[part] = tile;
+    piece->steps[part] = items * size;
+    return block;
+}
+
+static void copy_in(ik_block_kernel *copy, ik_block b) {
+    if (b.rows > 0)
+        copy(&b);
+}
+
+static void copy_out(ik_block_kernel *copy, ik_block b) {
+    copy_in(copy, (ik_block){b.rows, b.columns, (char *)b.from, b.from_row_step, b.from_column_step,
+                             b.to, b.to_row_step, b.to_column_step});
+}
+
+void ik_gather_words(const ik_quantized *q, ik_weight_groups *piece,
+                     uint32_t tile[IK_PIECE_WORDS]) {
+    if (item_step(q, IK_CODES) == sizeof *tile)
+        return;
+    copy_in(q->copy_words, stage(q, piece, IK_CODES, tile));
+    piece->ahead = 0;
+}
+
+/* Quantizing or dequantizing all groups, in the order that the weights lie in memory. */
+typedef struct conversion {
+    const ik_quantized *q;
+    int32_t op;
+    ik_loop groups;
+} conversion;
+
+static void convert_piece(const ik_quantized *q, int32_t op, ik_weight_groups piece) {
+    _Alignas(IK_CACHE_LINE) float weights_tile[IK_PIECE_WEIGHTS];
+    uint32_t words_tile[IK_PIECE_WORDS];
+    const ik_block weights = stage(q, &piece, IK_WEIGHTS, weights_tile);
+    const ik_block words = stage(q, &piece, IK_CODES, words_tile);
+    if (op == IK_OP_QUANTIZE) {
+        copy_in(q->copy_elements, weights);
+        q->kernels->quantize(&piece);
+        copy_out(q->copy_words, words);
+    } else {
+        copy_in(q->copy_words, words);
+        q->kernels->dequantize(&piece);
+        copy_out(q->copy_elements, weights);
+    }
+}
+
+static void convert_groups(void *data, int32_t task, int64_t begin, int64_t end) {
+    (void)task;
+    const conversion *job = data;
+    const ik_loop_axis *run = &job->groups.axes[0];
+    const int64_t most = IK_PIECE_WEIGHTS / job->q->packing.group_size;
+    while (begin < end) {
+        ik_cursor at;
+        ik_cursor_seek(&at, &job->groups, begin);
+        ik_weight_groups piece = {job->q->packing,
+                                  ik_min(ik_min(most, end - begin), run->extent - at.index[0])};
+        for (int32_t part = 0; part < IK_QUANTIZED_PARTS; part++) {
+            piece.data[part] = job->q->views[part].data + at.offsets[part];
+            piece.steps[part] = run->steps[part];
+        }
+        convert_piece(job->q, job->op, piece);
+        begin += piece.count;
+    }
+}
+
+static void convert(const ik_context *ctx, const ik_quantized *q, int32_t op) {
+    conversion job = {q, op};
+    ik_loop_init(&job.groups);
+    for (int32_t i = q->shape.ndim - 1; i >= 0; i--) {
+        ik_loop_axis axis = {q->views[IK_SCALES].shape[i]};
+        for (int32_t part = 0; part < IK_QUANTIZED_PARTS; part++)
+            axis.steps[part] =
+                i == q->shape.ndim - 1 ? ik_group_step(q, part) : q->views[part].steps[i];
+        ik_loop_push(&job.groups, &axis);
+    }
+    ik_loop_follow(&job.groups, IK_WEIGHTS);
+    const double total_ns = (double)q->views[IK_WEIGHTS].count * ik_quantize_family.ops[op].cost;
+    ik_parallel(ctx, ik_task_count(ctx, job.groups.count, total_ns), job.groups.count,
+                convert_groups, &job);
+}
+
+/* Outputs may interleave, so only a certain overlap is refused. */
+static ik_status check_apart(const char *function, const ik_view *a, const ik_view *b) {
+    if (ik_views_may_overlap(a, b) && (a->data == b->data || (a->dense && b->dense)))
+        return IK_FAIL(function, IK_INVALID_ARGUMENT, "%s and %s overlap", a->name, b->name);
+    return IK_OK;
+}
+
+static ik_status quantize(ik_call *call, const ik_tensor *codes, const ik_tensor *scales,
+                          const ik_tensor *biases, const ik_tensor *x,
+                          const ik_quantize_options *options) {
+    ik_quantized q;
+    ik_view *views = q.views, *weights = &q.views[IK_WEIGHTS];
+    ik_shape words;
+    IK_TRY(read_packing(call->name, &q.packing, options));
+    IK_TRY(ik_view_output(call->name, &views[IK_CODES], codes, "codes"));
+    IK_TRY(ik_view_output(call->name, &views[IK_SCALES], scales, "scales"));
+    IK_TRY(ik_view_output(call->name, &views[IK_BIASES], biases, "biases"));
+    IK_TRY(ik_view_input(call->name, weights, x, "x"));
+    IK_TRY(regroup(call->name, &words, weights, q.packing.group_size, ik_group_words(q.packing)));
+    IK_TRY(ik_check_shape(call->name, &views[IK_CODES], words.ndim, words.extents));
+    IK_TRY(ik_unpacked_shape(call->name, &q.shape, codes, options));
+    IK_TRY(match_parts(call, &q, weights));
+    if (weights->count == 0)
+        return IK_OK;
+    for (int32_t part = IK_CODES; part <= IK_BIASES; part++) {
+        IK_TRY(
+            check_apart(call->name, &views[part], &views[part == IK_BIASES ? IK_CODES : part + 1]));
+        IK_TRY(ik_isolate(call, weights, &views[part]));
+    }
+    IK_TRY(ik_check_castable(call, weights, weights->dtype));
+    convert(call->ctx, &q, IK_OP_QUANTIZE);
+    return IK_OK;
+}
+
+static ik_status dequantize(ik_call *call, const ik_tensor *out, const ik_tensor *codes,
+                            const ik_tensor *scales, const ik_tensor *biases,
+                            const ik_quantize_options *options) {
+    ik_quantized q;
+    ik_view *weights = &q.views[IK_WEIGHTS];
+    IK_TRY(ik_view_output(call->name, weights, out, "out"));
+    IK_TRY(ik_read_quantized(call, &q, weights, codes, scales, biases, options));
+    IK_TRY(ik_check_shape(call->name, weights, q.shape.ndim, q.shape.extents));
+    if (weights->count > 0)
+        convert(call->ctx, &q, IK_OP_DEQUANTIZE);
+    return IK_OK;
+}
+
+ik_status ik_quantize(const ik_context *ctx, const ik_tensor *codes, const ik_tensor *scales,
+                      const ik_tensor *biases, const ik_tensor *x,
+                      const ik_quantize_options *options) {
+    ik_call call;
+    IK_TRY(ik_call_begin(&call, ctx, __func__));
+    return ik_call_end(&call, quantize(&call, codes, scales, biases, x, options));
+}
+
+ik_status ik_dequantize(const ik_context *ctx, const ik_tensor *out, const ik_tensor *codes,
+                        const ik_tensor *scales, const ik_tensor *biases,
+                        const ik_quantize_options *options) {
+    ik_call call;
+    IK_TRY(ik_call_begin(&call, ctx, __func__));
+    return ik_call_end(&call, dequantize(&call, out, codes, scales, biases, options));
+}
+
+ik_status ik_quantize_shape(ik_shape *codes, ik_shape *scales, const ik_tensor *x,
+                            const ik_quantize_options *options) {
+    ik_packing packing;
+    ik_view view;
+    IK_TRY(ik_check_pointer(__func__, codes, "codes"));
+    IK_TRY(ik_check_pointer(__func__, scales, "scales"));
+    IK_TRY(read_packing(__func__, &packing, options));
+    IK_TRY(ik_view_shape(__func__, &view, x, "x"));
+    IK_TRY(regroup(__func__, codes, &view, packing.group_size, ik_group_words(packing)));
+    return regroup(__func__, scales, &view, packing.group_size, 1);
+}
+
+ik_status ik_dequantize_shape(ik_shape *out, const ik_tensor *codes,
+                              const ik_quantize_options *options) {
+    ik_shape shape;
+    IK_TRY(ik_check_pointer(__func__, out, "out"));
+    IK_TRY(ik_unpacked_shape(__func__, &shape, codes, options));
+    *out = shape;
+    return IK_OK;
+}
