@@ -25,7 +25,7 @@ typedef struct operand {
     int64_t size, kernel_size; /* of an element in memory, and as the kernel sees it */
     int64_t row_step, column_step;
     ik_block_kernel *copy;
-    ik_run_kernel *convert; /* to f32 for an input, from f32 for the output; or NULL */
+    ik_run_kernel *convert; /* between the two dtypes, or NULL */
     bool staged;
 } operand;
 
@@ -147,7 +147,7 @@ static int32_t find_transposed_axis(const map_job *job, const ik_loop *loop) {
 static void shape_tile(map_job *job, int64_t tile_bytes, bool transposed) {
     int64_t widest = 1;
     for (int32_t k = 0; k < job->count; k++)
-        widest = ik_max(widest, job->operands[k].kernel_size);
+        widest = ik_max(widest, ik_max(job->operands[k].size, job->operands[k].kernel_size));
     const int64_t elements = tile_bytes / widest;
     const int64_t most_columns =
         transposed ? ik_max(TRANSPOSED_ROW_BYTES / widest, elements / job->rows) : elements;
@@ -209,13 +209,14 @@ static void plan_tiles(map_job *job, const ik_view *views, bool large_output) {
         append_axis(&job->tiles, loop.axes[i], 1);
 }
 
-static operand describe_operand(const ik_context *ctx, ik_dtype dtype, bool via_f32, bool output) {
+static operand describe_operand(const ik_context *ctx, ik_dtype dtype, ik_dtype seen_as,
+                                bool output) {
     operand op = {.size = ik_size_of(dtype), .kernel_size = ik_size_of(dtype)};
     op.copy = ctx->kernels->layout.copy_block[ik_size_slot(op.size)];
-    if (via_f32 && ik_dtype_in(dtype, IK_NARROW_FLOATS)) {
-        op.kernel_size = sizeof(float);
-        op.convert = output ? IK_KERNEL(ctx, cast.convert[IK_F32][dtype])
-                            : IK_KERNEL(ctx, cast.convert[dtype][IK_F32]);
+    if (seen_as) {
+        op.kernel_size = ik_size_of(seen_as);
+        op.convert = output ? IK_KERNEL(ctx, cast.convert[seen_as][dtype])
+                            : IK_KERNEL(ctx, cast.convert[dtype][seen_as]);
     }
     return op;
 }
@@ -232,7 +233,7 @@ static void map_in_tiles(const ik_context *ctx, const ik_map *map, const ik_view
     bool large_output = job.layout->stream &&
                         views[0].count * ik_size_of(views[0].dtype) >= ctx->least_stream_bytes;
     for (int32_t k = 0; k < count; k++) {
-        job.operands[k] = describe_operand(ctx, views[k].dtype, map->via_f32, k == 0);
+        job.operands[k] = describe_operand(ctx, views[k].dtype, map->seen_as[k], k == 0);
         ns_per_element += NS_PER_BYTE * (double)job.operands[k].kernel_size;
         large_output &= k == 0 || views[k].data != views[0].data;
     }
@@ -244,12 +245,12 @@ static void map_in_tiles(const ik_context *ctx, const ik_map *map, const ik_view
 
 ik_status ik_map_views(ik_call *call, const ik_map *map, ik_view *views, int32_t count) {
     ik_run whole = {views[0].count, views[0].data, {NULL}, map->params};
-    bool one_small_run = views[0].dense && !map->via_f32 && whole.n <= SMALL_CALL;
+    bool one_small_run = views[0].dense && !map->seen_as[0] && whole.n <= SMALL_CALL;
     for (int32_t k = 1; k < count; k++) {
         IK_TRY(ik_view_broadcast(call->name, &views[k], &views[0]));
         IK_TRY(ik_isolate_unless_in_place(call, &views[k], &views[0]));
         whole.in[k - 1] = views[k].data;
-        one_small_run &= views[k].dense;
+        one_small_run &= views[k].dense && !map->seen_as[k];
     }
     if (whole.n == 0)
         return IK_OK;

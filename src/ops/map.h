@@ -8,8 +8,10 @@
 typedef struct ik_map {
     ik_run_kernel *kernel;
     const void *params;
-    bool via_f32; /* the kernel sees each narrow float operand as f32 */
-    float cost;   /* roughly, nanoseconds per element beyond moving it */
+    float cost; /* roughly, nanoseconds per element beyond moving it */
+
+    /* Where not 0, the dtype in which the kernel sees an operand: one cast kernel from its own. */
+    ik_dtype seen_as[1 + IK_RUN_INPUTS];
 } ik_map;
 
 /* views[0] is the output. The inputs after it are broadcast to its shape, and isolated from it. */

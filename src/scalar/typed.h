@@ -51,6 +51,13 @@ IK_INLINE void map2(const ik_run *run, number op(number, number)) {
     for (int64_t i = 0; i < run->n; i++)
         out[i] = finish(op(widen(a[i]), widen(b[i])));
 }
+
+IK_INLINE void map_with_params(const ik_run *run, number op(number, const number *)) {
+    const element *x = run->in[0];
+    element *out = run->out;
+    for (int64_t i = 0; i < run->n; i++)
+        out[i] = finish(op(widen(x[i]), run->params));
+}
 #endif
 
 #endif

@@ -21,26 +21,71 @@ IK_INLINE void for_each_vector(const ik_run *shared, int64_t lanes, run_step *st
 #ifdef ELEMENT
 #include "vector/typed.h"
 
-IK_INLINE void map1(const ik_run *run, vec op(vec)) {
-    const int64_t n = run->n;
-    const element *x = run->in[0];
-    element *out = run->out;
-    int64_t i = 0;
-    for (; i + LANES <= n; i += LANES)
-        store(out + i, op(load(x + i, LANES)), LANES);
-    if (i < n)
-        store(out + i, op(load(x + i, n - i)), n - i);
+/* An op on vectors, of which one form is set. It is inlined into the loop. */
+typedef struct formula {
+    vec (*unary)(vec x);
+    vec (*binary)(vec a, vec b);
+    vec (*with_params)(vec x, const number *params);
+} formula;
+
+/* The loop takes this many vectors at a time, so that their chains of latency overlap. */
+#ifndef BATCH
+#define BATCH 2
+#endif
+
+/* Two vectors of bf16 need no shuffles if one takes the even elements and one the odd. */
+IK_INLINE bool splits_by_parity(int32_t count) { return DTYPE == IK_BF16 && count == 2; }
+
+/* `count` vectors of n elements each. Only a single one may be partial. */
+IK_INLINE void load_batch(vec *v, int32_t count, const element *from, int64_t n) {
+    if (splits_by_parity(count)) {
+        const vu32 pairs = (vu32)vec_load(from, VEC_BYTES);
+        v[0] = (vec)(pairs << 16);
+        v[1] = (vec)(pairs & 0xffff0000);
+        return;
+    }
+    IK_UNROLL
+    for (int32_t k = 0; k < count; k++)
+        v[k] = load(from + k * LANES, n);
 }
 
-IK_INLINE void map2(const ik_run *run, vec op(vec, vec)) {
-    const int64_t n = run->n;
-    const element *a = run->in[0], *b = run->in[1];
-    element *out = run->out;
+IK_INLINE void store_batch(element *to, const vec *v, int32_t count, int64_t n) {
+    if (splits_by_parity(count)) {
+        vec_store(to, (vu8)(bf16_round((vf32)v[0]) | bf16_round((vf32)v[1]) << 16), VEC_BYTES);
+        return;
+    }
+    IK_UNROLL
+    for (int32_t k = 0; k < count; k++)
+        store(to + k * LANES, v[k], n);
+}
+
+IK_INLINE void map_batch(const ik_run *run, formula f, int64_t i, int32_t count, int64_t n) {
+    vec a[BATCH], b[BATCH];
+    load_batch(a, count, (const element *)run->in[0] + i, n);
+    if (f.binary)
+        load_batch(b, count, (const element *)run->in[1] + i, n);
+    IK_UNROLL
+    for (int32_t k = 0; k < count; k++)
+        a[k] = f.unary    ? f.unary(a[k])
+               : f.binary ? f.binary(a[k], b[k])
+                          : f.with_params(a[k], run->params);
+    store_batch((element *)run->out + i, a, count, n);
+}
+
+IK_INLINE void map(const ik_run *shared, formula f) {
+    const ik_run run = *shared;
     int64_t i = 0;
-    for (; i + LANES <= n; i += LANES)
-        store(out + i, op(load(a + i, LANES), load(b + i, LANES)), LANES);
-    if (i < n)
-        store(out + i, op(load(a + i, n - i), load(b + i, n - i)), n - i);
+    for (; i + BATCH * LANES <= run.n; i += BATCH * LANES)
+        map_batch(&run, f, i, BATCH, LANES);
+    for (; i < run.n; i += LANES)
+        map_batch(&run, f, i, 1, ik_min(run.n - i, LANES));
+}
+
+IK_INLINE void map1(const ik_run *run, vec op(vec)) { map(run, (formula){.unary = op}); }
+IK_INLINE void map2(const ik_run *run, vec op(vec, vec)) { map(run, (formula){.binary = op}); }
+
+IK_INLINE void map_with_params(const ik_run *run, vec op(vec, const number *)) {
+    map(run, (formula){.with_params = op});
 }
 #endif
 

@@ -1,18 +1,57 @@
 #include "cases/case.h"
 
-static void draw_operands(ik_case *c, ik_rng *rng, int32_t inputs) {
-    const ik_recipe *recipe = &c->recipe;
-    const ik_shape shape = recipe->irregular ? ik_draw_shape(rng, recipe->size, 0, true)
-                                             : (ik_shape){1, {recipe->size}};
-    ik_case_add(c, IK_OUTPUT, recipe->cell.dtype, &shape);
-    for (int32_t k = 0; k < inputs; k++) {
-        const ik_shape own = recipe->irregular ? ik_draw_broadcast(rng, &shape) : shape;
-        ik_case_add(c, IK_INPUT, recipe->cell.dtype, &own);
-    }
+static ik_shape add_output(ik_case *c, ik_rng *rng, ik_dtype dtype) {
+    const ik_shape shape = c->recipe.irregular ? ik_draw_shape(rng, c->recipe.size, 0, true)
+                                               : (ik_shape){1, {c->recipe.size}};
+    ik_case_add(c, IK_OUTPUT, dtype, &shape);
+    return shape;
 }
 
-static void draw_unary(ik_case *c, ik_rng *rng) { draw_operands(c, rng, 1); }
-static void draw_binary(ik_case *c, ik_rng *rng) { draw_operands(c, rng, 2); }
+static ik_operand *add_input(ik_case *c, ik_rng *rng, ik_dtype dtype, const ik_shape *full) {
+    const ik_shape shape = c->recipe.irregular ? ik_draw_broadcast(rng, full) : *full;
+    return ik_case_add(c, IK_INPUT, dtype, &shape);
+}
+
+static void draw_unary(ik_case *c, ik_rng *rng) {
+    const ik_dtype dtype = c->recipe.cell.dtype;
+    const ik_shape shape =
+        add_output(c, rng, c->recipe.cell.op == IK_ABS ? ik_part_dtype(dtype) : dtype);
+    add_input(c, rng, dtype, &shape);
+}
+
+static void draw_binary(ik_case *c, ik_rng *rng) {
+    const ik_dtype dtype = c->recipe.cell.dtype;
+    ik_dtype result = dtype;
+    if (c->recipe.cell.op >= IK_EQ && c->recipe.cell.op <= IK_GE)
+        result = c->recipe.irregular && ik_rng_one_in(rng, 2) ? IK_U8 : IK_BOOL;
+    const ik_shape shape = add_output(c, rng, result);
+    add_input(c, rng, dtype, &shape);
+    add_input(c, rng, dtype, &shape);
+}
+
+/* Wild scalars would turn too many cases into nothing but NaNs. */
+static void draw_affine(ik_case *c, ik_rng *rng) {
+    draw_unary(c, rng);
+    for (int32_t k = 0; k < 2; k++)
+        ik_case_add(c, IK_INPUT, c->recipe.cell.dtype, &(ik_shape){0})->tame =
+            !ik_rng_one_in(rng, 4);
+}
+
+static void draw_elu(ik_case *c, ik_rng *rng) {
+    draw_unary(c, rng);
+    c->reals[0] = ik_rng_real(rng, -1, 3);
+}
+
+static void draw_where(ik_case *c, ik_rng *rng) {
+    const ik_dtype dtype = c->recipe.cell.dtype;
+    const ik_shape shape = add_output(c, rng, dtype);
+    const ik_dtype_set truths = IK_SET(IK_BOOL) | (c->recipe.irregular ? IK_INTEGERS : 0);
+    ik_operand *condition = add_input(c, rng, ik_draw_dtype(rng, truths), &shape);
+    condition->low = 0;
+    condition->high = 1;
+    add_input(c, rng, dtype, &shape);
+    add_input(c, rng, dtype, &shape);
+}
 
 static ik_status call_unary(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
     return ik_unary(ctx, c->recipe.cell.op, &t[0], &t[1]);
@@ -22,8 +61,22 @@ static ik_status call_binary(const ik_context *ctx, const ik_case *c, const ik_t
     return ik_binary(ctx, c->recipe.cell.op, &t[0], &t[1], &t[2]);
 }
 
+static ik_status call_affine(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    (void)c;
+    return ik_affine(ctx, &t[0], &t[1], &t[2], &t[3]);
+}
+
+static ik_status call_elu(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    return ik_elu(ctx, &t[0], &t[1], c->reals[0]);
+}
+
+static ik_status call_where(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    (void)c;
+    return ik_where(ctx, &t[0], &t[1], &t[2], &t[3]);
+}
+
 const ik_form ik_elementwise_forms[] = {
-    {"ik_unary", draw_unary, call_unary, NULL},
-    {"ik_binary", draw_binary, call_binary, NULL},
-    {0},
+    {"ik_unary", draw_unary, call_unary, NULL},    {"ik_binary", draw_binary, call_binary, NULL},
+    {"ik_affine", draw_affine, call_affine, NULL}, {"ik_elu", draw_elu, call_elu, NULL},
+    {"ik_where", draw_where, call_where, NULL},    {0},
 };
