@@ -12,6 +12,8 @@ add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 add_compile_options(
     # These come after the user's flags, because the results depend on them.
     -fno-fast-math -ffp-contract=off -fno-math-errno -fno-strict-aliasing
+    # gcc 12 drops the rounding from a pair of (double)(float) conversions when it vectorises them.
+    -fno-tree-vectorize
     # The kernels are vectorised and unrolled by hand; -O3 adds only size and build time.
     $<$<NOT:$<CONFIG:Debug>>:-O2>
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wundef -Wvla -Wformat=2

@@ -33,4 +33,9 @@ IK_API ik_status ik_random_bits(const ik_context *ctx, const ik_tensor *out, con
 IK_API ik_status ik_random_uniform(const ik_context *ctx, const ik_tensor *out,
                                    const ik_tensor *keys, double low, double high);
 
+/* Normal values in any float dtype, saturating so that all are finite. The mean and the standard
+ * deviation must be finite in f32 (f64 for f64), and the deviation must not be negative. */
+IK_API ik_status ik_random_normal(const ik_context *ctx, const ik_tensor *out,
+                                  const ik_tensor *keys, double mean, double deviation);
+
 #endif

@@ -17,6 +17,7 @@ static const float LN2_HIGH = 0x1.62e43p-1F, LN2_LOW = -0x1.05c61p-29F;
 enum { EXP_HEADROOM = 128 };
 static const double EXP_LOWER = 0x1p-128, EXP_LEAST = -780;
 static const double LN2_HIGH = 0x1.62e42fefa39efp-1, LN2_LOW = 0x1.abc9e3b39803fp-56;
+static const double NEAR_OVERFLOW = 709.782; /* a little below where SLEEF 3.5 gives up */
 #endif
 
 #endif

@@ -15,29 +15,24 @@ static const float TANH_REST[] = {-0x1.555534p-2F, 0x1.110762p-3F, -0x1.b8439ap-
 /* 2^-29.3 */
 static const float ERF_REST[] = {0x1.06eba8p-3F, -0x1.81273ep-2F,  0x1.ce2cf2p-4F, -0x1.b7f88cp-6F,
                                  0x1.54017p-8F,  -0x1.a3d7ecp-11F, 0x1.4916f2p-14F};
-/* 2^-22.3 */
-static const float ERFC_ROOT[] = {0x1.18244ep-4F,  -0x1.356762p-3F,  0x1.152068p-3F,
-                                  -0x1.b867c4p-5F, -0x1.7bc5dp-11F,  0x1.34c1a8p-7F,
-                                  -0x1.53221ap-9F, -0x1.183642p-11F, 0x1.13b81ap-12F};
-/* 2^-23.3 */
-static const float NORMAL_TAIL[] = {0x1.82b4bep-1F,  -0x1.373e3cp+0F, 0x1.8c6c9cp+0F,
-                                    -0x1.7dfe7cp+0F, 0x1.ef2c42p-1F,  -0x1.edc0f4p-3F,
-                                    -0x1.e17ca2p-3F, 0x1.9069c6p-3F,  0x1.940134p-4F};
-/* 2^-23.2 */
-static const float ERFINV_MIDDLE[] = {0x1.c5bf86p-1F,   0x1.db2b9ap-3F,   0x1.79dfd2p-7F,
-                                      -0x1.2d2078p-9F,  -0x1.5f5e5p-13F,  0x1.209ff2p-14F,
-                                      -0x1.3360d8p-18F, -0x1.dfc068p-23F, 0x1.e7388ap-26F};
-/* 2^-23.7 */
-static const float ERFINV_TAIL[] = {0x1.6a9efcp+1F,  0x1.006db4p+0F,  0x1.355a9p-7F,
-                                    -0x1.f367e8p-8F, 0x1.778f18p-8F,  -0x1.e25fe4p-9F,
-                                    0x1.6600c8p-10F, 0x1.c0ecb4p-14F, -0x1.b9c4b8p-13F};
-/* 2^-37.8 */
-static const double POW_LOG2[] = {0x1.71547652bedeap+1, 0x1.ec709d12d8cdp-1, 0x1.27777fe25033p-1,
-                                  0x1.a58d8b6e667b4p-2, 0x1.5ce82755c85e2p-2};
-/* 2^-28.9 */
-static const double POW_EXP2[] = {0x1.62e430b4c2e1ap-1,  0x1.ebfbdc7d927d9p-3,
-                                  0x1.c6aee4199de48p-5,  0x1.3b2d1ca55e83cp-7,
-                                  0x1.5f3fe8ff116b8p-10, 0x1.421ca47676bbep-13};
+/* 2^-29.6 */
+static const float ERFC_ROOT[] = {0x1.182446p-4F,   -0x1.356d78p-3F,  0x1.151492p-3F,
+                                  -0x1.b7a242p-5F,  -0x1.222b26p-11F, 0x1.2f4076p-7F,
+                                  -0x1.79adf8p-9F,  -0x1.b4387cp-12F, 0x1.c1afap-12F,
+                                  -0x1.7e917ap-15F, -0x1.b75e5ap-16F, 0x1.a41cfep-18F};
+/* 2^-25.5 */
+static const float NORMAL_TAIL[] = {
+    0x1.82b4bcp-1F,  -0x1.373e38p+0F, 0x1.8c6d8ep+0F, -0x1.7e0034p+0F, 0x1.eed726p-1F,
+    -0x1.ed06ccp-3F, -0x1.ccbff2p-3F, 0x1.9a5242p-3F, 0x1.78200ep-5F,  -0x1.11f9bap-4F};
+/* 2^-25.0 */
+static const float ERFINV_MIDDLE[] = {0x1.c5bf8ap-1F,   0x1.db29b6p-3F,   0x1.7a8b46p-7F,
+                                      -0x1.330d0ep-9F,  -0x1.ebf1aap-14F, 0x1.385b8p-15F,
+                                      0x1.e541f8p-18F,  -0x1.81b91cp-19F, 0x1.8f06d4p-22F,
+                                      -0x1.883366p-26F, 0x1.327b6p-31F};
+/* 2^-26.6 */
+static const float ERFINV_TAIL[] = {
+    0x1.6a9efcp+1F,  0x1.006dc8p+0F,  0x1.358074p-7F,  -0x1.f4ad9ap-8F,  0x1.749cc6p-8F,
+    -0x1.d61c08p-9F, 0x1.86c3e8p-10F, -0x1.3ba6dp-14F, -0x1.4a39c6p-12F, 0x1.0a377ap-13F};
 #else
 /* 2^-61.7 */
 static const double EXP_REST[] = {0x1p-1,
@@ -65,22 +60,23 @@ static const double ERF_REST[] = {
     0x1.06eba8214db68p-3,  -0x1.812746b0379b2p-2,  0x1.ce2f21a0408cfp-4,  -0x1.b82ce311edfcdp-6,
     0x1.565bccf7e07e3p-8,  -0x1.c02db0144705cp-11, 0x1.f9a2b74c9d59ep-14, -0x1.f4ca1fc44e7adp-17,
     0x1.b97e3ed22fc78p-20, -0x1.5bfe5556daf2ep-23, 0x1.d6e2faa79ef26p-27, -0x1.ab1321e9a4b9ep-31};
-/* 2^-47.6 */
+/* 2^-58.3 */
 static const double ERFC_ROOT[] = {
-    0x1.1824463a478fbp-4,   -0x1.356d821292826p-3,  0x1.151483125512cp-3,   -0x1.b79f96360a681p-5,
-    -0x1.2142799755bb1p-11, 0x1.2f143efb95975p-7,   -0x1.7a81b7bd60423p-9,  -0x1.aaa9e5f8a1918p-12,
-    0x1.ca9674f6dd81cp-12,  -0x1.c3ac4cf6bdc87p-15, -0x1.0265ca3abdcddp-15, 0x1.58d68937c455p-17,
-    0x1.8cd978ebf5d0ap-21,  -0x1.d503a3e07c155p-21, 0x1.43a19cb7280afp-24,  0x1.90112d4b9dafcp-25,
-    -0x1.80feb674e4ee3p-27, -0x1.328c3881cecb4p-30, 0x1.d65e50e4fc2dbp-31,  -0x1.39a6b556fb68bp-33,
-    0x1.022fc5db479dap-37,  0x1.19502a9399629p-41,  -0x1.ed49b8d35be0fp-45};
-/* 2^-52.6 */
+    0x1.1824463a47e2p-4,    -0x1.356d82128e696p-3,  0x1.151483124b9cbp-3,   -0x1.b79f96387e267p-5,
+    -0x1.21427953f460fp-11, 0x1.2f143f6083811p-7,   -0x1.7a81b7ed0b221p-9,  -0x1.aaaa1eeaba8cdp-12,
+    0x1.ca967e56ae8b3p-12,  -0x1.c3a807bb3597fp-15, -0x1.026746b365c44p-15, 0x1.58bf8cf044f88p-17,
+    0x1.8db964ec75b93p-21,  -0x1.d4063d016e6b2p-21, 0x1.3b8c701f596b7p-24,  0x1.8d793258b3732p-25,
+    -0x1.5e68e91d1a578p-27, -0x1.8fcf07e62132bp-30, 0x1.898284a57671ap-31,  0x1.034dc4d244c94p-39,
+    -0x1.4b823f66ced09p-35, 0x1.1d45014433b43p-38,  0x1.d641cd352e7f8p-40,  -0x1.6297645981441p-41,
+    0x1.bc46802eac7c1p-44,  -0x1.28749d00f9e26p-47, 0x1.80e661cebeafap-52,  -0x1.265d27ef50cc6p-58};
+/* 2^-54.7 */
 static const double NORMAL_TAIL[] = {
-    0x1.82b4bb8c94dcdp-1, -0x1.373e3a893c27dp+0, 0x1.8c6dbf2cfc3bfp+0,  -0x1.7dff2bff698cp+0,
-    0x1.eec4cc3e37e29p-1, -0x1.ee2760ff89c3bp-3, -0x1.c81719bd953a1p-3, 0x1.ab825eb2ab7ep-3,
-    0x1.17a49f93aef53p-5, -0x1.e4a3e6a2d5fa8p-4, -0x1.0007f16c4e58ap-9, 0x1.26cc4017d5c61p-4,
-    0x1.7f4a797fa84f9p-9, -0x1.8ceba2615e753p-5, -0x1.4e229f355b648p-7, 0x1.0fb0b36dcf00fp-5,
-    0x1.15f825b1829d4p-6, -0x1.3933424e09808p-6, -0x1.30fdef1ff92b9p-6, 0x1.427fd13d3bf54p-8,
-    0x1.67d42175e67abp-7, 0x1.8f75c8d86445ep-9};
+    0x1.82b4bb8c94dcep-1, -0x1.373e3a893c28ap+0,  0x1.8c6dbf2cfc2c5p+0,  -0x1.7dff2bff68431p+0,
+    0x1.eec4cc3e48159p-1, -0x1.ee276104499b3p-3,  -0x1.c81719cca3206p-3, 0x1.ab825fb32176ep-3,
+    0x1.17a4a78573ec5p-5, -0x1.e4a4220fb6ab8p-4,  -0x1.0012cb2419f3ap-9, 0x1.26d065b845c43p-4,
+    0x1.7fee068b04428p-9, -0x1.8d48e11197367p-5,  -0x1.4fd0c24d07efdp-7, 0x1.124a2a0e24558p-5,
+    0x1.1bf9f728fe39ep-6, -0x1.50163e41fe2a8p-6,  -0x1.4c8680b4d07a6p-6, 0x1.12beb1f596593p-7,
+    0x1.f88a7807969ap-7,  -0x1.581bd34eb1a05p-11, -0x1.49cdc5969dc6ep-8};
 /* 2^-54.4 */
 static const double ERFINV_MIDDLE[] = {
     0x1.c5bf891b4ef6bp-1,   0x1.db29fb2fee551p-3,   0x1.7a72e72c2e921p-7,  -0x1.32110260eccbdp-9,
@@ -89,16 +85,23 @@ static const double ERFINV_MIDDLE[] = {
     0x1.2723c5c689735p-34,  -0x1.64ab6c90d6657p-36, 0x1.63041372058a4p-37, -0x1.59214a10f5bfep-39,
     0x1.6d8943b4b6e85p-42,  -0x1.8a0eb73ae325ep-46, 0x1.8c2e56ce73d89p-54, 0x1.f0c2426d22cebp-54,
     -0x1.26594d77cb0f5p-57, 0x1.d9c8ae398f5ccp-63};
-/* 2^-51.5 */
+/* 2^-53.7 */
 static const double ERFINV_TAIL[] = {
-    0x1.eb7e0914cbf1dp+1,   0x1.026e265c38c28p+0,   0x1.4a42eb3cf0fa3p-10,  -0x1.c79a1b0ffac79p-11,
-    0x1.508bb6e1c1b05p-12,  -0x1.ee5c5b9147808p-14, 0x1.d308ff18e0e01p-15,  -0x1.110ad0ff6db92p-15,
-    0x1.394467f7974afp-16,  -0x1.29f3aa2edf5cp-17,  0x1.949d9acb143e4p-19,  -0x1.be5b94e9fd393p-22,
-    -0x1.26b833055ea09p-22, 0x1.009009c2984aep-22,  -0x1.93a89e04cc0bp-24,  0x1.0416f5e525b8ep-26,
-    0x1.8c20f8d9e3a4p-28,   -0x1.4ae9853bbaa14p-28, 0x1.7bbd7af53d3a3p-30,  -0x1.463ffd7b4cefp-34,
-    -0x1.a281d0c2e15e6p-35, 0x1.b5c575bbaaa04p-36,  -0x1.a246a444909c6p-36, 0x1.37ac2d0b4fe61p-37,
-    0x1.a322213a95013p-40,  -0x1.acaf48fb56383p-40, 0x1.443f9c3c52762p-43,  0x1.38bf19e8a0917p-44,
-    -0x1.cdd0a3f2908e9p-47};
+    0x1.eb7e0914cbf1ap+1,   0x1.026e265c38c3cp+0,   0x1.4a42eb3d9a18ep-10,  -0x1.c79a1b114fdffp-11,
+    0x1.508bb6ad3ecf7p-12,  -0x1.ee5c5b201a3e7p-14, 0x1.d3090c1153277p-15,  -0x1.110ad5a6e403bp-15,
+    0x1.3943fc6225cap-16,   -0x1.29f36eb129955p-17, 0x1.94a600d6c7cb2p-19,  -0x1.be6b958ef222ap-22,
+    -0x1.2725aadadcd51p-22, 0x1.00a87269b254dp-22,  -0x1.91c0477c147b5p-24, 0x1.02673d98bbf2bp-26,
+    0x1.7425ec052e46bp-28,  -0x1.4578318292316p-28, 0x1.b19bcb2a63b7bp-30,  -0x1.098b1de29728p-33,
+    -0x1.15eebd43d83c7p-33, 0x1.88f302e494026p-35,  -0x1.787480aca7c4bp-40, 0x1.96fef8c45e9a3p-39,
+    -0x1.98f3451060bc1p-39, -0x1.43f158a98660ap-42, 0x1.8bede60d620dfp-41,  -0x1.b071918f7f3bep-44,
+    -0x1.e6a8a4521c8dp-45,  0x1.cb6d51f73f5d5p-47,  0x1.7a1075191af34p-50,  -0x1.e52cd7e36d19cp-52};
+/* 2^-37.8 */
+static const double POW_LOG2[] = {0x1.71547652bedeap+1, 0x1.ec709d12d8cdp-1, 0x1.27777fe25033p-1,
+                                  0x1.a58d8b6e667b4p-2, 0x1.5ce82755c85e2p-2};
+/* 2^-28.9 */
+static const double POW_EXP2[] = {0x1.62e430b4c2e1ap-1,  0x1.ebfbdc7d927d9p-3,
+                                  0x1.c6aee4199de48p-5,  0x1.3b2d1ca55e83cp-7,
+                                  0x1.5f3fe8ff116b8p-10, 0x1.421ca47676bbep-13};
 #endif
 
 #endif

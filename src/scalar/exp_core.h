@@ -66,4 +66,10 @@ static inline number exp_core(number x) {
     return exp_raised(x < EXP_LEAST ? EXP_LEAST : x, NULL) * EXP_LOWER;
 }
 
+/* e^(x + *tail), for results around the largest finite number. */
+static inline number exp_near_overflow(number x, const number *tail) {
+    const exp_parts e = exp_split(x, tail, -2);
+    return fused(e.power, e.excess, e.power) * 4;
+}
+
 #endif

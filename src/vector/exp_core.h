@@ -50,4 +50,10 @@ IK_INLINE vec exp_core(vec x) {
     return exp_raised(TYPED(max)(splat(EXP_LEAST), x), NULL) * EXP_LOWER;
 }
 
+/* e^(x + *tail), for results around the largest finite number. */
+IK_INLINE vec exp_near_overflow(vec x, const vec *tail) {
+    const exp_parts e = exp_split(x, tail, -2);
+    return fused(e.power, e.excess, e.power) * 4;
+}
+
 #endif

@@ -45,6 +45,68 @@ START_TEST(uniforms_stay_inside_the_interval) {
 }
 END_TEST
 
+/* Within four standard errors of the expected mean. */
+static void expect_mean(const char *what, double sum, double mean, double variance) {
+    EXPECT(fabs(sum / N - mean) < 4 * sqrt(variance / N), "%s is %g, not %g", what, sum / N, mean);
+}
+
+START_TEST(normal_moments_and_tails) {
+    static const double moments[] = {1, 0, 1, 0, 3, 0, 15, 0, 105};
+    for (ik_dtype dtype = IK_F32; dtype <= IK_F64; dtype++) {
+        EXPECT_OK(ik_random_normal(NULL, IK_DENSE(draws, dtype, N), KEY, 10, 0.5));
+        double powers[5] = {0}, above[5] = {0}, below[5] = {0}, halves = 0;
+        for (int64_t i = 0; i < N; i++) {
+            const double z = (ik_get_real(draws, dtype, i) - 10) / 0.5;
+            double power = z;
+            for (int32_t k = 1; k <= 4; k++, power *= z) {
+                powers[k] += power;
+                above[k] += z > k;
+                below[k] += z < -k;
+            }
+            halves += i < N / 2 ? 2 * z * (ik_get_real(draws, dtype, i + N / 2) - 10) / 0.5 : 0;
+        }
+        for (int32_t k = 1; k <= 4; k++) {
+            const double tail = erfc(k / M_SQRT2) / 2;
+            expect_mean("a moment", powers[k], moments[k],
+                        moments[2 * k] - moments[k] * moments[k]);
+            expect_mean("an upper tail", above[k], tail, tail);
+            expect_mean("a lower tail", below[k], tail, tail);
+        }
+        expect_mean("the correlation of a block's two words", halves, 0, 2);
+    }
+}
+END_TEST
+
+START_TEST(narrow_normals_are_f32_normals_saturated) {
+    enum { COUNT = 5000 };
+    for (ik_dtype dtype = IK_F8E4M3; dtype <= IK_BF16; dtype++)
+        FOR_EACH_ISA(isa) {
+            const ik_context *ctx = context_for(isa, 1);
+            EXPECT_OK(ik_random_normal(ctx, IK_DENSE(draws, IK_F32, COUNT), KEY, 1, 40000));
+            EXPECT_OK(ik_cast(ctx, IK_DENSE(spare, dtype, COUNT), IK_DENSE(draws, IK_F32, COUNT),
+                              IK_CAST_SATURATE_FLOATS));
+            EXPECT_OK(ik_random_normal(ctx, IK_DENSE(draws, dtype, COUNT), KEY, 1, 40000));
+            ck_assert(memcmp(draws, spare, COUNT * ik_size_of(dtype)) == 0);
+        }
+}
+END_TEST
+
+START_TEST(normals_are_always_finite) {
+    enum { COUNT = 999 };
+    for (ik_dtype dtype = IK_F8E4M3; dtype <= IK_F64; dtype++)
+        FOR_EACH_ISA(isa) {
+            const double huge = dtype == IK_F64 ? DBL_MAX : FLT_MAX;
+            EXPECT_OK(ik_random_normal(context_for(isa, 1), IK_DENSE(draws, dtype, COUNT), KEY,
+                                       -huge, huge));
+            for (int64_t i = 0; i < COUNT; i++)
+                EXPECT(isfinite(ik_get_real(draws, dtype, i)), "%s", ik_dtype_name(dtype));
+            EXPECT_OK(
+                ik_random_normal(context_for(isa, 1), IK_DENSE(draws, dtype, COUNT), KEY, 3, 0));
+            ck_assert(ik_get_real(draws, dtype, COUNT - 1) == 3);
+        }
+}
+END_TEST
+
 START_TEST(invalid_parameters) {
     const ik_tensor *out = IK_DENSE(draws, IK_F32, 4);
     draws[0] = 7;
@@ -61,6 +123,10 @@ START_TEST(invalid_parameters) {
                  IK_INVALID_VALUE, "holds no value");
     EXPECT_ERROR(ik_random_uniform(NULL, IK_DENSE(draws, IK_F8E4M3, 4), KEY, -1000, -448),
                  IK_INVALID_VALUE, "holds no value");
+    EXPECT_ERROR(ik_random_normal(NULL, out, KEY, 0, -1), IK_INVALID_VALUE,
+                 "deviation is -1, which is negative");
+    EXPECT_ERROR(ik_random_normal(NULL, out, KEY, 1e39, 1), IK_INVALID_VALUE, "finite in f32");
+    EXPECT_ERROR(ik_random_normal(NULL, out, KEY, 0, NAN), IK_INVALID_VALUE, "finite in f32");
     ck_assert(draws[0] == 7);
 }
 END_TEST
@@ -86,6 +152,9 @@ END_TEST
 
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, uniforms_stay_inside_the_interval);
+    tcase_add_test(tests, normal_moments_and_tails);
+    tcase_add_test(tests, narrow_normals_are_f32_normals_saturated);
+    tcase_add_test(tests, normals_are_always_finite);
     tcase_add_test(tests, invalid_parameters);
     tcase_add_test(tests, invalid_tensors);
 }

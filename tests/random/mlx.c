@@ -45,19 +45,35 @@ START_TEST(uniforms) {
 }
 END_TEST
 
+START_TEST(normals_agree_to_four_ulps) {
+    static uint32_t out[MLX_LONG_COUNT];
+    FOR_EACH_ISA(isa) {
+        EXPECT_OK(ik_random_normal(context_for(isa, 2), IK_DENSE(out, IK_F32, MLX_LONG_COUNT), KEY,
+                                   0, 1));
+        for (int32_t i = 0; i < IK_COUNT(mlx_normal); i++)
+            ck_assert_int_le(ik_abs((int64_t)out[i * MLX_LONG_STEP] - mlx_normal[i]), 4);
+    }
+}
+END_TEST
+
 START_TEST(the_zero_key) {
     static const uint32_t key[2], split[] = {4146024105, 967050713, 2718843009, 1272950319};
     static const float uniform[] = {0.96532148F, 0.31468171F, 0.63302999F};
+    static const float normal[] = {1.8160871F, -0.4826230F, 0.3398893F};
     float out[4];
     EXPECT_OK(ik_random_split(NULL, IK_DENSE(out, IK_U32, 2, 2), IK_DENSE(key, IK_U32, 2)));
     ck_assert_mem_eq(out, split, sizeof split);
     EXPECT_OK(ik_random_uniform(NULL, IK_DENSE(out, IK_F32, 3), IK_DENSE(key, IK_U32, 2), 0, 1));
     ck_assert_mem_eq(out, uniform, sizeof uniform);
+    EXPECT_OK(ik_random_normal(NULL, IK_DENSE(out, IK_F32, 3), IK_DENSE(key, IK_U32, 2), 0, 1));
+    for (int32_t i = 0; i < 3; i++)
+        ck_assert_float_eq_tol(out[i], normal[i], 5e-7F);
 }
 END_TEST
 
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, keys_and_splits);
     tcase_add_test(tests, uniforms);
+    tcase_add_test(tests, normals_agree_to_four_ulps);
     tcase_add_test(tests, the_zero_key);
 }

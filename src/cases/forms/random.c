@@ -27,6 +27,17 @@ static void draw_uniform(ik_case *c, ik_rng *rng) {
     c->reals[1] = c->reals[0] + (c->recipe.irregular ? ik_rng_real(rng, 1, 9) : 1);
 }
 
+/* A large deviation saturates the narrow floats. */
+static void draw_normal(ik_case *c, ik_rng *rng) {
+    draw_operands(c, rng, false);
+    c->reals[1] = 1;
+    if (c->recipe.irregular) {
+        c->reals[0] = ik_rng_real(rng, -4, 4);
+        const double most = ik_rng_one_in(rng, 4) ? 1e5 : 4;
+        c->reals[1] = ik_rng_real(rng, 0, most);
+    }
+}
+
 static ik_status call_split(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
     (void)c;
     return ik_random_split(ctx, &t[0], &t[1]);
@@ -41,9 +52,14 @@ static ik_status call_uniform(const ik_context *ctx, const ik_case *c, const ik_
     return ik_random_uniform(ctx, &t[0], &t[1], c->reals[0], c->reals[1]);
 }
 
+static ik_status call_normal(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    return ik_random_normal(ctx, &t[0], &t[1], c->reals[0], c->reals[1]);
+}
+
 const ik_form ik_random_forms[] = {
     {"ik_random_split", draw_split, call_split, NULL},
     {"ik_random_bits", draw_bits, call_bits, NULL},
     {"ik_random_uniform", draw_uniform, call_uniform, NULL},
+    {"ik_random_normal", draw_normal, call_normal, NULL},
     {0},
 };

@@ -6,6 +6,8 @@ static const ik_op_info ops[] = {
     [IK_RANDOM_BITS] = {"random_bits", "ik_random_bits", IK_UNSIGNED, .high = UINT32_MAX},
     [IK_RANDOM_UNIFORM] = {"random_uniform", "ik_random_uniform", IK_FLOATS, IK_NARROW_FLOATS,
                            .high = UINT32_MAX, .cost = 0.1F},
+    [IK_RANDOM_NORMAL] = {"random_normal", "ik_random_normal", IK_FLOATS, IK_NARROW_FLOATS,
+                          .high = UINT32_MAX, .cost = 1},
 };
 
 const ik_family ik_random_family = {"random", ops, IK_COUNT(ops)};

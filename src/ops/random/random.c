@@ -111,6 +111,30 @@ static ik_status uniform(ik_call *call, const ik_tensor *out, const ik_tensor *k
     return draw_floats(call, IK_RANDOM_UNIFORM, &d, &o);
 }
 
+static ik_status normal(ik_call *call, const ik_tensor *out, const ik_tensor *keys, double mean,
+                        double deviation) {
+    operands o;
+    IK_TRY(read_operands(call, &o, IK_RANDOM_NORMAL, out, keys));
+    const ik_dtype dtype = o.out.dtype, compute = compute_dtype(dtype);
+    const ik_random_scaling scaling = {.scale = as_computed(dtype, deviation),
+                                       .offset = as_computed(dtype, mean),
+                                       .least = -largest_value(dtype),
+                                       .most = largest_value(dtype)};
+    if (!isfinite(scaling.offset) || !isfinite(scaling.scale))
+        return IK_FAIL(call->name, IK_INVALID_VALUE,
+                       "mean is %.15g and deviation is %.15g, but both must be finite in %s", mean,
+                       deviation, ik_dtype_name(compute));
+    if (deviation < 0)
+        return IK_FAIL(call->name, IK_INVALID_VALUE, "deviation is %.15g, which is negative",
+                       deviation);
+    const ik_random_scaling open_interval = uniform_scaling(compute, -value_below(compute, 1), 1);
+    ik_distribution d = {0};
+    add_stage(&d, IK_KERNEL(call->ctx, random.uniform[compute]), &open_interval);
+    add_stage(&d, IK_KERNEL(call->ctx, elementwise.map[IK_ERFINV][compute]), NULL);
+    add_stage(&d, IK_KERNEL(call->ctx, random.normal[compute]), &scaling);
+    return draw_floats(call, IK_RANDOM_NORMAL, &d, &o);
+}
+
 ik_status ik_random_key(uint32_t out[2], uint64_t seed) {
     IK_TRY(ik_check_pointer(__func__, out, "out"));
     out[0] = (uint32_t)(seed >> 32);
@@ -135,4 +159,11 @@ ik_status ik_random_uniform(const ik_context *ctx, const ik_tensor *out, const i
     ik_call call;
     IK_TRY(ik_call_begin(&call, ctx, __func__));
     return ik_call_end(&call, uniform(&call, out, keys, low, high));
+}
+
+ik_status ik_random_normal(const ik_context *ctx, const ik_tensor *out, const ik_tensor *keys,
+                           double mean, double deviation) {
+    ik_call call;
+    IK_TRY(ik_call_begin(&call, ctx, __func__));
+    return ik_call_end(&call, normal(&call, out, keys, mean, deviation));
 }

@@ -1,0 +1,219 @@
+/* The catalogue's error bounds against MPFR, in f32 and f64, on every ISA. */
+#include "core/kernels/elementwise.h"
+#include "elementwise/ulps.h"
+#include "support/harness.h"
+#include <float.h>
+#include <mpfr.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define NEAR MPFR_RNDN
+#define REAL(name) MPFR_DECL_INIT(name, 100)
+
+enum { SAMPLES = 4000 };
+static const double ALPHA = 1.25;
+
+static void sigmoid(mpfr_t y, const mpfr_t x) {
+    mpfr_neg(y, x, NEAR);
+    mpfr_exp(y, y, NEAR);
+    mpfr_add_ui(y, y, 1, NEAR);
+    mpfr_ui_div(y, 1, y, NEAR);
+}
+
+static void sigmoid_slope(mpfr_t y, const mpfr_t x) {
+    mpfr_div_ui(y, x, 2, NEAR);
+    mpfr_sech(y, y, NEAR);
+    mpfr_sqr(y, y, NEAR);
+    mpfr_div_ui(y, y, 4, NEAR);
+}
+
+/* x times the gate's distribution, which for silu is the sigmoid itself. */
+static void gated(mpfr_t y, int32_t op, const mpfr_t x) {
+    REAL(t);
+    REAL(u);
+    if (op == IK_GELU) {
+        mpfr_sqrt_ui(t, 2, NEAR);
+        mpfr_div(t, x, t, NEAR);
+        mpfr_neg(t, t, NEAR);
+        mpfr_erfc(t, t, NEAR);
+        mpfr_div_ui(t, t, 2, NEAR);
+    } else if (op == IK_GELU_TANH) {
+        mpfr_const_pi(u, NEAR);
+        mpfr_ui_div(u, 8, u, NEAR);
+        mpfr_sqrt(u, u, NEAR);
+        mpfr_pow_ui(t, x, 3, NEAR);
+        mpfr_mul_ui(t, t, 44715, NEAR);
+        mpfr_div_ui(t, t, 1000000, NEAR);
+        mpfr_add(t, t, x, NEAR);
+        mpfr_mul(t, t, u, NEAR);
+        sigmoid(t, t);
+    } else {
+        sigmoid(t, x);
+    }
+    if (mpfr_zero_p(t))
+        mpfr_set_zero(y, -1);
+    else
+        mpfr_mul(y, t, x, NEAR);
+}
+
+/* A central difference, so that no formula for the derivative is shared with the kernels. */
+static void gated_slope(mpfr_t y, int32_t op, double x) {
+    REAL(left);
+    x = isnan(x) ? x : fmax(fmin(x, 50), -50);
+    mpfr_set_d(y, x, NEAR);
+    mpfr_sub_d(left, y, 0x1p-32, NEAR);
+    mpfr_add_d(y, y, 0x1p-32, NEAR);
+    gated(left, op, left);
+    gated(y, op, y);
+    mpfr_sub(y, y, left, NEAR);
+    mpfr_mul_2ui(y, y, 31, NEAR);
+}
+
+/* Newton's method, from a guess that need only be near. */
+static void erfinv(mpfr_t y, double x, double guess) {
+    REAL(step);
+    if (!(fabs(x) < 1) || x == 0) {
+        mpfr_set_d(y, x == 0 ? x : fabs(x) == 1 ? x * INFINITY : NAN, NEAR);
+        return;
+    }
+    mpfr_set_d(y, isfinite(guess) ? guess : 0, NEAR);
+    for (int32_t i = 0; i < 2; i++) {
+        const double at = mpfr_get_d(y, NEAR);
+        if (fabs(x) < 0.5) {
+            mpfr_erf(step, y, NEAR);
+            mpfr_sub_d(step, step, x, NEAR);
+        } else {
+            mpfr_abs(step, y, NEAR);
+            mpfr_erfc(step, step, NEAR);
+            mpfr_d_sub(step, 1 - fabs(x), step, NEAR);
+            mpfr_mul_d(step, step, copysign(1, x), NEAR);
+        }
+        mpfr_div_d(step, step, M_2_SQRTPI * exp(-at * at), NEAR);
+        mpfr_sub(y, y, step, NEAR);
+    }
+}
+
+static void logaddexp(mpfr_t y, double a, double b) {
+    mpfr_set_d(y, a == b ? 0 : a < b ? a : b, NEAR);
+    mpfr_sub_d(y, y, a == b ? 0 : a < b ? b : a, NEAR);
+    mpfr_exp(y, y, NEAR);
+    mpfr_log1p(y, y, NEAR);
+    mpfr_add_d(y, y, fmax(a, b), NEAR);
+}
+
+static bool is_backward(int32_t op) { return op >= IK_SIGMOID_BACKWARD && op < IK_OP_AFFINE; }
+
+/* `other` is the second operand of pow and logaddexp. Gradients are 1. */
+static long double exact(int32_t op, double value, double other, double guess) {
+    static int (*const direct[IK_ELEMENTWISE_OP_SLOTS])(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t) = {
+        [IK_EXP] = mpfr_exp,     [IK_EXPM1] = mpfr_expm1, [IK_LOG] = mpfr_log,
+        [IK_LOG1P] = mpfr_log1p, [IK_SIN] = mpfr_sin,     [IK_COS] = mpfr_cos,
+        [IK_TANH] = mpfr_tanh,   [IK_ERF] = mpfr_erf};
+    REAL(x);
+    REAL(y);
+    mpfr_set_d(x, value, NEAR);
+    mpfr_set_d(y, other, NEAR);
+    switch (op) {
+    case IK_RSQRT: return 1 / sqrtl(value);
+    case IK_ERFINV: erfinv(y, value, guess); break;
+    case IK_SIGMOID: sigmoid(y, x); break;
+    case IK_SILU:
+    case IK_GELU:
+    case IK_GELU_TANH: gated(y, op, x); break;
+    case IK_POW: mpfr_pow(y, x, y, NEAR); break;
+    case IK_LOGADDEXP: logaddexp(y, value, other); break;
+    case IK_SIGMOID_BACKWARD: sigmoid_slope(y, x); break;
+    case IK_TANH_BACKWARD: return 4 * exact(IK_SIGMOID_BACKWARD, 2 * value, 0, 0);
+    case IK_GELU_BACKWARD: gated_slope(y, IK_GELU, value); break;
+    case IK_GELU_TANH_BACKWARD: gated_slope(y, IK_GELU_TANH, value); break;
+    case IK_OP_ELU: return value > 0 ? value : ALPHA * exact(IK_EXPM1, value, 0, 0);
+    default: direct[op](y, x, NEAR);
+    }
+    return mpfr_get_ld(y, NEAR);
+}
+
+static double draw(ik_rng *rng, ik_dtype dtype, int64_t i) {
+    const double largest = dtype == IK_F32 ? FLT_MAX : DBL_MAX;
+    const double sign = ik_rng_one_in(rng, 2) ? -1 : 1, u = ik_rng_real(rng, 0, 1);
+    switch (i % 8) {
+    case 0: return sign * exp(log(largest) * (u * 2.16 - 1.16));
+    case 1: return sign * u * 1.1 * log(largest);
+    case 2: return sign * u * 40;
+    case 3: return sign * u * 15;
+    case 4: return sign * u * 4;
+    case 5: return sign * u;
+    case 6: return sign * (1 - exp2(-u * (ik_dtypes[dtype].mantissa_bits + 1)));
+    default: return sign * log(largest) * (1 - exp2(-u * 50));
+    }
+}
+
+/* Every pair of special values, then draws. Most powers are aimed at a finite result. */
+static void fill(const ik_cell *cell, void *x, void *other, int64_t n) {
+    static const double specials[] = {0, 1, 2, 3, 0.5, INFINITY, NAN, 0x1p-149, FLT_MAX, DBL_MAX};
+    const int64_t kinds = 2 * IK_COUNT(specials);
+    ik_rng rng = {cell->op};
+    for (int64_t i = 0; i < n; i++) {
+        double a = draw(&rng, cell->dtype, i), b = draw(&rng, cell->dtype, i / 8);
+        if (i < kinds * kinds) {
+            a = specials[i / kinds / 2] * (i / kinds % 2 ? -1 : 1);
+            b = specials[i % kinds / 2] * (i % 2 ? -1 : 1);
+        } else if (cell->op == IK_POW && i % 5) {
+            a = fabs(cell->dtype == IK_F32 ? (float)a : a);
+            b /= log(a);
+        }
+        ik_set_real(x, cell->dtype, i, a);
+        ik_set_real(other, cell->dtype, i, is_backward(cell->op) ? 1 : b);
+    }
+}
+
+static ik_status call(const ik_context *ctx, int32_t op, const ik_tensor *out, const ik_tensor *x,
+                      const ik_tensor *other) {
+    if (op < IK_FIRST_BINARY_OP)
+        return ik_unary(ctx, op, out, x);
+    if (op == IK_OP_ELU)
+        return ik_elu(ctx, out, x, ALPHA);
+    return is_backward(op) ? ik_binary(ctx, op, out, other, x) : ik_binary(ctx, op, out, x, other);
+}
+
+static double worst_error(const ik_cell *cell, int64_t n) {
+    const int32_t op = cell->op;
+    const ik_dtype dtype = cell->dtype;
+    const bool absolute =
+        op == IK_LOGADDEXP || op == IK_GELU_BACKWARD || op == IK_GELU_TANH_BACKWARD;
+    double *x = ik_must_allocate(3 * n * 8), *other = x + n, *out = other + n, worst = 0;
+    long double *expected = ik_must_allocate(n * (int64_t)sizeof *expected);
+    bool known = false;
+    fill(cell, x, other, n);
+    FOR_EACH_ISA(isa) {
+        EXPECT_OK(call(context_for(isa, 1), op, IK_DENSE(out, dtype, n), IK_DENSE(x, dtype, n),
+                       IK_DENSE(other, dtype, n)));
+        for (int64_t i = 0; i < n; i++) {
+            const double a = ik_get_real(x, dtype, i), b = ik_get_real(other, dtype, i);
+            const double actual = ik_get_real(out, dtype, i);
+            if (!known)
+                expected[i] = exact(op, a, b, actual);
+            const double error = ulps_between(dtype, actual, expected[i], absolute);
+            EXPECT(error <= cell->info->ulps, "%s %s on %s: (%a, %a) gives %a, not %La: %g ULP",
+                   cell->info->name, ik_dtype_name(dtype), ik_isa_name(isa), a, b, actual,
+                   expected[i], error);
+            worst = fmax(worst, error);
+        }
+        known = true;
+    }
+    free(x);
+    free(expected);
+    return worst;
+}
+
+START_TEST(bounds_hold) {
+    FOR_EACH_CELL(cell) {
+        if (cell.family == &ik_elementwise_family && cell.info->ulps > 0 &&
+            (cell.dtype == IK_F32 || cell.dtype == IK_F64))
+            printf("%s %s: %.2f ULP\n", cell.info->name, ik_dtype_name(cell.dtype),
+                   worst_error(&cell, 400 + repeats(SAMPLES)));
+    }
+    mpfr_free_cache();
+}
+END_TEST
+
+void ADD_TESTS(TCase *tests) { tcase_add_test(tests, bounds_hold); }
