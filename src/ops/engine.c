@@ -5,6 +5,22 @@
 /* Its int8 kernels saturate on CPUs without VNNI, and it has no f64. */
 #define ONEDNN_DTYPES (IK_SET(IK_F32) | IK_SET(IK_BF16))
 
+ik_status ik_check_product_dtypes(const char *function, const ik_op_info *op, const ik_view *out,
+                                  const ik_view *a, const ik_view *b) {
+    IK_TRY(ik_check_same_dtype(function, a, b));
+    const ik_dtype in = a->dtype;
+    IK_TRY(ik_check_supported(function, op, in));
+    const ik_dtype_set kind = ik_dtype_in(in, IK_INTEGERS) ? IK_INTEGERS
+                              : ik_dtype_in(in, IK_FLOATS) ? IK_FLOATS
+                                                           : IK_COMPLEX;
+    if (out->dtype != in &&
+        (!ik_dtype_in(out->dtype, kind) || ik_size_of(out->dtype) <= ik_size_of(in)))
+        return IK_FAIL(function, IK_INVALID_DTYPE,
+                       "out is %s but must be %s, or a larger dtype of the same kind",
+                       ik_dtype_name(out->dtype), ik_dtype_name(in));
+    return IK_OK;
+}
+
 bool ik_engine_offers(const ik_context *ctx, ik_dtype dtype, double flops, double least_flops) {
     const ik_engine engine = ctx->options.engine;
     if (engine == IK_ENGINE_REPRODUCIBLE || !ik_dtype_in(dtype, ONEDNN_DTYPES) || flops == 0)

@@ -14,6 +14,11 @@
 
 #include "core/view.h"
 #include "onednn/answer.h"
+#include "ops/catalogue.h"
+
+/* a and b share a dtype that the op takes, and out has it or a larger one of the same kind. */
+ik_status ik_check_product_dtypes(const char *function, const ik_op_info *op, const ik_view *out,
+                                  const ik_view *a, const ik_view *b);
 
 /* The automatic engine keeps smaller products, where oneDNN's microseconds per call would show. */
 #define IK_ONEDNN_LEAST_MATMUL_FLOPS (2.0 * 128 * 128 * 128)

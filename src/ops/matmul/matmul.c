@@ -41,26 +41,13 @@ static ik_status find_shape(const char *function, ik_shape *out, const ik_view *
     return IK_OK;
 }
 
-static ik_status check_dtypes(const char *function, const ik_view *views) {
-    IK_TRY(ik_check_same_dtype(function, &views[A], &views[B]));
-    const ik_dtype in = views[A].dtype, out = views[OUT].dtype;
-    IK_TRY(ik_check_supported(function, &ik_matmul_family.ops[0], in));
-    const ik_dtype_set kind = ik_dtype_in(in, IK_INTEGERS) ? IK_INTEGERS
-                              : ik_dtype_in(in, IK_FLOATS) ? IK_FLOATS
-                                                           : IK_COMPLEX;
-    if (out != in && (!ik_dtype_in(out, kind) || ik_size_of(out) <= ik_size_of(in)))
-        return IK_FAIL(function, IK_INVALID_DTYPE,
-                       "out is %s but must be %s, or a larger dtype of the same kind",
-                       ik_dtype_name(out), ik_dtype_name(in));
-    return IK_OK;
-}
-
 static ik_status read_operands(const char *function, ik_view *views, const ik_tensor *out,
                                const ik_tensor *a, const ik_tensor *b) {
     IK_TRY(ik_view_output(function, &views[OUT], out, "out"));
     IK_TRY(ik_view_input(function, &views[A], a, "a"));
     IK_TRY(ik_view_input(function, &views[B], b, "b"));
-    IK_TRY(check_dtypes(function, views));
+    IK_TRY(ik_check_product_dtypes(function, &ik_matmul_family.ops[0], &views[OUT], &views[A],
+                                   &views[B]));
     ik_shape shape;
     IK_TRY(find_shape(function, &shape, &views[A], &views[B]));
     return ik_check_shape(function, &views[OUT], shape.ndim, shape.extents);

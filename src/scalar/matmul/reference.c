@@ -1,54 +1,10 @@
 /* The definition of addmm, for the outputs that accumulate in `number`. */
 #include "core/kernels/matmul.h"
-#include "scalar/typed.h"
+#include "scalar/matmul/sums.h"
 
 static char *address(const ik_matrix *matrix, int64_t row, int64_t column) {
     return matrix->data + row * matrix->row_step + column * matrix->column_step;
 }
-
-#if IS_FLOAT
-static inline number get(ik_dtype dtype, const void *from) {
-    if (dtype == IK_F32)
-        return *(const float *)from;
-    if (dtype == IK_F64)
-        return (number) * (const double *)from;
-    const bool one_byte = ik_size_of(dtype) == 1;
-    return narrow_to_f32(dtype, one_byte ? *(const uint8_t *)from : *(const uint16_t *)from);
-}
-
-static void put(ik_dtype dtype, void *to, number x) {
-    if (dtype == DTYPE)
-        *(number *)to = canonical(x);
-    else if (ik_size_of(dtype) == 1)
-        *(uint8_t *)to = (uint8_t)narrow_from_f64(dtype, x);
-    else
-        *(uint16_t *)to = (uint16_t)narrow_from_f64(dtype, x);
-}
-
-static number multiply_add(number a, number b, number sum) { return MATH(fma)(a, b, sum); }
-#else
-static inline number get(ik_dtype dtype, const void *from) {
-    switch (dtype) {
-    case IK_U8: return *(const uint8_t *)from;
-    case IK_U16: return *(const uint16_t *)from;
-    case IK_U32: return *(const uint32_t *)from;
-    case IK_I8: return (number) * (const int8_t *)from;
-    case IK_I16: return (number) * (const int16_t *)from;
-    case IK_I32: return (number) * (const int32_t *)from;
-    default: return (number) * (const uint64_t *)from;
-    }
-}
-
-static void put(ik_dtype dtype, void *to, number x) {
-    switch (ik_size_of(dtype)) {
-    case 1: *(uint8_t *)to = (uint8_t)x; break;
-    case 2: *(uint16_t *)to = (uint16_t)x; break;
-    default: *(number *)to = x;
-    }
-}
-
-static number multiply_add(number a, number b, number sum) { return a * b + sum; }
-#endif
 
 /* Row i of a times column j of b. */
 static number dot(const ik_matrix *a, const ik_matrix *b, int64_t i, int64_t j, int64_t k) {

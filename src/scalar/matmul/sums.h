@@ -1,0 +1,52 @@
+/* Sums of products in `number`, whose terms and results may have any dtype that accumulates in it.
+ */
+#ifndef IK_SCALAR_MATMUL_SUMS_H
+#define IK_SCALAR_MATMUL_SUMS_H
+
+#include "scalar/typed.h"
+
+#if IS_FLOAT
+static inline number get(ik_dtype dtype, const void *from) {
+    if (dtype == IK_F32)
+        return *(const float *)from;
+    if (dtype == IK_F64)
+        return (number) * (const double *)from;
+    const bool one_byte = ik_size_of(dtype) == 1;
+    return narrow_to_f32(dtype, one_byte ? *(const uint8_t *)from : *(const uint16_t *)from);
+}
+
+static inline void put(ik_dtype dtype, void *to, number x) {
+    if (dtype == DTYPE)
+        *(number *)to = canonical(x);
+    else if (ik_size_of(dtype) == 1)
+        *(uint8_t *)to = (uint8_t)narrow_from_f64(dtype, x);
+    else
+        *(uint16_t *)to = (uint16_t)narrow_from_f64(dtype, x);
+}
+
+static inline number multiply_add(number a, number b, number sum) { return MATH(fma)(a, b, sum); }
+#else
+static inline number get(ik_dtype dtype, const void *from) {
+    switch (dtype) {
+    case IK_U8: return *(const uint8_t *)from;
+    case IK_U16: return *(const uint16_t *)from;
+    case IK_U32: return *(const uint32_t *)from;
+    case IK_I8: return (number) * (const int8_t *)from;
+    case IK_I16: return (number) * (const int16_t *)from;
+    case IK_I32: return (number) * (const int32_t *)from;
+    default: return (number) * (const uint64_t *)from;
+    }
+}
+
+static inline void put(ik_dtype dtype, void *to, number x) {
+    switch (ik_size_of(dtype)) {
+    case 1: *(uint8_t *)to = (uint8_t)x; break;
+    case 2: *(uint16_t *)to = (uint16_t)x; break;
+    default: *(number *)to = x;
+    }
+}
+
+static inline number multiply_add(number a, number b, number sum) { return a * b + sum; }
+#endif
+
+#endif
