@@ -43,21 +43,16 @@ static void find_axes(axes *all, const ik_view *const *views) {
         all->m = ik_loop_take(&all->batch, 0);
 }
 
-static void add_axis(ik_onednn_operand *operand, int64_t extent, int64_t step) {
-    operand->extents[operand->ndim] = extent;
-    operand->strides[operand->ndim++] = step / ik_size_of(operand->dtype);
-}
-
 /* oneDNN broadcasts along batch axes of extent 1, and knows no strides of 0. */
 static ik_onednn_operand describe(const ik_view *const *views, int32_t k, const ik_loop *batch,
                                   const ik_loop_axis *rows, const ik_loop_axis *columns) {
     ik_onednn_operand operand = {.dtype = views[k]->dtype};
     for (int32_t i = batch->ndim - 1; i >= 0; i--) {
         const ik_loop_axis *axis = &batch->axes[i];
-        add_axis(&operand, axis->steps[k] == 0 && k != C ? 1 : axis->extent, axis->steps[k]);
+        ik_onednn_add_axis(&operand, axis->steps[k] == 0 && k != C ? 1 : axis->extent, axis->steps[k]);
     }
-    add_axis(&operand, rows->extent, rows->steps[k]);
-    add_axis(&operand, columns->extent, columns->steps[k]);
+    ik_onednn_add_axis(&operand, rows->extent, rows->steps[k]);
+    ik_onednn_add_axis(&operand, columns->extent, columns->steps[k]);
     return operand;
 }
 

@@ -30,6 +30,12 @@ typedef struct ik_onednn_operand {
     dnnl_dims_t strides; /* in elements; anything on an axis of extent 1 */
 } ik_onednn_operand;
 
+/* Adds an innermost axis. Its step is in bytes. */
+static inline void ik_onednn_add_axis(ik_onednn_operand *operand, int64_t extent, int64_t step) {
+    operand->extents[operand->ndim] = extent;
+    operand->strides[operand->ndim++] = step / ik_size_of(operand->dtype);
+}
+
 /* Also the key of the cache, compared as bytes: it has no padding, and starts zeroed. */
 typedef struct ik_onednn_problem {
     ik_onednn_kind kind;

@@ -1,3 +1,151 @@
-#include "cases/case.h"
+/* The integers are the groups, then a pair each of stride, padding, dilation and output padding. */
+#include "cases/forms/conv.h"
 
-const ik_form ik_conv_forms[] = {{0}};
+#include "cases/forms/matmul.h"
+#include "core/kernels/conv.h"
+
+/* A case has about this many products for each unit of its size. */
+enum { PRODUCTS = 8 };
+
+static int32_t spatial_axes(const ik_case *c) {
+    return c->recipe.cell.op == IK_OP_CONV_2D || c->recipe.cell.op == IK_OP_CONV_TRANSPOSE_2D ? 2
+                                                                                              : 1;
+}
+
+static bool is_transposed(const ik_case *c) { return c->recipe.cell.op >= IK_OP_CONV_TRANSPOSE_1D; }
+
+ik_conv_options ik_case_conv_options(const ik_case *c) {
+    const int64_t *p = c->integers;
+    return (ik_conv_options){sizeof(ik_conv_options), p + 1, p + 3, p + 5, p + 7, p[0]};
+}
+
+void ik_case_add_layer(ik_case *c, const ik_layer *l, ik_dtype out_dtype) {
+    const int32_t ndim = 2 + spatial_axes(c);
+    const bool transposed = is_transposed(c);
+    const ik_dtype dtype = c->recipe.cell.dtype;
+    c->integer_count = 9;
+    c->integers[0] = l->groups;
+    for (int32_t d = 0; d < 2; d++) {
+        c->integers[1 + d] = ik_max(l->stride[d], 1);
+        c->integers[3 + d] = l->padding[d];
+        c->integers[5 + d] = ik_max(l->dilation[d], 1);
+        c->integers[7 + d] = l->output_padding[d];
+    }
+    const ik_shape x = {ndim, {l->batch, l->groups * l->inputs, l->in[0], l->in[1]}};
+    const ik_shape weight = {ndim,
+                             {l->groups * (transposed ? l->inputs : l->outputs),
+                              transposed ? l->outputs : l->inputs, l->kernel[0], l->kernel[1]}};
+    const ik_conv_options options = ik_case_conv_options(c);
+    ik_shape out = {0};
+    (transposed ? ik_conv_transpose_shape
+                : ik_conv_shape)(&out, &(ik_tensor){NULL, dtype, ndim, x.extents},
+                                 &(ik_tensor){NULL, dtype, ndim, weight.extents}, &options);
+    ik_case_add(c, IK_OUTPUT, out_dtype, &out);
+    ik_case_add(c, IK_INPUT, dtype, &x);
+    ik_case_add(c, IK_INPUT, dtype, &weight);
+    if (l->bias)
+        ik_case_add(c, IK_INPUT, out_dtype, &(ik_shape){1, {out.extents[1]}});
+    const ik_shape *pixels = transposed ? &x : &out;
+    c->flops = 2 * (double)ik_shape_count(&weight) * (double)ik_shape_count(pixels) /
+               (double)ik_max(pixels->extents[1], 1);
+}
+
+/* The greatest side whose square, or itself in 1-D, is at most `count`; at least 1. */
+static int64_t side_of(int64_t count, int32_t axes) {
+    int64_t side = axes == 1 ? ik_max(count, 1) : 1;
+    while (axes == 2 && (side + 1) * (side + 1) <= count)
+        side++;
+    return side;
+}
+
+/* A kernel of 3 with a padding of 1, and as many channels out as in. */
+static ik_layer everyday_layer(const ik_case *c) {
+    const int32_t axes = spatial_axes(c);
+    const int64_t channels = ik_min(side_of(c->recipe.size / 16, 2), 64);
+    const int64_t weights = channels * channels * (axes == 2 ? 9 : 3);
+    const int64_t side = side_of(PRODUCTS * c->recipe.size / weights, axes);
+    return (ik_layer){1, 1, channels, channels, {side, side}, {3, 3}, .padding = {1, 1}, .bias = true};
+}
+
+static int64_t draw_often_1(ik_rng *rng, int64_t most) {
+    return ik_rng_one_in(rng, 2) ? 1 : ik_rng_between(rng, 1, most);
+}
+
+/* Takes a share of the products that are left. */
+static int64_t draw_share(ik_rng *rng, int64_t *left, int64_t most) {
+    const int64_t share = ik_rng_between(rng, 1, ik_max(ik_min(most, *left), 1));
+    *left /= share;
+    return share;
+}
+
+static void draw_channels(ik_layer *l, ik_rng *rng, int64_t *left) {
+    const bool depthwise = ik_rng_one_in(rng, 4);
+    l->groups = draw_share(rng, left, depthwise ? 40 : ik_rng_one_in(rng, 3) ? 3 : 1);
+    l->outputs = draw_share(rng, left, depthwise ? 2 : ik_rng_one_in(rng, 2) ? 7 : 70);
+    l->inputs = draw_share(rng, left, depthwise ? 1 : ik_rng_one_in(rng, 3) ? 300 : 10);
+    l->batch = draw_share(rng, left, ik_rng_one_in(rng, 2) ? 3 : 1);
+    int64_t *const may_be_empty[] = {&l->batch, &l->inputs, &l->outputs};
+    if (ik_rng_one_in(rng, 24))
+        *may_be_empty[ik_rng_between(rng, 0, 2)] = 0;
+}
+
+/* Makes the axis about `extent` long on the side that has more pixels per tap. */
+static void draw_extent(ik_layer *l, ik_rng *rng, int32_t d, int64_t extent, bool transposed) {
+    const int64_t span = (l->kernel[d] - 1) * l->dilation[d] + 1, stride = l->stride[d];
+    if (transposed) {
+        l->in[d] = ik_ceil_div(extent, stride);
+        l->output_padding[d] = ik_rng_between(rng, 0, ik_max(stride, l->dilation[d]) - 1);
+        const int64_t uncut = (l->in[d] - 1) * stride + span + l->output_padding[d];
+        l->padding[d] = ik_rng_between(rng, 0, ik_min(span, (uncut - 1) / 2));
+        return;
+    }
+    const int64_t padded = (extent - 1) * stride + span + ik_rng_between(rng, 0, stride - 1);
+    l->padding[d] = ik_rng_between(rng, 0, ik_min(span, padded / 2));
+    l->in[d] = padded - 2 * l->padding[d];
+}
+
+static ik_layer irregular_layer(const ik_case *c, ik_rng *rng) {
+    const int32_t axes = spatial_axes(c);
+    const bool pointwise = ik_rng_one_in(rng, 8);
+    ik_layer l = {.bias = ik_rng_one_in(rng, 2)};
+    int64_t left = PRODUCTS * c->recipe.size;
+    for (int32_t d = 0; d < axes; d++) {
+        l.kernel[d] = pointwise ? 1 : draw_share(rng, &left, ik_rng_one_in(rng, 3) ? 7 : 3);
+        l.stride[d] = pointwise ? 1 : draw_often_1(rng, 4);
+        l.dilation[d] = ik_rng_one_in(rng, 2) ? 1 : draw_often_1(rng, 6);
+    }
+    /* Some products are kept for the pixels. */
+    left /= 8;
+    draw_channels(&l, rng, &left);
+    left = ik_min(8 * left + 1, c->recipe.size / ik_max(l.batch * l.groups, 1) + 1);
+    for (int32_t d = 0; d < axes; d++) {
+        const int64_t extent = draw_share(rng, &left, d + 1 < axes ? side_of(2 * left, 2) : left);
+        if (pointwise)
+            l.in[d] = extent;
+        else
+            draw_extent(&l, rng, d, extent, is_transposed(c));
+    }
+    return l;
+}
+
+static void draw(ik_case *c, ik_rng *rng) {
+    const ik_dtype dtype = c->recipe.cell.dtype;
+    const ik_layer layer = c->recipe.irregular ? irregular_layer(c, rng) : everyday_layer(c);
+    ik_case_add_layer(c, &layer, c->recipe.irregular ? ik_draw_product_dtype(rng, dtype) : dtype);
+}
+
+static ik_status call(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    static __typeof__(ik_conv2d) *const functions[] = {ik_conv1d, ik_conv2d, ik_conv_transpose1d,
+                                                       ik_conv_transpose2d};
+    const ik_conv_options options = ik_case_conv_options(c);
+    return functions[c->recipe.cell.op](ctx, &t[0], &t[1], &t[2], c->count > 3 ? &t[3] : NULL,
+                                        &options);
+}
+
+const ik_form ik_conv_forms[] = {
+    {"ik_conv1d", draw, call, NULL},
+    {"ik_conv2d", draw, call, NULL},
+    {"ik_conv_transpose1d", draw, call, NULL},
+    {"ik_conv_transpose2d", draw, call, NULL},
+    {0},
+};

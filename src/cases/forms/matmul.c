@@ -1,5 +1,6 @@
 /* The operands are out, a and b; then, for addmm, c, and perhaps alpha and beta. */
-#include "cases/case.h"
+#include "cases/forms/matmul.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -32,7 +33,7 @@ static ik_shape matrices(ik_shape batch, int64_t rows, int64_t columns) {
     return batch;
 }
 
-static ik_dtype draw_out_dtype(ik_rng *rng, ik_dtype in) {
+ik_dtype ik_draw_product_dtype(ik_rng *rng, ik_dtype in) {
     ik_dtype_set choices = ik_dtype_in(in, IK_INTEGERS) ? IK_INTEGERS
                            : ik_dtype_in(in, IK_FLOATS) ? IK_FLOATS
                                                         : IK_COMPLEX;
@@ -65,7 +66,7 @@ static void draw_matmul(ik_case *c, ik_rng *rng) {
     ik_shape out = {0};
     ik_matmul_shape(&out, &(ik_tensor){NULL, dtype, a.ndim, a.extents},
                     &(ik_tensor){NULL, dtype, b.ndim, b.extents});
-    ik_case_add(c, IK_OUTPUT, recipe->irregular ? draw_out_dtype(rng, dtype) : dtype, &out);
+    ik_case_add(c, IK_OUTPUT, recipe->irregular ? ik_draw_product_dtype(rng, dtype) : dtype, &out);
     ik_case_add(c, IK_INPUT, dtype, &a);
     ik_case_add(c, IK_INPUT, dtype, &b);
     c->flops =

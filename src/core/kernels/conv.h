@@ -1,11 +1,80 @@
+/* Convolution kernels exist for the sum dtypes of core/kernels/matmul.h. A vector table adds the
+ * parts from which ops/conv builds a convolution to the scalar table's `reference`. */
 #ifndef IK_CORE_KERNELS_CONV_H
 #define IK_CORE_KERNELS_CONV_H
 
-#include "core/dtype.h"
-#include "core/install.h"
+#include "core/kernels/matmul.h"
+
+/* The catalogue's numbers. */
+enum { IK_OP_CONV_1D, IK_OP_CONV_2D, IK_OP_CONV_TRANSPOSE_1D, IK_OP_CONV_TRANSPOSE_2D };
+
+/* Tap t of output j reads x at j * stride + t * dilation - padding, and finds zeros outside it. If
+ * the convolution is transposed, the roles of x and out are swapped in that formula. */
+typedef struct ik_conv_axis {
+    int64_t in, out, taps, stride, dilation, padding;
+} ik_conv_axis;
+
+/* Something of four axes, such as [N, C, H, W]. Steps are in bytes. */
+typedef struct ik_grid {
+    char *data;
+    ik_dtype dtype;
+    int64_t steps[4];
+} ik_grid;
+
+static inline ik_grid ik_grid_from(ik_grid grid, int64_t n, int64_t c, int64_t h, int64_t w) {
+    grid.data += n * grid.steps[0] + c * grid.steps[1] + h * grid.steps[2] + w * grid.steps[3];
+    return grid;
+}
+
+/* A 2-D convolution. One in 1-D has a height of 1. */
+typedef struct ik_conv {
+    bool transposed;
+    int64_t batch, groups;
+    int64_t outputs, inputs; /* the channels of one group */
+    ik_conv_axis axes[2];
+    ik_grid out, x;
+    ik_grid bias;   /* broadcast to out; its data is NULL if there is none */
+    ik_grid weight; /* the first group's, as [outputs, inputs, Kh, Kw] even if transposed */
+    int64_t weight_group_step;
+} ik_conv;
+
+static inline ik_grid ik_group_weight(const ik_conv *conv, int64_t group) {
+    ik_grid weight = conv->weight;
+    weight.data += group * conv->weight_group_step;
+    return weight;
+}
+
+/* A matrix product whose operands are found through tables of byte offsets, so that windows are
+ * read where they lie. For one block of at most IK_MATMUL_BLOCK taps,
+ *
+ *     sums[i][j] (+)= the chain over t of a[a_rows[i] + a_taps[t]] * b[b_taps[t]][j].
+ *
+ * Rows of b and of sums are dense, and have room for `columns` rounded up to whole vectors. */
+typedef struct ik_tap_product {
+    int64_t rows, columns, taps;
+    const char *a, *b;
+    const int64_t *a_rows, *a_taps, *b_taps;
+    char *sums;
+    int64_t sums_step;
+    bool add;
+} ik_tap_product;
+
+/* Computes one whole channel of one image of the output. */
+typedef void ik_conv_reference_kernel(const ik_conv *conv, int64_t image, int64_t channel);
+typedef void ik_tap_product_kernel(const ik_tap_product *product);
+/* Computes one image of a plain convolution with one input and one output in each group, and at
+ * most IK_MATMUL_BLOCK taps. Every operand has the sum dtype and is dense along the groups. */
+typedef void ik_depthwise_kernel(const ik_conv *conv);
+
+typedef struct ik_direct_kernels {
+    int64_t lanes, tile_columns;
+    ik_tap_product_kernel *multiply;
+} ik_direct_kernels;
 
 typedef struct ik_conv_kernels {
-    char none;
+    ik_conv_reference_kernel *reference[IK_DTYPE_SLOTS];
+    ik_direct_kernels direct[IK_DTYPE_SLOTS];
+    ik_depthwise_kernel *depthwise[IK_DTYPE_SLOTS];
 } ik_conv_kernels;
 
 #endif

@@ -1,3 +1,12 @@
 #include "ops/catalogue.h"
 
-const ik_family ik_conv_family = {"conv", NULL, 0};
+#include "core/kernels/conv.h"
+
+static const ik_op_info ops[] = {
+    [IK_OP_CONV_1D] = {"conv1d", "ik_conv1d", IK_REALS},
+    [IK_OP_CONV_2D] = {"conv2d", "ik_conv2d", IK_REALS},
+    [IK_OP_CONV_TRANSPOSE_1D] = {"conv_transpose1d", "ik_conv_transpose1d", IK_REALS},
+    [IK_OP_CONV_TRANSPOSE_2D] = {"conv_transpose2d", "ik_conv_transpose2d", IK_REALS},
+};
+
+const ik_family ik_conv_family = {"conv", ops, IK_COUNT(ops)};

@@ -1,0 +1,72 @@
+#include "onednn/conv.h"
+
+#include "onednn/problem.h"
+
+static ik_onednn_operand describe_images(const ik_grid *grid, int64_t batch, int64_t channels,
+                                         int64_t height, int64_t width) {
+    const int64_t extents[] = {batch, channels, height, width};
+    ik_onednn_operand operand = {.dtype = grid->dtype};
+    for (int32_t axis = 0; axis < 4; axis++)
+        ik_onednn_add_axis(&operand, extents[axis], grid->steps[axis]);
+    return operand;
+}
+
+static ik_onednn_operand describe_weights(const ik_conv *conv) {
+    const int64_t extents[] = {conv->outputs, conv->inputs, conv->axes[0].taps, conv->axes[1].taps};
+    ik_onednn_operand operand = {.dtype = conv->weight.dtype};
+    if (conv->groups > 1)
+        ik_onednn_add_axis(&operand, conv->groups, conv->weight_group_step);
+    for (int32_t axis = 0; axis < 4; axis++)
+        ik_onednn_add_axis(&operand, extents[axis], conv->weight.steps[axis]);
+    return operand;
+}
+
+/* Channels-last with no gaps is the one plain layout that its fast kernels take. */
+static bool is_channels_last(const ik_onednn_operand *images) {
+    static const int32_t inside_out[] = {1, 3, 2, 0};
+    int64_t stride = 1;
+    for (int32_t i = 0; i < 4; i++) {
+        const int32_t axis = inside_out[i];
+        if (images->extents[axis] > 1 && images->strides[axis] != stride)
+            return false;
+        stride *= images->extents[axis];
+    }
+    return true;
+}
+
+static void describe_axes(ik_onednn_problem *problem, const ik_conv *conv) {
+    for (int32_t d = 0; d < 2; d++) {
+        const ik_conv_axis *axis = &conv->axes[d];
+        problem->strides[d] = axis->stride;
+        problem->gaps[d] = axis->dilation - 1;
+        problem->padding_before[d] = problem->padding_after[d] = axis->padding;
+        if (conv->transposed) /* less the output padding */
+            problem->padding_after[d] = (axis->in - 1) * axis->stride +
+                                        (axis->taps - 1) * axis->dilation + 1 - axis->padding -
+                                        axis->out;
+    }
+}
+
+ik_status ik_onednn_conv(ik_call *call, ik_onednn_answer *answer, const ik_conv *conv,
+                         double flops) {
+    if (conv->out.dtype != conv->x.dtype && conv->out.dtype != IK_F32)
+        return ik_onednn_decline(answer, "it does not take this mix of dtypes");
+    const ik_conv_axis *h = &conv->axes[0], *w = &conv->axes[1];
+    const int64_t inputs = conv->groups * conv->inputs, outputs = conv->groups * conv->outputs;
+    ik_onednn_problem problem = {
+        .kind = conv->transposed ? IK_ONEDNN_DECONVOLUTION : IK_ONEDNN_CONVOLUTION, .alpha = 1};
+    describe_axes(&problem, conv);
+    ik_onednn_operand *operands = problem.operands;
+    operands[IK_ONEDNN_SRC] = describe_images(&conv->x, conv->batch, inputs, h->in, w->in);
+    operands[IK_ONEDNN_DST] = describe_images(&conv->out, conv->batch, outputs, h->out, w->out);
+    operands[IK_ONEDNN_WEIGHTS] = describe_weights(conv);
+    if (conv->bias.data) {
+        operands[IK_ONEDNN_BIAS].dtype = conv->bias.dtype;
+        ik_onednn_add_axis(&operands[IK_ONEDNN_BIAS], outputs, conv->bias.steps[1]);
+    }
+    if (is_channels_last(&operands[IK_ONEDNN_SRC]) && is_channels_last(&operands[IK_ONEDNN_DST]))
+        problem.in_place = 1U << IK_ONEDNN_SRC | 1U << IK_ONEDNN_DST;
+    void *const data[IK_ONEDNN_ROLES] = {conv->x.data, conv->weight.data, conv->bias.data,
+                                         conv->out.data};
+    return ik_onednn_solve(call, answer, &problem, data, flops);
+}

@@ -1,0 +1,154 @@
+/* The path for groups of one input channel. Its kernel holds a group in each lane, so it works in
+ * place on channels-last data of the sum dtype. Anything else is staged through tiles. */
+#include "core/kernels.h"
+#include "core/threads.h"
+#include "ops/conv/move.h"
+#include "ops/conv/paths.h"
+#include "ops/conv/tiles.h"
+
+enum { WEIGHT_BYTES = 32 << 10, TILE_BYTES = 32 << 10, MOST_STAGED_BYTES = 512 << 10 };
+
+#define PRODUCT_NS 0.025
+
+typedef struct job {
+    const ik_context *ctx;
+    const ik_conv *conv;
+    ik_dtype dtype;
+    bool stages_x, stages_out;
+    ik_tiling tiling;
+    int32_t tasks;
+    int64_t weight_at, bias_at, x_at, out_at, task_bytes; /* offsets in a task's scratch */
+    char *scratch;
+} job;
+
+static bool needs_staging(const ik_grid *grid, int64_t channels_per_group, ik_dtype dtype) {
+    return !ik_same_bits(grid->dtype, dtype) ||
+           grid->steps[1] * channels_per_group != ik_size_of(dtype);
+}
+
+/* The most pixels of x that a tile reads. */
+static int64_t pixels_read(const job *j) {
+    const ik_conv_axis *axes = j->conv->axes;
+    return ik_min(ik_reach(&axes[0], j->tiling.tile[ROW]), axes[0].in) *
+           ik_min(ik_reach(&axes[1], j->tiling.tile[COLUMN]), axes[1].in);
+}
+
+static int64_t pixel_bytes(const job *j, int64_t groups) {
+    return ik_round_up(groups * ik_size_of(j->dtype), IK_CACHE_LINE);
+}
+
+static void cut_tiles(job *j) {
+    const ik_conv *conv = j->conv;
+    ik_tiling *tiling = &j->tiling;
+    const int64_t size = ik_size_of(j->dtype);
+    const int64_t most_groups = WEIGHT_BYTES / (ik_window_taps(conv) * size);
+    tiling->unit[GROUP] = IK_CACHE_LINE / size;
+    if (!j->stages_x && !j->stages_out) {
+        ik_cut_axis(tiling, GROUP, most_groups);
+        ik_cut_pixels(tiling, INT64_MAX);
+        return;
+    }
+    ik_cut_pixels(tiling, TILE_BYTES / IK_CACHE_LINE);
+    ik_cut_axis(tiling, GROUP,
+                ik_min(TILE_BYTES / (tiling->tile[ROW] * tiling->tile[COLUMN] * size), most_groups));
+}
+
+static job plan(const ik_context *ctx, const ik_conv *conv) {
+    const ik_dtype dtype = ik_sum_dtype(conv->out.dtype);
+    job j = {ctx,
+             conv,
+             dtype,
+             needs_staging(&conv->x, 1, dtype),
+             needs_staging(&conv->out, conv->outputs, dtype),
+             ik_tiling_of(conv)};
+    cut_tiles(&j);
+    j.tasks = ik_share_tiles(&j.tiling, ctx, PRODUCT_NS * ik_conv_products(conv));
+    const int64_t *tile = j.tiling.tile, pixel = pixel_bytes(&j, tile[GROUP]);
+    j.weight_at = ik_reserve(&j.task_bytes, ik_window_taps(conv) * pixel);
+    j.bias_at = ik_reserve(&j.task_bytes, pixel);
+    j.x_at = ik_reserve(&j.task_bytes, j.stages_x ? pixels_read(&j) * pixel : 0);
+    j.out_at = ik_reserve(&j.task_bytes, j.stages_out ? tile[ROW] * tile[COLUMN] * pixel : 0);
+    return j;
+}
+
+/* The convolution of one tile, with groups in the place of channels and x cut to what it reads. */
+static ik_conv part_for(const ik_conv *conv, const ik_tile *tile) {
+    ik_conv part = *conv;
+    part.groups = tile->extent[GROUP];
+    part.x = ik_grid_from(conv->x, tile->start[IMAGE], tile->start[GROUP], 0, 0);
+    for (int32_t d = 0; d < 2; d++) {
+        ik_conv_axis *axis = &part.axes[d];
+        const int64_t first = tile->start[ROW + d] * axis->stride - axis->padding;
+        const int64_t skipped = ik_min(ik_max(first, 0), axis->in - 1);
+        axis->out = tile->extent[ROW + d];
+        axis->in = ik_max(ik_min(first + ik_reach(axis, axis->out), axis->in) - skipped, 0);
+        axis->padding = skipped - first;
+        part.x.data += skipped * part.x.steps[2 + d];
+    }
+    part.out = ik_tile_of(conv, conv->out, tile);
+    part.out.steps[1] *= conv->outputs;
+    if (conv->bias.data) {
+        part.bias = ik_tile_of(conv, conv->bias, tile);
+        part.bias.steps[1] *= conv->outputs;
+    }
+    part.weight =
+        ik_grid_from(ik_group_weight(conv, tile->start[GROUP]), tile->start[CHANNEL], 0, 0, 0);
+    part.weight.steps[1] = conv->weight_group_step;
+    return part;
+}
+
+static ik_grid channels_last(const job *j, char *memory, int64_t groups, int64_t width) {
+    const int64_t pixel = pixel_bytes(j, groups);
+    return (ik_grid){memory, j->dtype, {0, ik_size_of(j->dtype), width * pixel, pixel}};
+}
+
+/* Points `grid` at a channels-last copy. */
+static void stage(const job *j, ik_grid *grid, char *memory, int64_t groups, int64_t height,
+                  int64_t width) {
+    const ik_grid copy = channels_last(j, memory, groups, width);
+    ik_move_box(j->ctx, (int64_t[]){1, groups, height, width}, copy, *grid);
+    *grid = copy;
+}
+
+static void compute_tiles(void *data, int32_t task, int64_t begin, int64_t end) {
+    const job *j = data;
+    char *own = j->scratch + task * j->task_bytes;
+    ik_depthwise_kernel *kernel = IK_KERNEL(j->ctx, conv.depthwise[j->dtype]);
+    for (int64_t n = begin; n < end; n++) {
+        const ik_tile tile = ik_nth_tile(&j->tiling, n);
+        ik_conv part = part_for(j->conv, &tile);
+        const ik_conv_axis h = part.axes[0], w = part.axes[1];
+        const ik_grid out = part.out;
+        stage(j, &part.weight, own + j->weight_at, part.groups, h.taps, w.taps);
+        if (part.bias.data)
+            stage(j, &part.bias, own + j->bias_at, part.groups, 1, 1);
+        if (j->stages_x)
+            stage(j, &part.x, own + j->x_at, part.groups, h.in, w.in);
+        if (j->stages_out)
+            part.out = channels_last(j, own + j->out_at, part.groups, w.out);
+        kernel(&part);
+        if (j->stages_out)
+            ik_move_box(j->ctx, (int64_t[]){1, part.groups, h.out, w.out}, out, part.out);
+    }
+}
+
+bool ik_depthwise_suits(const ik_context *ctx, const ik_conv *conv) {
+    const int64_t lanes = ctx->kernels->conv.direct[ik_sum_dtype(conv->out.dtype)].lanes;
+    if (conv->inputs != 1 || 2 * conv->groups < lanes || conv->outputs >= lanes ||
+        ik_window_taps(conv) > IK_MATMUL_BLOCK || conv->axes[0].in == 0 || conv->axes[1].in == 0)
+        return false;
+    return plan(ctx, conv).task_bytes <= MOST_STAGED_BYTES;
+}
+
+static int64_t scratch_bytes(const ik_context *ctx, const ik_conv *conv) {
+    const job j = plan(ctx, conv);
+    return j.tasks * j.task_bytes;
+}
+
+static void run(const ik_context *ctx, const ik_conv *conv, char *scratch) {
+    job j = plan(ctx, conv);
+    j.scratch = scratch;
+    ik_parallel(ctx, j.tasks, ik_tile_count(&j.tiling), compute_tiles, &j);
+}
+
+const ik_conv_path ik_depthwise_path = {"depthwise", scratch_bytes, run};

@@ -1,0 +1,148 @@
+#include "ops/conv/direct_plan.h"
+
+#include "core/kernels.h"
+#include "ops/conv/move.h"
+#include "ops/conv/paths.h"
+
+/* A patch, a tile of sums and a panel share the L2 cache. */
+enum { TILE_PIXELS = 800, FEWEST_PIXELS = 16, PATCH_BYTES = 384 << 10, SUMS_BYTES = 256 << 10 };
+
+#define PRODUCT_NS 0.02
+/* What packing one weight costs, in products. */
+#define TRANSPOSE_COST 6.0
+#define GATHER_COST 40.0
+
+static const ik_direct_kernels *kernels_for(const ik_direct_plan *plan) {
+    return &plan->ctx->kernels->conv.direct[ik_sum_dtype(plan->conv->out.dtype)];
+}
+
+static void plan_chunks(ik_direct_plan *plan) {
+    const int64_t window = ik_window_taps(plan->conv);
+    plan->chunk_taps = ik_round_up(window, IK_MATMUL_BLOCK);
+    /* Chunks start at multiples of this within a channel. */
+    const int64_t grain = ik_gcd(window, plan->chunk_taps);
+    plan->chunk_channels =
+        ik_min(ik_ceil_div(window - grain + plan->chunk_taps, window), plan->conv->inputs);
+}
+
+static void plan_patch(ik_direct_plan *plan) {
+    const ik_conv *conv = plan->conv;
+    const bool channels_last = !plan->pixels_in_lanes && conv->inputs >= 8 &&
+                               conv->x.steps[1] == ik_size_of(conv->x.dtype);
+    plan->patch = ik_plan_patch(conv, &plan->tiling, plan->chunk_channels, channels_last);
+}
+
+static void cut_pixels(ik_direct_plan *plan) {
+    ik_tiling *tiling = &plan->tiling;
+    for (int64_t pixels = TILE_PIXELS;; pixels /= 2) {
+        ik_cut_pixels(tiling, pixels);
+        ik_cut_axis(tiling, IMAGE, pixels / (tiling->tile[ROW] * tiling->tile[COLUMN]));
+        plan_patch(plan);
+        if (plan->patch.bytes <= PATCH_BYTES || pixels < 2 * FEWEST_PIXELS)
+            return;
+    }
+}
+
+static int64_t tile_pixels(const ik_direct_plan *plan) {
+    const int64_t *tile = plan->tiling.tile;
+    return tile[IMAGE] * tile[ROW] * tile[COLUMN];
+}
+
+static bool has_dense_axis(const ik_conv *conv) {
+    const int64_t size = ik_size_of(conv->weight.dtype), *steps = conv->weight.steps;
+    return steps[0] == size || steps[1] == size ||
+           (steps[3] == size && steps[1] == ik_window_taps(conv) * size) ||
+           (steps[2] == size && steps[1] == ik_window_taps(conv) * size);
+}
+
+/* Compares what one tap of a tile would cost, in products. */
+static bool suits_pixels_in_lanes(const ik_direct_plan *plan) {
+    const ik_conv *conv = plan->conv;
+    const int64_t lanes = kernels_for(plan)->lanes;
+    const double packing = has_dense_axis(conv) ? TRANSPOSE_COST : GATHER_COST;
+    const double by_channels = (double)(tile_pixels(plan) * ik_round_up(conv->outputs, lanes)) +
+                               packing * (double)conv->outputs;
+    const double by_pixels =
+        (double)(ik_round_up(ik_lanes_spanned(&plan->patch, plan->tiling.tile), lanes) *
+                 conv->outputs) +
+        (ik_same_bits(conv->weight.dtype, plan->sums.dtype) ? 0 : packing * (double)conv->outputs);
+    /* The lanes should be along the axis where out is dense, or the tile has to be transposed. */
+    const double transposing =
+        TRANSPOSE_COST * (double)(tile_pixels(plan) * conv->outputs) /
+        (double)ik_max(conv->inputs * ik_window_taps(conv), 1);
+    const bool channels_last = conv->out.steps[1] == ik_size_of(conv->out.dtype);
+    return by_pixels + (channels_last ? transposing : 0) <
+           by_channels + (channels_last ? 0 : transposing);
+}
+
+/* Returns their bytes. */
+static int64_t lay_out_sums(ik_direct_plan *plan) {
+    const int64_t *tile = plan->tiling.tile, size = ik_size_of(plan->sums.dtype);
+    const int64_t lanes =
+        plan->pixels_in_lanes ? ik_lanes_spanned(&plan->patch, tile) : tile[CHANNEL];
+    const int64_t row_bytes = (ik_ceil_div(lanes * size, IK_CACHE_LINE) | 1) * IK_CACHE_LINE;
+    int64_t *steps = plan->sums.steps;
+    if (plan->pixels_in_lanes) {
+        plan->sums = plan->patch.first;
+        steps[1] = row_bytes;
+        return tile[CHANNEL] * row_bytes;
+    }
+    steps[1] = size;
+    steps[3] = row_bytes;
+    steps[2] = steps[3] * tile[COLUMN];
+    steps[0] = steps[2] * tile[ROW];
+    return steps[0] * tile[IMAGE];
+}
+
+/* Returns its bytes. */
+static int64_t lay_out_panel(ik_direct_plan *plan) {
+    const ik_conv *conv = plan->conv;
+    const ik_dtype dtype = plan->sums.dtype;
+    const int64_t channels = plan->tiling.tile[CHANNEL], size = ik_size_of(dtype);
+    plan->packs_weights = !plan->pixels_in_lanes || !ik_same_bits(conv->weight.dtype, dtype);
+    plan->panel = conv->weight;
+    plan->panel_channels = channels;
+    if (!plan->packs_weights)
+        return 0;
+    const int64_t window = ik_window_taps(conv), width = conv->axes[1].taps;
+    if (plan->pixels_in_lanes) {
+        plan->panel_channels = ik_min(channels, 8 * IK_TILE_ROWS);
+        const int64_t row = plan->chunk_channels * window * size;
+        plan->panel = (ik_grid){NULL, dtype, {row, window * size, width * size, size}};
+        return plan->panel_channels * row;
+    }
+    const ik_direct_kernels *kernels = kernels_for(plan);
+    plan->panel_channels = ik_min(ik_round_up(channels, kernels->lanes), kernels->tile_columns);
+    const int64_t row = plan->panel_channels * size;
+    plan->panel = (ik_grid){NULL, dtype, {size, window * row, width * row, row}};
+    return plan->chunk_channels * window * row;
+}
+
+static void lay_out_scratch(ik_direct_plan *plan) {
+    const int64_t taps = plan->chunk_channels * ik_window_taps(plan->conv);
+    const int64_t channels = plan->tiling.tile[CHANNEL], entry = sizeof(int64_t);
+    plan->patch_taps = ik_reserve(&plan->table_bytes, taps * entry);
+    plan->panel_taps = ik_reserve(&plan->table_bytes, taps * entry);
+    plan->row_offsets = ik_reserve(&plan->task_bytes,
+                                   (plan->pixels_in_lanes ? channels : tile_pixels(plan)) * entry);
+    /* The last vector may reach past the last pixel. */
+    plan->patch_at = ik_reserve(&plan->task_bytes, plan->patch.bytes + IK_CACHE_LINE);
+    plan->panel_at = ik_reserve(&plan->task_bytes, lay_out_panel(plan));
+    plan->sums_at = ik_reserve(&plan->task_bytes, lay_out_sums(plan));
+    plan->bias_at = ik_reserve(&plan->task_bytes, channels * ik_size_of(plan->sums.dtype));
+}
+
+void ik_plan_direct(ik_direct_plan *plan, const ik_context *ctx, const ik_conv *conv) {
+    *plan = (ik_direct_plan){ctx, conv, .pixels_in_lanes = true, .tiling = ik_tiling_of(conv),
+                             .sums.dtype = ik_sum_dtype(conv->out.dtype)};
+    plan_chunks(plan);
+    cut_pixels(plan);
+    plan->pixels_in_lanes = suits_pixels_in_lanes(plan);
+    plan->tiling.unit[CHANNEL] =
+        plan->pixels_in_lanes ? IK_TILE_ROWS : kernels_for(plan)->tile_columns;
+    ik_cut_axis(&plan->tiling, CHANNEL,
+                SUMS_BYTES / (tile_pixels(plan) * ik_size_of(plan->sums.dtype)));
+    plan->tasks = ik_share_tiles(&plan->tiling, ctx, PRODUCT_NS * ik_conv_products(conv));
+    plan_patch(plan);
+    lay_out_scratch(plan);
+}

@@ -1,0 +1,40 @@
+/* The direct path computes a tile of outputs as a matrix product of weights and a patch of x, taking
+ * the taps a chunk at a time. One operand fills the vectors and the other is broadcast:
+ *
+ *     channels in the lanes   the weights are packed into panels, and the patch may have any layout
+ *     pixels in the lanes     the patch is planar, and the weights are read where they lie
+ *
+ * The second wastes the lanes that fall on the patch's margin, but needs no output channels. */
+#ifndef IK_OPS_CONV_DIRECT_PLAN_H
+#define IK_OPS_CONV_DIRECT_PLAN_H
+
+#include "ops/conv/patch.h"
+
+typedef struct ik_direct_plan {
+    const ik_context *ctx;
+    const ik_conv *conv;
+    bool pixels_in_lanes, packs_weights;
+    ik_tiling tiling;
+    int32_t tasks;
+    int64_t chunk_taps;     /* whole blocks */
+    int64_t chunk_channels; /* the most that a chunk touches */
+    int64_t panel_channels; /* the output channels of one product */
+    ik_patch patch;
+    ik_grid panel; /* the weights as the kernel reads them */
+    ik_grid sums;  /* [image, channel, row, column] */
+
+    /* Offsets in scratch memory, where the tables come first and then each task's buffers. */
+    int64_t patch_taps, panel_taps, row_offsets, table_bytes;
+    int64_t patch_at, panel_at, sums_at, bias_at, task_bytes;
+} ik_direct_plan;
+
+void ik_plan_direct(ik_direct_plan *plan, const ik_context *ctx, const ik_conv *conv);
+
+/* The lanes from a tile's first pixel to its last, when pixels are in the lanes. */
+static inline int64_t ik_lanes_spanned(const ik_patch *patch, const int64_t extent[TILE_AXES]) {
+    const int64_t *steps = patch->first.steps;
+    return ((extent[IMAGE] - 1) * steps[0] + (extent[ROW] - 1) * steps[2]) / steps[3] +
+           extent[COLUMN];
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* The definition of convolution, for the outputs that accumulate in `number`. */
+#include "core/kernels/conv.h"
+#include "scalar/matmul/sums.h"
+
+/* One tap of an output along one axis. `position` may lie outside x. */
+typedef struct tap {
+    bool lands;
+    int64_t index, position;
+} tap;
+
+/* Taps go by ascending position in x. A transposed convolution therefore takes the kernel
+ * backwards, and leaves out the taps that fall between two positions. */
+static tap nth_tap(const ik_conv *conv, int32_t d, int64_t output, int64_t n) {
+    const ik_conv_axis *axis = &conv->axes[d];
+    if (!conv->transposed)
+        return (tap){true, n, output * axis->stride + n * axis->dilation - axis->padding};
+    const int64_t index = axis->taps - 1 - n;
+    const int64_t spread = output + axis->padding - index * axis->dilation;
+    return (tap){spread % axis->stride == 0, index, spread / axis->stride};
+}
+
+static number at(const ik_grid *grid, int64_t c, int64_t h, int64_t w) {
+    return get(grid->dtype, ik_grid_from(*grid, 0, c, h, w).data);
+}
+
+static bool is_inside(const ik_conv_axis *axis, tap t) {
+    return t.position >= 0 && t.position < axis->in;
+}
+
+/* `x` and `weight` start at the first input channel of this output. */
+static number sum_of_taps(const ik_conv *conv, const ik_grid *x, const ik_grid *weight, int64_t row,
+                          int64_t column) {
+    number total = 0, chain = 0;
+    int64_t count = 0;
+    for (int64_t c = 0; c < conv->inputs; c++) {
+        for (int64_t i = 0; i < conv->axes[0].taps; i++) {
+            const tap h = nth_tap(conv, 0, row, i);
+            for (int64_t j = 0; h.lands && j < conv->axes[1].taps; j++) {
+                const tap w = nth_tap(conv, 1, column, j);
+                if (!w.lands)
+                    continue;
+                if (count > 0 && count % IK_MATMUL_BLOCK == 0) {
+                    total = count == IK_MATMUL_BLOCK ? chain : total + chain;
+                    chain = 0;
+                }
+                const bool inside = is_inside(&conv->axes[0], h) && is_inside(&conv->axes[1], w);
+                chain = multiply_add(inside ? at(x, c, h.position, w.position) : 0,
+                                     at(weight, c, h.index, w.index), chain);
+                count++;
+            }
+        }
+    }
+    return count <= IK_MATMUL_BLOCK ? chain : total + chain;
+}
+
+static void convolve(const ik_conv *conv, int64_t image, int64_t channel) {
+    const int64_t group = channel / conv->outputs;
+    const ik_grid x = ik_grid_from(conv->x, image, group * conv->inputs, 0, 0);
+    const ik_grid weight =
+        ik_grid_from(ik_group_weight(conv, group), channel % conv->outputs, 0, 0, 0);
+    for (int64_t row = 0; row < conv->axes[0].out; row++) {
+        for (int64_t column = 0; column < conv->axes[1].out; column++) {
+            number sum = sum_of_taps(conv, &x, &weight, row, column);
+            if (conv->bias.data)
+                sum += at(&conv->bias, channel, 0, 0);
+            put(conv->out.dtype, ik_grid_from(conv->out, image, channel, row, column).data, sum);
+        }
+    }
+}
+
+void INSTALL_KERNELS(ik_conv_kernels *table) { table->reference[DTYPE] = convolve; }
