@@ -9,7 +9,7 @@ project(isokern VERSION ${version} LANGUAGES C
 option(ISOKERN_ONEDNN "Use oneDNN for large matmuls and convolutions" ON)
 option(ISOKERN_OPENMP "Use OpenMP as the default thread pool" ON)
 option(ISOKERN_TOOLS "Build the isokern command" ${PROJECT_IS_TOP_LEVEL})
-option(ISOKERN_BLAS "Build libisokern_blas" OFF)
+option(ISOKERN_BLAS "Build libisokern_blas" ${PROJECT_IS_TOP_LEVEL})
 option(ISOKERN_EXAMPLES "Build the examples (needs zlib)" OFF)
 option(ISOKERN_TESTS "Build the tests (needs Check and MPFR)" OFF)
 option(ISOKERN_BENCHMARKS "Build isokern-bench (needs Google Benchmark and OpenBLAS)" OFF)

@@ -28,9 +28,10 @@ static dnnl_status_t append_sum(dnnl_post_ops_t post_ops, float beta) {
     return dnnl_post_ops_append_sum(post_ops, beta, 0, dnnl_data_type_undef);
 }
 
-dnnl_status_t ik_dnnl_describe(dnnl_primitive_desc_t *description, dnnl_engine_t engine,
-                               const ik_onednn_problem *problem, ik_dnnl_layout *const *layouts,
-                               const_dnnl_primitive_attr_t attributes) {
+static dnnl_status_t describe_first(dnnl_primitive_desc_t *description, dnnl_engine_t engine,
+                                    const ik_onednn_problem *problem,
+                                    ik_dnnl_layout *const *layouts,
+                                    const_dnnl_primitive_attr_t attributes) {
     const ik_dnnl_layout *src = layouts[IK_ONEDNN_SRC], *weights = layouts[IK_ONEDNN_WEIGHTS],
                          *bias = layouts[IK_ONEDNN_BIAS], *dst = layouts[IK_ONEDNN_DST];
     if (problem->kind == IK_ONEDNN_MATMUL)
@@ -43,6 +44,15 @@ dnnl_status_t ik_dnnl_describe(dnnl_primitive_desc_t *description, dnnl_engine_t
         plain ? dnnl_convolution_direct : dnnl_deconvolution_direct, src, weights, bias, dst,
         problem->strides, problem->gaps, problem->padding_before, problem->padding_after,
         attributes);
+}
+
+dnnl_status_t ik_dnnl_describe(dnnl_primitive_desc_t *description, dnnl_engine_t engine,
+                               const ik_onednn_problem *problem, ik_dnnl_layout *const *layouts,
+                               const_dnnl_primitive_attr_t attributes, int32_t skipped) {
+    dnnl_status_t status = describe_first(description, engine, problem, layouts, attributes);
+    for (int32_t i = 0; i < skipped && status == dnnl_success; i++)
+        status = dnnl_primitive_desc_next_impl(*description);
+    return status;
 }
 
 #else
@@ -71,7 +81,7 @@ static dnnl_status_t append_sum(dnnl_post_ops_t post_ops, float beta) {
 
 dnnl_status_t ik_dnnl_describe(dnnl_primitive_desc_t *description, dnnl_engine_t engine,
                                const ik_onednn_problem *problem, ik_dnnl_layout *const *layouts,
-                               const_dnnl_primitive_attr_t attributes) {
+                               const_dnnl_primitive_attr_t attributes, int32_t skipped) {
     const ik_dnnl_layout *src = layouts[IK_ONEDNN_SRC], *weights = layouts[IK_ONEDNN_WEIGHTS],
                          *bias = layouts[IK_ONEDNN_BIAS], *dst = layouts[IK_ONEDNN_DST];
     const bool plain = problem->kind == IK_ONEDNN_CONVOLUTION;
@@ -79,16 +89,23 @@ dnnl_status_t ik_dnnl_describe(dnnl_primitive_desc_t *description, dnnl_engine_t
         dnnl_matmul_desc_t matmul;
         dnnl_convolution_desc_t convolution;
     } op;
-    const dnnl_status_t status =
-        problem->kind == IK_ONEDNN_MATMUL
-            ? dnnl_matmul_desc_init(&op.matmul, src, weights, bias, dst)
-            : (plain ? dnnl_dilated_convolution_forward_desc_init
-                     : dnnl_dilated_deconvolution_forward_desc_init)(
-                  &op.convolution, dnnl_forward_inference,
-                  plain ? dnnl_convolution_direct : dnnl_deconvolution_direct, src, weights, bias,
-                  dst, problem->strides, problem->gaps, problem->padding_before,
-                  problem->padding_after);
-    return status ? status : dnnl_primitive_desc_create(description, &op, attributes, engine, NULL);
+    dnnl_status_t status = problem->kind == IK_ONEDNN_MATMUL
+                               ? dnnl_matmul_desc_init(&op.matmul, src, weights, bias, dst)
+                               : (plain ? dnnl_dilated_convolution_forward_desc_init
+                                        : dnnl_dilated_deconvolution_forward_desc_init)(
+                                     &op.convolution, dnnl_forward_inference,
+                                     plain ? dnnl_convolution_direct : dnnl_deconvolution_direct,
+                                     src, weights, bias, dst, problem->strides, problem->gaps,
+                                     problem->padding_before, problem->padding_after);
+    dnnl_primitive_desc_iterator_t choices = NULL;
+    if (status == dnnl_success)
+        status = dnnl_primitive_desc_iterator_create(&choices, &op, attributes, engine, NULL);
+    for (int32_t i = 0; i < skipped && status == dnnl_success; i++)
+        status = dnnl_primitive_desc_iterator_next(choices);
+    if (status == dnnl_success && !(*description = dnnl_primitive_desc_iterator_fetch(choices)))
+        status = dnnl_out_of_memory;
+    dnnl_primitive_desc_iterator_destroy(choices);
+    return status;
 }
 
 #endif

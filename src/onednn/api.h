@@ -21,9 +21,9 @@ void ik_dnnl_layout_destroy(ik_dnnl_layout *layout);
 /* Appends dst = alpha * dst + beta * (what dst held), leaving out the steps that do nothing. */
 dnnl_status_t ik_dnnl_append_scaling(dnnl_post_ops_t post_ops, float alpha, float beta);
 
-/* oneDNN's first choice of implementation. `layouts` is indexed by role. */
+/* oneDNN's choice of implementation, after skipping its first few. `layouts` is indexed by role. */
 dnnl_status_t ik_dnnl_describe(dnnl_primitive_desc_t *description, dnnl_engine_t engine,
                                const ik_onednn_problem *problem, ik_dnnl_layout *const *layouts,
-                               const_dnnl_primitive_attr_t attributes);
+                               const_dnnl_primitive_attr_t attributes, int32_t skipped);
 
 #endif

@@ -77,14 +77,23 @@ static bool is_reference(const_dnnl_primitive_desc_t description) {
     return strstr(name_of(description), "ref") != NULL;
 }
 
+/* Its brgconv keeps a kilobyte for each output column, in caches that count only entries. */
+static bool is_too_large_to_cache(const draft *d) {
+    return d->plan->problem.operands[IK_ONEDNN_DST].extents[3] > 256 &&
+           strstr(name_of(d->op), "brgconv") != NULL;
+}
+
 static dnnl_status_t choose_op(draft *d, uint32_t in_place) {
     ik_dnnl_layout *layouts[IK_ONEDNN_ROLES];
     for (int32_t role = 0; role < IK_ONEDNN_ROLES; role++)
         layouts[role] = in_place >> role & 1 ? d->given[role] : d->any[role];
-    dnnl_primitive_desc_destroy(d->op);
-    d->op = NULL;
-    DNNL_TRY(
-        ik_dnnl_describe(&d->op, d->plan->engine, &d->plan->problem, layouts, d->op_attributes));
+    int32_t skipped = 0;
+    do {
+        dnnl_primitive_desc_destroy(d->op);
+        d->op = NULL;
+        DNNL_TRY(ik_dnnl_describe(&d->op, d->plan->engine, &d->plan->problem, layouts,
+                                  d->op_attributes, skipped++));
+    } while (is_too_large_to_cache(d));
     return is_reference(d->op) ? dnnl_unimplemented : dnnl_success;
 }
 

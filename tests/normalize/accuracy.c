@@ -1,7 +1,7 @@
 /* Normalisations against their definitions in long double, which has at least 11 more bits than
  * f64 and room for its squares. The bounds are those of docs/ops/normalize.md. */
 #include "core/kernels/normalize.h"
-#include "reduce/naive.h"
+#include "support/naive.h"
 #include <float.h>
 
 _Static_assert(LDBL_MANT_DIG >= 64 && LDBL_MAX_EXP >= 16384, "the oracle needs a wide type");

@@ -1,5 +1,5 @@
 /* Reductions and scans against naive loops over their definitions. */
-#include "reduce/naive.h"
+#include "support/naive.h"
 
 static double sum_in_order(const value *terms, int64_t n, bool imaginary) {
     if (n > 4096) {

@@ -29,8 +29,8 @@ static bool needs_staging(const ik_grid *grid, int64_t channels_per_group, ik_dt
 /* The most pixels of x that a tile reads. */
 static int64_t pixels_read(const job *j) {
     const ik_conv_axis *axes = j->conv->axes;
-    return ik_min(ik_reach(&axes[0], j->tiling.tile[ROW]), axes[0].in) *
-           ik_min(ik_reach(&axes[1], j->tiling.tile[COLUMN]), axes[1].in);
+    return ik_min(ik_positions_read(&axes[0], j->tiling.tile[ROW]), axes[0].in) *
+           ik_min(ik_positions_read(&axes[1], j->tiling.tile[COLUMN]), axes[1].in);
 }
 
 static int64_t pixel_bytes(const job *j, int64_t groups) {
@@ -49,8 +49,9 @@ static void cut_tiles(job *j) {
         return;
     }
     ik_cut_pixels(tiling, TILE_BYTES / IK_CACHE_LINE);
-    ik_cut_axis(tiling, GROUP,
-                ik_min(TILE_BYTES / (tiling->tile[ROW] * tiling->tile[COLUMN] * size), most_groups));
+    ik_cut_axis(
+        tiling, GROUP,
+        ik_min(TILE_BYTES / (tiling->tile[ROW] * tiling->tile[COLUMN] * size), most_groups));
 }
 
 static job plan(const ik_context *ctx, const ik_conv *conv) {
@@ -81,7 +82,8 @@ static ik_conv part_for(const ik_conv *conv, const ik_tile *tile) {
         const int64_t first = tile->start[ROW + d] * axis->stride - axis->padding;
         const int64_t skipped = ik_min(ik_max(first, 0), axis->in - 1);
         axis->out = tile->extent[ROW + d];
-        axis->in = ik_max(ik_min(first + ik_reach(axis, axis->out), axis->in) - skipped, 0);
+        axis->in =
+            ik_max(ik_min(first + ik_positions_read(axis, axis->out), axis->in) - skipped, 0);
         axis->padding = skipped - first;
         part.x.data += skipped * part.x.steps[2 + d];
     }

@@ -45,7 +45,7 @@ bool ik_reads_padding(const ik_conv *conv, const ik_tile *tile) {
     for (int32_t d = 0; d < 2; d++) {
         const ik_conv_axis *axis = &conv->axes[d];
         const int64_t first = tile->start[ROW + d] * axis->stride - axis->padding;
-        if (first < 0 || first + ik_reach(axis, tile->extent[ROW + d]) > axis->in)
+        if (first < 0 || first + ik_positions_read(axis, tile->extent[ROW + d]) > axis->in)
             return true;
     }
     return false;

@@ -25,7 +25,7 @@ static inline int64_t ik_window_taps(const ik_conv *conv) {
 }
 
 /* The positions of x from the first to the last that `count` neighbouring outputs read. */
-static inline int64_t ik_reach(const ik_conv_axis *axis, int64_t count) {
+static inline int64_t ik_positions_read(const ik_conv_axis *axis, int64_t count) {
     return (count - 1) * axis->stride + (axis->taps - 1) * axis->dilation + 1;
 }
 

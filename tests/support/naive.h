@@ -1,6 +1,6 @@
-/* Elements of any dtype as plain numbers, for the oracles of reductions and scans. */
-#ifndef IK_TESTS_REDUCE_NAIVE_H
-#define IK_TESTS_REDUCE_NAIVE_H
+/* Elements of any dtype as plain numbers, for oracles. */
+#ifndef IK_TESTS_NAIVE_H
+#define IK_TESTS_NAIVE_H
 
 #include "support/harness.h"
 #include <math.h>

@@ -1,0 +1,93 @@
+use super::*;
+use crate::{error::length, Context, Order, Slice, ViewMut};
+
+c_flags! {
+    /// What an index outside its axis means.
+    IndexFlags {
+        SKIP_SENTINEL = IK_INDEX_SKIP_SENTINEL,
+        WRAP_NEGATIVES = IK_INDEX_WRAP_NEGATIVES,
+        CLAMP = IK_INDEX_CLAMP,
+    }
+}
+
+by_value! {
+    Order => u32: |order| order as u32;
+    IndexFlags => u32: |flags| flags.0;
+}
+
+ops! {
+    copy = ik_copy(out: &ViewMut, x: &View);
+    fill = ik_fill(out: &ViewMut, value: &View);
+    reshape = ik_reshape(out: &ViewMut, x: &View, order: Order);
+    extract_diagonal = ik_extract_diagonal(out: &ViewMut, x: &View, axis_a: i32, axis_b: i32);
+    embed_diagonal = ik_embed_diagonal(out: &ViewMut, x: &View, axis: i32, new_axis: i32);
+    tril = ik_tril(out: &ViewMut, x: &View, row_axis: i32, column_axis: i32, k: i64);
+    triu = ik_triu(out: &ViewMut, x: &View, row_axis: i32, column_axis: i32, k: i64);
+    gather = ik_gather(out: &ViewMut, x: &View, index: &View, axis: i32, flags: IndexFlags);
+    scatter = ik_scatter(out: &ViewMut, updates: &View, index: &View, axis: i32, flags: IndexFlags);
+    scatter_add = ik_scatter_add(
+        out: &ViewMut, updates: &View, index: &View, axis: i32, flags: IndexFlags
+    );
+    index_select = ik_index_select(
+        out: &ViewMut, x: &View, index: &View, axis: i32, flags: IndexFlags
+    );
+    index_add = ik_index_add(
+        out: &ViewMut, updates: &View, index: &View, axis: i32, flags: IndexFlags
+    );
+}
+
+shapes! {
+    extract_diagonal_shape = ik_extract_diagonal_shape(x: &View, axis_a: i32, axis_b: i32);
+    embed_diagonal_shape = ik_embed_diagonal_shape(x: &View, axis: i32, new_axis: i32);
+    index_select_shape = ik_index_select_shape(x: &View, index: &View, axis: i32);
+}
+
+impl Context {
+    /// `ik_concatenate`
+    pub fn concatenate(&self, out: &ViewMut, inputs: &[View], axis: i32) -> Result {
+        let (count, inputs) = (length(inputs), tensors(inputs));
+        call!(ik_concatenate(
+            self.raw,
+            &out.tensor(),
+            count,
+            inputs.as_ptr(),
+            axis
+        ))
+    }
+
+    /// `ik_slice_update`
+    pub fn slice_update(&self, out: &ViewMut, update: &View, slices: &[Slice]) -> Result {
+        let (out, update) = (&out.tensor(), &update.tensor());
+        call!(ik_slice_update(
+            self.raw,
+            out,
+            update,
+            length(slices),
+            slices.as_ptr()
+        ))
+    }
+
+    /// `ik_transpose`
+    pub fn transpose(&self, out: &ViewMut, x: &View, axes: &[i32]) -> Result {
+        let (out, x) = (&out.tensor(), &x.tensor());
+        call!(ik_transpose(self.raw, out, x, length(axes), axes.as_ptr()))
+    }
+
+    /// `ik_broadcast_in_dim`
+    pub fn broadcast_in_dim(&self, out: &ViewMut, x: &View, axes: &[i32]) -> Result {
+        let (out, x) = (&out.tensor(), &x.tensor());
+        call!(ik_broadcast_in_dim(
+            self.raw,
+            out,
+            x,
+            length(axes),
+            axes.as_ptr()
+        ))
+    }
+}
+
+/// `ik_concatenate_shape`
+pub fn concatenate_shape(inputs: &[View], axis: i32) -> Result<Vec<usize>> {
+    let (count, inputs) = (length(inputs), tensors(inputs));
+    shape_from(|out| call!(ik_concatenate_shape(out, count, inputs.as_ptr(), axis)))
+}

@@ -1,0 +1,99 @@
+//! The ops, as methods of `Context`, and the functions that give their output shapes.
+
+use crate::{sys, view::extents, Result, View};
+use std::ptr;
+
+/// Declares methods that pass their arguments on, in order, to the C function of the same name.
+macro_rules! ops {
+    ($($name:ident = $function:ident($($argument:ident: $type:ty),*);)*) => {
+        impl $crate::Context {$(
+            #[doc = concat!("`", stringify!($function), "`")]
+            #[allow(clippy::too_many_arguments)]
+            pub fn $name(&self, $($argument: $type),*) -> $crate::Result {
+                call!($function(self.raw, $($argument.hold().pass()),*))
+            }
+        )*}
+    };
+}
+
+/// Declares functions that return the shape which a C function computes.
+macro_rules! shapes {
+    ($($name:ident = $function:ident($($argument:ident: $type:ty),*);)*) => {$(
+        #[doc = concat!("`", stringify!($function), "`")]
+        pub fn $name($($argument: $type),*) -> $crate::Result<Vec<usize>> {
+            shape_from(|out| call!($function(out, $($argument.hold().pass()),*)))
+        }
+    )*};
+}
+
+/// An argument on its way to C. `hold` makes a temporary, which lasts until the call returns.
+trait Argument {
+    type Held;
+    fn hold(&self) -> Self::Held;
+}
+
+struct ByValue<T>(T);
+struct ByPointer<T>(Option<T>);
+
+impl<T: Copy> ByValue<T> {
+    fn pass(&self) -> T {
+        self.0
+    }
+}
+
+impl<T> ByPointer<T> {
+    fn pass(&self) -> *const T {
+        self.0.as_ref().map_or(ptr::null(), ptr::from_ref)
+    }
+}
+
+/// `Type => C type: |value| conversion`
+macro_rules! by_value {
+    ($($type:ty => $raw:ty: |$value:ident| $conversion:expr;)*) => {$(
+        impl Argument for $type {
+            type Held = ByValue<$raw>;
+            fn hold(&self) -> Self::Held {
+                let $value = *self;
+                ByValue($conversion)
+            }
+        }
+    )*};
+}
+
+by_value! {
+    i32 => i32: |number| number;
+    i64 => i64: |number| number;
+    f64 => f64: |number| number;
+}
+
+impl Argument for View<'_> {
+    type Held = ByPointer<sys::ik_tensor>;
+    fn hold(&self) -> Self::Held {
+        ByPointer(Some(self.tensor()))
+    }
+}
+
+impl Argument for Option<&View<'_>> {
+    type Held = ByPointer<sys::ik_tensor>;
+    fn hold(&self) -> Self::Held {
+        ByPointer(self.map(View::tensor))
+    }
+}
+
+fn shape_from(compute: impl FnOnce(&mut sys::ik_shape) -> Result) -> Result<Vec<usize>> {
+    let mut shape = sys::ik_shape::default();
+    compute(&mut shape).map(|()| extents(shape.ndim, &shape.extents))
+}
+
+fn tensors(views: &[View]) -> Vec<sys::ik_tensor> {
+    views.iter().map(View::tensor).collect()
+}
+
+mod elementwise;
+mod images;
+mod layout;
+mod products;
+mod random;
+mod reduce;
+
+pub use {elementwise::*, images::*, layout::*, products::*, random::*, reduce::*};

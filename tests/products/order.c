@@ -1,0 +1,120 @@
+/* The fixed order: its definition, and that large work keeps it on every path. */
+#include "cases/forms/conv.h"
+#include "support/harness.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+START_TEST(a_product_is_chains_of_256_added_in_order) {
+    enum { K = 1000 };
+    static float a[K], b[K];
+    ik_rng rng = {1};
+    float expected = 0, chain = 0, out;
+    for (int32_t i = 0; i < K; i++) {
+        a[i] = (float)ik_rng_real(&rng, -1, 1);
+        b[i] = (float)ik_rng_real(&rng, -1, 1);
+        chain = fmaf(a[i], b[i], chain);
+        if (i % 256 == 255 || i == K - 1) {
+            expected += chain;
+            chain = 0;
+        }
+    }
+    FOR_EACH_ISA(isa) {
+        EXPECT_OK(ik_matmul(context_for(isa, 2), IK_DENSE(&out, IK_F32, 1, 1),
+                            IK_DENSE(a, IK_F32, 1, K), IK_DENSE(b, IK_F32, K, 1)));
+        ck_assert(out == expected);
+        /* Taps go by channel, then row, then column. */
+        EXPECT_OK(ik_conv2d(context_for(isa, 2), IK_DENSE(&out, IK_F32, 1, 1, 1, 1),
+                            IK_DENSE(a, IK_F32, 1, 50, 4, 5), IK_DENSE(b, IK_F32, 1, 50, 4, 5),
+                            NULL, NULL));
+        ck_assert(out == expected);
+    }
+}
+END_TEST
+
+START_TEST(a_row_is_the_same_alone_and_in_a_batch) {
+    enum { M = 16, K = 256, N = 40 };
+    static float a[M][K], ones[K][N], alone[N], together[M][N];
+    for (int32_t i = 0; i < M * K; i++)
+        a[i / K][i % K] = i % K ? 1 : 0x1p24F;
+    for (int32_t i = 0; i < K * N; i++)
+        ones[i / N][i % N] = 1;
+    FOR_EACH_ISA(isa) {
+        const ik_tensor *b = IK_DENSE(ones, IK_F32, K, N);
+        EXPECT_OK(
+            ik_matmul(context_for(isa, 1), IK_DENSE(alone, IK_F32, N), IK_DENSE(a, IK_F32, K), b));
+        EXPECT_OK(ik_matmul(context_for(isa, 2), IK_DENSE(together, IK_F32, M, N),
+                            IK_DENSE(a, IK_F32, M, K), b));
+        ck_assert(alone[0] == 0x1p24F);
+        ck_assert_mem_eq(alone, together[M - 1], sizeof alone);
+    }
+}
+END_TEST
+
+/* Fills the inputs of a case that was put together by hand, and tries it in several layouts. */
+static void expect_one_result(ik_case *c) {
+    ik_rng rng = {c->recipe.seed};
+    for (int32_t k = 1; k < c->count; k++) {
+        c->operands[k].values = ik_must_allocate(ik_operand_bytes(&c->operands[k]));
+        ik_fill_operand(&c->operands[k], &c->recipe, k - 1, &rng);
+    }
+    ik_outcome reference = ik_reference_outcome(&rig, c);
+    ik_report report;
+    FOR_EACH_ISA(isa) {
+        for (int32_t i = 0; isa != IK_ISA_SCALAR && i < 1 + repeats(5); i++) {
+            const ik_setup setup = {isa, 1 + i % 3, i ? IK_SCATTERED : IK_BEFORE_GUARD,
+                                    ik_rng_next(&rng)};
+            EXPECT(ik_trial(&rig, c, &reference, setup, NULL, &report), "%s", report.text);
+        }
+    }
+    ik_outcome_free(&reference);
+    ik_case_free(c);
+}
+
+static const ik_dtype dtypes[] = {IK_F32, IK_BF16, IK_F64, IK_I8, IK_C64};
+
+/* Items, m, n and k. */
+static const int64_t products[][4] = {
+    {1, 55, 70, 530}, {1, 7, 600, 300}, {1, 1, 700, 900}, {1, 700, 1, 900}, {1, 3, 100, 4200},
+    {1, 1, 1, 90000}, {40, 1, 1, 600},  {300, 8, 8, 8},   {70, 16, 16, 16}, {1, 1100, 520, 2},
+};
+
+START_TEST(large_products) {
+    const int64_t *p = products[_i];
+    for (int32_t d = 0; d < ik_min(IK_COUNT(dtypes), repeats(5)); d++) {
+        ik_case c = {{ik_find_cell("matmul", dtypes[d]), .seed = 5 * _i + d}};
+        ik_case_add(&c, IK_OUTPUT, dtypes[d], &(ik_shape){3, {p[0], p[1], p[2]}});
+        ik_case_add(&c, IK_INPUT, dtypes[d], &(ik_shape){3, {p[0], p[1], p[3]}});
+        ik_case_add(&c, IK_INPUT, dtypes[d], &(ik_shape){3, {p[0], p[3], p[2]}});
+        expect_one_result(&c);
+    }
+}
+END_TEST
+
+static const ik_layer layers[] = {
+    {1, 1, 40, 70, {9, 9}, {3, 3}, .padding = {1, 1}, .bias = true},
+    {2, 1, 3, 20, {30, 45}, {7, 7}, {2, 2}, {3, 3}},
+    {1, 2, 150, 3, {12, 40}, {2, 1}, .dilation = {3, 1}},
+    {1, 1, 300, 40, {8, 8}, {1, 1}, .bias = true},
+    {1, 1, 1, 2, {40, 40}, {17, 17}},
+    {1, 37, 1, 1, {30, 30}, {3, 3}, .padding = {1, 1}, .bias = true},
+    {2, 32, 1, 1, {25, 33}, {3, 3}, {2, 2}, {1, 1}},
+    {1, 16, 1, 2, {20, 24}, {5, 5}, .padding = {2, 2}},
+    {1, 20, 1, 1, {18, 26}, {7, 7}, .padding = {3, 3}, .bias = true},
+};
+
+START_TEST(large_convolutions) {
+    for (int32_t d = 0; d < ik_min(4, repeats(4)); d++) {
+        ik_case c = {{ik_find_cell(d == 2 ? "conv_transpose2d" : "conv2d", dtypes[d]), .seed = _i}};
+        ik_case_add_layer(&c, &layers[_i], dtypes[d]);
+        expect_one_result(&c);
+    }
+}
+END_TEST
+
+void ADD_TESTS(TCase *tests) {
+    tcase_add_test(tests, a_product_is_chains_of_256_added_in_order);
+    tcase_add_test(tests, a_row_is_the_same_alone_and_in_a_batch);
+    tcase_add_loop_test(tests, large_products, 0, IK_COUNT(products));
+    tcase_add_loop_test(tests, large_convolutions, 0, IK_COUNT(layers));
+}
