@@ -14,7 +14,7 @@ IK_INLINE vu8 vec_load(const void *from, int64_t bytes) {
         memcpy(&lower, from, bytes);
         halves[0] = lower;
     } else {
-        memcpy(&halves, from, bytes);
+        memcpy(&halves, from, bytes & 15);
     }
     return (vu8)halves;
 }
@@ -23,7 +23,7 @@ IK_INLINE void vec_store(void *to, vu8 v, int64_t bytes) {
     if (bytes == 16)
         vst1q_u8(to, (uint8x16_t)v);
     else
-        memcpy(to, &v, bytes);
+        memcpy(to, &v, bytes & 15);
 }
 
 IK_INLINE void vec_stream(void *to, vu8 v) { vst1q_u8(to, (uint8x16_t)v); }

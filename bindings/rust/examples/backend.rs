@@ -50,9 +50,7 @@ impl Isokern {
     fn normal(&self, shape: &[usize], seed: u64) -> Result<Tensor> {
         let key = isokern::random_key(seed);
         let key = View::new(&key, &[2])?;
-        Tensor::computed(shape.into(), |out| {
-            self.0.random_normal(out, &key, 0.0, 1.0)
-        })
+        Tensor::computed(shape.into(), |out| self.0.random_normal(out, &key, 0.0, 1.0))
     }
 }
 
@@ -88,10 +86,7 @@ fn main() -> Result {
 
     let y = layer(&fast, &x, &weights, &bias)?;
     assert!(y == layer(&reference, &x, &weights, &bias)?);
-    println!(
-        "{:?} on four threads equals the scalar reference on one",
-        y.shape
-    );
+    println!("{:?} on four threads equals the scalar reference on one", y.shape);
     println!("{}", fast.matmul(&x, &x).unwrap_err());
     Ok(())
 }

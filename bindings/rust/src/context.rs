@@ -72,12 +72,7 @@ unsafe extern "C" fn run_on_host(
     task_data: *mut c_void,
 ) {
     let (count, next) = (count as usize, AtomicUsize::new(0));
-    let tasks = Tasks {
-        count,
-        next,
-        task,
-        task_data,
-    };
+    let tasks = Tasks { count, next, task, task_data };
     // Safety: the context keeps its ParallelFor alive and in place.
     let host = unsafe { &*host.cast::<ParallelFor>() };
     host(&tasks);
@@ -95,12 +90,7 @@ pub struct ContextOptions {
 
 impl Default for ContextOptions {
     fn default() -> Self {
-        Self {
-            isa: Isa::Auto,
-            engine: Engine::Auto,
-            threads: 0,
-            parallel_for: None,
-        }
+        Self { isa: Isa::Auto, engine: Engine::Auto, threads: 0, parallel_for: None }
     }
 }
 
@@ -123,10 +113,7 @@ impl ContextOptions {
     /// Runs parallel work on the host's threads. `run` calls [`Tasks::work`] on some of them and
     /// waits. Whatever it leaves undone runs on the calling thread. A panic in it aborts.
     pub fn parallel_for(self, run: impl Fn(&Tasks) + Send + Sync + 'static) -> Self {
-        Self {
-            parallel_for: Some(Box::new(run)),
-            ..self
-        }
+        Self { parallel_for: Some(Box::new(run)), ..self }
     }
 
     /// `ik_context_create`
@@ -162,10 +149,7 @@ unsafe impl Sync for Context {}
 
 impl Default for Context {
     fn default() -> Self {
-        Self {
-            raw: ptr::null_mut(),
-            _host: None,
-        }
+        Self { raw: ptr::null_mut(), _host: None }
     }
 }
 

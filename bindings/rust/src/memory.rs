@@ -23,10 +23,7 @@ pub fn would_fit(bytes: u64) -> Fit {
 /// `ik_memory_get_figures`
 pub fn figures() -> Result<sys::ik_memory_figures> {
     let size = size_of::<sys::ik_memory_figures>();
-    let mut figures = sys::ik_memory_figures {
-        size,
-        ..Default::default()
-    };
+    let mut figures = sys::ik_memory_figures { size, ..Default::default() };
     call!(ik_memory_get_figures(&mut figures)).map(|()| figures)
 }
 
@@ -47,26 +44,14 @@ impl BufferPool {
     /// `len` zeros, aligned to 64 bytes.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<'_, T>> {
         let (mut data, bytes) = (ptr::null_mut(), len.saturating_mul(size_of::<T>()));
-        call!(ik_buffer_pool_acquire(
-            self.0,
-            &mut data,
-            bytes,
-            sys::IK_MEMORY_ZEROED
-        ))?;
-        Ok(Buffer {
-            pool: self,
-            data: data.cast(),
-            len,
-        })
+        call!(ik_buffer_pool_acquire(self.0, &mut data, bytes, sys::IK_MEMORY_ZEROED))?;
+        Ok(Buffer { pool: self, data: data.cast(), len })
     }
 
     /// `ik_buffer_pool_get_stats`
     pub fn stats(&self) -> Result<sys::ik_buffer_pool_stats> {
         let size = size_of::<sys::ik_buffer_pool_stats>();
-        let mut stats = sys::ik_buffer_pool_stats {
-            size,
-            ..Default::default()
-        };
+        let mut stats = sys::ik_buffer_pool_stats { size, ..Default::default() };
         call!(ik_buffer_pool_get_stats(self.0, &mut stats)).map(|()| stats)
     }
 }

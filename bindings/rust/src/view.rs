@@ -69,9 +69,7 @@ impl<'a> View<'a> {
         let view = Self::checked(data, 0, shape, &strides[..shape.len().min(strides.len())])?;
         if count != data.len() {
             let len = data.len();
-            return Err(refusal(format!(
-                "shape {shape:?} does not have {len} elements"
-            )));
+            return Err(refusal(format!("shape {shape:?} does not have {len} elements")));
         }
         Ok(view)
     }
@@ -84,15 +82,10 @@ impl<'a> View<'a> {
     ) -> Result<Self> {
         let (ndim, len) = (shape.len(), data.len());
         if ndim > sys::IK_MAX_NDIM as usize {
-            return Err(refusal(format!(
-                "rank {ndim} is above {}",
-                sys::IK_MAX_NDIM
-            )));
+            return Err(refusal(format!("rank {ndim} is above {}", sys::IK_MAX_NDIM)));
         }
         if strides.len() != ndim {
-            return Err(refusal(format!(
-                "shape {shape:?} and strides {strides:?} differ in rank"
-            )));
+            return Err(refusal(format!("shape {shape:?} and strides {strides:?} differ in rank")));
         }
         let mut raw = sys::ik_strided_view {
             data: data.cast::<T>().wrapping_add(offset).cast(),
@@ -169,14 +162,7 @@ impl<'a> View<'a> {
     pub fn broadcast_in_dim(&self, shape: &[usize], axes: &[i32]) -> Result<Self> {
         let (ndim, shape, naxes) = (length(shape), as_extents(shape), length(axes));
         self.derive(|out, x| {
-            call!(ik_broadcast_in_dim_view(
-                out,
-                x,
-                ndim,
-                shape,
-                naxes,
-                axes.as_ptr()
-            ))
+            call!(ik_broadcast_in_dim_view(out, x, ndim, shape, naxes, axes.as_ptr()))
         })
     }
 
@@ -215,10 +201,7 @@ impl<'a> ViewMut<'a> {
         shape: &[usize],
         strides: &[isize],
     ) -> Result<Self> {
-        Ok(Self(
-            View::checked(data, offset, shape, strides)?,
-            PhantomData,
-        ))
+        Ok(Self(View::checked(data, offset, shape, strides)?, PhantomData))
     }
 
     /// As [`View::transpose`], but writable.

@@ -37,13 +37,9 @@ fn a_dense_view_covers_its_slice() {
 fn an_error_has_the_c_message_and_writes_nothing() -> Result {
     let (a, b, mut out) = ([0f32; 6], [0f32; 20], [7f32; 10]);
     let (a, b) = (View::new(&a, &[2, 3])?, View::new(&b, &[4, 5])?);
-    let error = Context::default()
-        .matmul(&ViewMut::new(&mut out, &[2, 5])?, &a, &b)
-        .unwrap_err();
+    let error = Context::default().matmul(&ViewMut::new(&mut out, &[2, 5])?, &a, &b).unwrap_err();
     assert_eq!(error.kind, ErrorKind::InvalidShape);
-    assert!(error
-        .to_string()
-        .starts_with("ik_matmul: inner sizes differ"));
+    assert!(error.to_string().starts_with("ik_matmul: inner sizes differ"));
     assert_eq!(out, [7.0; 10]);
     Ok(())
 }
@@ -62,10 +58,7 @@ fn tasks_that_a_host_skips_still_run() -> Result {
     let calls = Arc::new(AtomicUsize::new(0));
     let counter = calls.clone();
     let lazy_host = move |_: &Tasks| _ = counter.fetch_add(1, Ordering::Relaxed);
-    let ctx = ContextOptions::default()
-        .threads(4)
-        .parallel_for(lazy_host)
-        .build()?;
+    let ctx = ContextOptions::default().threads(4).parallel_for(lazy_host).build()?;
     let mut data = vec![0f32; 1 << 22];
     let x = ViewMut::new(&mut data, &[1 << 22])?;
     ctx.unary(UnaryOp::Exp, &x, &x)?;
@@ -75,11 +68,7 @@ fn tasks_that_a_host_skips_still_run() -> Result {
 
 #[test]
 fn a_foreign_isa_is_unsupported() {
-    let isa = if Isa::Neon.is_supported() {
-        Isa::Avx2
-    } else {
-        Isa::Neon
-    };
+    let isa = if Isa::Neon.is_supported() { Isa::Avx2 } else { Isa::Neon };
     let error = ContextOptions::default().isa(isa).build().err();
     assert_eq!(error.map(|error| error.kind), Some(ErrorKind::Unsupported));
 }

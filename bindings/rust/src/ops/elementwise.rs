@@ -87,11 +87,5 @@ ops! {
 
 /// `ik_broadcast_shape`
 pub fn broadcast_shape(views: &[View]) -> Result<Vec<usize>> {
-    shape_from(|out| {
-        call!(ik_broadcast_shape(
-            out,
-            length(views),
-            tensors(views).as_ptr()
-        ))
-    })
+    shape_from(|out| call!(ik_broadcast_shape(out, length(views), tensors(views).as_ptr())))
 }

@@ -46,25 +46,13 @@ impl Context {
     /// `ik_concatenate`
     pub fn concatenate(&self, out: &ViewMut, inputs: &[View], axis: i32) -> Result {
         let (count, inputs) = (length(inputs), tensors(inputs));
-        call!(ik_concatenate(
-            self.raw,
-            &out.tensor(),
-            count,
-            inputs.as_ptr(),
-            axis
-        ))
+        call!(ik_concatenate(self.raw, &out.tensor(), count, inputs.as_ptr(), axis))
     }
 
     /// `ik_slice_update`
     pub fn slice_update(&self, out: &ViewMut, update: &View, slices: &[Slice]) -> Result {
         let (out, update) = (&out.tensor(), &update.tensor());
-        call!(ik_slice_update(
-            self.raw,
-            out,
-            update,
-            length(slices),
-            slices.as_ptr()
-        ))
+        call!(ik_slice_update(self.raw, out, update, length(slices), slices.as_ptr()))
     }
 
     /// `ik_transpose`
@@ -76,13 +64,7 @@ impl Context {
     /// `ik_broadcast_in_dim`
     pub fn broadcast_in_dim(&self, out: &ViewMut, x: &View, axes: &[i32]) -> Result {
         let (out, x) = (&out.tensor(), &x.tensor());
-        call!(ik_broadcast_in_dim(
-            self.raw,
-            out,
-            x,
-            length(axes),
-            axes.as_ptr()
-        ))
+        call!(ik_broadcast_in_dim(self.raw, out, x, length(axes), axes.as_ptr()))
     }
 }
 

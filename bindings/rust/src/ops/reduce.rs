@@ -87,15 +87,7 @@ impl Context {
         flags: ReduceFlags,
     ) -> Result {
         let (out, x, naxes) = (&out.tensor(), &x.tensor(), length(axes));
-        call!(ik_reduce(
-            self.raw,
-            op as u32,
-            out,
-            x,
-            naxes,
-            axes.as_ptr(),
-            flags.0
-        ))
+        call!(ik_reduce(self.raw, op as u32, out, x, naxes, axes.as_ptr(), flags.0))
     }
 }
 
