@@ -6,10 +6,11 @@ JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 60
 PEERS ?= $(CURDIR)/build/peers
 PEER_PACKAGES := python=3.12 numpy ml_dtypes pytorch-cpu mlx sleef 'onednn=3.*=omp*' \
-	'libopenblas=*=openmp*' matplotlib-base
+	'libopenblas=*=openmp*' matplotlib-base pip
 MODES ?= one-thread two-threads avx2
 
-.PHONY: demo test dev sanitize fuzz-differential fuzz-invalid-calls test-aarch64 compare lint clean
+.PHONY: demo test dev sanitize fuzz-differential fuzz-invalid-calls test-aarch64 bench peers compare \
+	lint clean
 
 demo:
 	@scripts/install-packages $(BASE_PACKAGES) dataset-fashion-mnist
@@ -41,6 +42,14 @@ test-aarch64:
 	cmake --preset aarch64 --log-level=WARNING $(CMAKE_FLAGS)
 	cmake --build --preset aarch64
 	ctest --preset aarch64 -j $(JOBS)
+
+bench:
+	@scripts/install-packages $(DEV_PACKAGES) python3
+	cmake --preset dev --log-level=WARNING $(CMAKE_FLAGS)
+	cmake --build --preset dev --target isokern-bench
+	scripts/bench-table build/dev/bin/isokern-bench '$(FILTER)'
+
+peers: $(PEERS)/bin/python
 
 $(PEERS)/bin/python:
 	@command -v micromamba >/dev/null || { echo "The peers come from conda-forge, through" \

@@ -14,11 +14,12 @@ endif()
 add_library(isokern-compare SHARED compare/loops.c ${PROJECT_SOURCE_DIR}/src/core/openmp.c)
 target_link_libraries(isokern-compare PRIVATE isokern ik_private ik_options ${IK_LIBRARIES})
 
-# A bare loop over SLEEF, for each ISA, to measure the library against.
+# Bare loops over SLEEF and over FMAs, for each ISA, to measure the library against.
 foreach(isa IN LISTS ISOKERN_VECTOR_ISAS)
-    add_library(ik_bare_sleef_${isa} OBJECT bare_sleef.c)
-    ik_target_isa(ik_bare_sleef_${isa} ${isa})
-    target_compile_definitions(ik_bare_sleef_${isa} PRIVATE BARE_LOOPS=bare_sleef_${isa})
-    target_link_libraries(isokern-bench PRIVATE ik_bare_sleef_${isa})
-    target_link_libraries(isokern-compare PRIVATE ik_bare_sleef_${isa})
+    add_library(ik_bare_${isa} OBJECT bare_sleef.c bare_fma.c)
+    ik_target_isa(ik_bare_${isa} ${isa})
+    target_compile_definitions(ik_bare_${isa} PRIVATE
+        BARE_LOOPS=bare_sleef_${isa} BARE_FMA=bare_fma_${isa})
+    target_link_libraries(isokern-bench PRIVATE ik_bare_${isa})
+    target_link_libraries(isokern-compare PRIVATE ik_bare_${isa})
 endforeach()

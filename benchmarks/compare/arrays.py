@@ -5,7 +5,7 @@ from typing import Any
 
 import ml_dtypes
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
@@ -37,8 +37,7 @@ def empty(shape: Shape, dtype: str = "f32") -> Array:
 
 
 def uniform(shape: Shape, dtype: str = "f32", low: float = -4, high: float = 4) -> Array:
-    precision: DTypeLike = np.float64 if dtype == "f64" else np.float32
-    values = rng.random(shape, precision)
+    values: Array = rng.random(shape) if dtype == "f64" else rng.random(shape, np.float32)
     values *= high - low
     values += low
     array = empty(shape, dtype)

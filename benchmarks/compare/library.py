@@ -1,6 +1,7 @@
 """libisokern through ctypes. Arguments are converted once, so a timed call is only the call."""
 
 import ctypes
+import os
 import re
 from ctypes import c_char_p, c_double, c_int32, c_int64, c_size_t, c_void_p
 from functools import partial
@@ -55,7 +56,7 @@ def pair(value: int) -> Any:
     return (c_int64 * 2)(value, value)
 
 
-def to_c(argument: object) -> object:
+def to_c(argument: Any) -> object:
     match argument:
         case str():
             return CONSTANTS[argument]
@@ -76,7 +77,7 @@ def file_of(function: Any) -> str:
     """The name of the shared library that a loaded function is in."""
     info = (c_char_p * 4)()  # Dl_info, whose first field is the path
     ctypes.CDLL(None).dladdr(function, info)
-    return Path(info[0].decode()).resolve().name
+    return Path(os.fsdecode(info[0] or b"")).resolve().name
 
 
 class Library:

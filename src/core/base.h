@@ -13,12 +13,16 @@
 #define IK_PASTE(a, b) a##b
 #define IK_JOIN(a, b) IK_PASTE(a, b)
 
-/* For code whose speed depends on constant arguments, function pointers among them, folding away.
- */
+/* IK_INLINE is for code whose speed depends on constant arguments, function pointers among them,
+ * folding away. IK_UNROLL unrolls the next loop, whose count is a small constant, to keep arrays in
+ * registers. Under a sanitizer, so much code would take twenty minutes to compile. */
+#ifdef IK_SANITIZED
+#define IK_INLINE static inline
+#define IK_UNROLL
+#else
 #define IK_INLINE static inline __attribute__((always_inline))
-
-/* Fully unrolls the next loop, whose count is a small constant, to keep arrays in registers. */
 #define IK_UNROLL _Pragma("GCC unroll 32")
+#endif
 
 static inline int64_t ik_min(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t ik_max(int64_t a, int64_t b) { return a > b ? a : b; }

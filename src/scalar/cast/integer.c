@@ -77,8 +77,9 @@ static void to_odd_f64(const ik_run *run) {
     const element *x = run->in[0];
     double *out = run->out;
     for (int64_t i = 0; i < run->n; i++) {
-        uint64_t kept = x[i] > 0 ? (uint64_t)x[i] : -(uint64_t)x[i];
-        double unit = x[i] > 0 || x[i] == 0 ? 1 : -1;
+        const bool negative = IS_SIGNED && (int64_t)x[i] < 0;
+        uint64_t kept = negative ? -(uint64_t)x[i] : (uint64_t)x[i];
+        double unit = negative ? -1 : 1;
         while (kept >> 53) {
             kept = kept >> 1 | (kept & 1);
             unit *= 2;

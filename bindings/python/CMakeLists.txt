@@ -1,0 +1,18 @@
+# The extension module. scikit-build-core configures this; see pyproject.toml.
+enable_language(CXX)
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+find_package(nanobind CONFIG REQUIRED)
+
+# nanobind's own sources are not held to this project's warnings.
+get_directory_property(project_options COMPILE_OPTIONS)
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
+nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
+    src/dlpack.cpp src/elementwise.cpp src/module.cpp src/ndarray.cpp src/operand.cpp src/ops.cpp
+    src/promotion.cpp src/result.cpp)
+target_compile_options(_native PRIVATE ${project_options})
+target_link_libraries(_native PRIVATE isokern_static Python::NumPy)
+
+# The module keeps its copy of isokern to itself, in case the process loads another.
+target_link_options(_native PRIVATE -Wl,--exclude-libs,ALL)
+set_target_properties(_native PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS _native LIBRARY DESTINATION isokern COMPONENT python)

@@ -1,0 +1,69 @@
+"""Turns arguments as NumPy and PyTorch take them into what the C API takes."""
+
+from collections.abc import Iterable, Mapping
+from operator import index
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _native
+from ._context import Ctx
+from ._types import Array, Ints, Operand
+
+T = TypeVar("T")
+
+
+def as_dtype(x: Operand, dtype: DTypeLike, ctx: Ctx) -> Array:
+    """x as an array of this dtype, copied only if it has another."""
+    array = _native.asarray(x)
+    return array if array.dtype == dtype else _native.cast(ctx, None, array, dtype, 0)
+
+
+def is_integral(x: Array) -> bool:
+    return x.dtype.kind in "biu"
+
+
+def as_floats(x: Operand, ctx: Ctx) -> Array:
+    """PyTorch's rule: integers become float32."""
+    array = _native.asarray(x)
+    return as_dtype(array, np.float32, ctx) if is_integral(array) else array
+
+
+def promote(ctx: Ctx, *operands: Operand | None) -> list[Any]:
+    """Arrays of their common dtype. None stays None."""
+    arrays = [None if x is None else _native.asarray(x) for x in operands]
+    dtype = _native.result_type(*(x for x in arrays if x is not None))
+    return [None if x is None else as_dtype(x, dtype, ctx) for x in arrays]
+
+
+def as_tuple(values: Ints) -> tuple[int, ...]:
+    if isinstance(values, Iterable) and getattr(values, "shape", None) != ():
+        return tuple(map(index, values))
+    return (index(values),)  # type: ignore[arg-type]
+
+
+def per_axis(name: str, values: Ints, axes: int) -> tuple[int, ...]:
+    """One number for each spatial axis, padded to the pair that the C options hold."""
+    given = as_tuple(values)
+    if len(given) not in (1, axes):
+        raise ValueError(f"{name} is {values}, but there are {axes} spatial axes")
+    return (given * 2)[:2]
+
+
+def along(x: Operand, axis: int | None, ctx: Ctx) -> tuple[Array, int]:
+    """NumPy's rule: no axis means the flattened array, and a scalar has one axis."""
+    array = _native.asarray(x)
+    if array.ndim == 0 or (axis is None and array.flags.c_contiguous):
+        array = array.reshape(-1)
+    elif axis is None:
+        array = _native.reshape(ctx, None, array, (array.size,), False)
+    return array, 0 if axis is None else index(axis)
+
+
+def choose(name: str, value: str, choices: Mapping[str, T]) -> T:
+    """Looks a word up, whatever its case and surrounding spaces."""
+    key = str(value).strip().lower()
+    if key not in choices:
+        raise ValueError(f"{name} is {value!r}, but must be one of {', '.join(choices)}")
+    return choices[key]

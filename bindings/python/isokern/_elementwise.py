@@ -1,0 +1,197 @@
+"""Elementwise ops and casts."""
+
+from typing import Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _native
+from ._arguments import as_dtype, choose
+from ._context import Ctx
+from ._types import Array, Operand, Out
+
+DType = DTypeLike | None
+F = TypeVar("F")
+
+
+class Unary(Protocol):
+    def __call__(
+        self, x: Operand, /, out: Out = None, *, dtype: DType = None, ctx: Ctx = None
+    ) -> Array: ...
+
+
+class Binary(Protocol):
+    def __call__(
+        self, a: Operand, b: Operand, /, out: Out = None, *, dtype: DType = None, ctx: Ctx = None
+    ) -> Array: ...
+
+
+class Comparison(Protocol):
+    def __call__(self, a: Operand, b: Operand, /, out: Out = None, *, ctx: Ctx = None) -> Array: ...
+
+
+def _named(function: F, name: str, doc: str) -> F:
+    for attribute, value in (("__name__", name), ("__qualname__", name), ("__doc__", doc)):
+        setattr(function, attribute, value)
+    return function
+
+
+def _unary(name: str, op: int, doc: str) -> Unary:
+    def function(x: Operand, /, out: Out = None, *, dtype: DType = None, ctx: Ctx = None) -> Array:
+        return _native.unary(ctx, op, out, x, dtype)
+
+    return _named(function, name, doc)
+
+
+def _binary(name: str, op: int, doc: str) -> Binary:
+    def function(
+        a: Operand, b: Operand, /, out: Out = None, *, dtype: DType = None, ctx: Ctx = None
+    ) -> Array:
+        return _native.binary(ctx, op, out, a, b, dtype)
+
+    return _named(function, name, doc)
+
+
+def _comparison(name: str, op: int, doc: str) -> Comparison:
+    def function(a: Operand, b: Operand, /, out: Out = None, *, ctx: Ctx = None) -> Array:
+        return _native.compare(ctx, op, out, a, b)
+
+    return _named(function, name, doc)
+
+
+exp = _unary("exp", _native.EXP, "e^x, within 1 ULP.")
+expm1 = _unary("expm1", _native.EXPM1, "e^x - 1, within 1 ULP.")
+log = _unary("log", _native.LOG, "The natural logarithm, within 1 ULP.")
+log1p = _unary("log1p", _native.LOG1P, "log(1 + x), within 1 ULP.")
+sin = _unary("sin", _native.SIN, "The sine, within 1 ULP.")
+cos = _unary("cos", _native.COS, "The cosine, within 1 ULP.")
+tanh = _unary("tanh", _native.TANH, "The hyperbolic tangent, within 2 ULP.")
+sqrt = _unary("sqrt", _native.SQRT, "The square root, correctly rounded.")
+rsqrt = _unary("rsqrt", _native.RSQRT, "1 / sqrt(x), within 2 ULP.")
+erf = _unary("erf", _native.ERF, "The error function, within 2 ULP.")
+erfinv = _unary("erfinv", _native.ERFINV, "The inverse of erf, within 4 ULP.")
+sigmoid = _unary("sigmoid", _native.SIGMOID, "1 / (1 + e^-x), within 4 ULP.")
+silu = _unary("silu", _native.SILU, "x * sigmoid(x), within 4 ULP.")
+relu = _unary("relu", _native.RELU, "0 where x < 0, and x elsewhere.")
+floor = _unary("floor", _native.FLOOR, "Rounds down.")
+ceil = _unary("ceil", _native.CEIL, "Rounds up.")
+trunc = _unary("trunc", _native.TRUNC, "Rounds towards zero.")
+rint = _unary("rint", _native.ROUND_EVEN, "Rounds to the nearest integer, ties to even.")
+round_away = _unary("round_away", _native.ROUND, "Rounds to nearest, ties away from zero.")
+negative = _unary("negative", _native.NEG, "-x.")
+absolute = _unary("absolute", _native.ABS, "|x|, which is real for a complex x.")
+square = _unary("square", _native.SQUARE, "x * x.")
+sign = _unary("sign", _native.SIGN, "-1, 0 or 1, and 0 for NaN; x / |x| if complex.")
+conjugate = _unary("conjugate", _native.CONJ, "The complex conjugate.")
+
+add = _binary("add", _native.ADD, "a + b.")
+subtract = _binary("subtract", _native.SUB, "a - b.")
+multiply = _binary("multiply", _native.MUL, "a * b.")
+divide = _binary("divide", _native.DIV, "a / b. With an integer `dtype`, it truncates.")
+maximum = _binary("maximum", _native.MAXIMUM, "The greater of a and b. A NaN wins.")
+minimum = _binary("minimum", _native.MINIMUM, "The lesser of a and b. A NaN wins.")
+logaddexp = _binary("logaddexp", _native.LOGADDEXP, "log(e^a + e^b).")
+remainder = _binary("remainder", _native.REMAINDER, "a % b, with the sign of b.")
+rem_floor = _binary("rem_floor", _native.REM_FLOOR, "a - floor(a / b) * b, each step rounded.")
+
+_BACKWARD = "The gradient a, times the derivative of {} at its input b."
+relu_backward = _binary("relu_backward", _native.RELU_BACKWARD, _BACKWARD.format("relu"))
+sigmoid_backward = _binary(
+    "sigmoid_backward", _native.SIGMOID_BACKWARD, _BACKWARD.format("sigmoid")
+)
+tanh_backward = _binary("tanh_backward", _native.TANH_BACKWARD, _BACKWARD.format("tanh"))
+
+equal = _comparison("equal", _native.EQ, "a == b.")
+not_equal = _comparison("not_equal", _native.NE, "a != b.")
+less = _comparison("less", _native.LT, "a < b.")
+less_equal = _comparison("less_equal", _native.LE, "a <= b.")
+greater = _comparison("greater", _native.GT, "a > b.")
+greater_equal = _comparison("greater_equal", _native.GE, "a >= b.")
+
+
+def round(x: Operand, /, *, out: Out = None, ctx: Ctx = None) -> Array:
+    """Rounds to the nearest integer, ties to even. Unlike rint, it keeps an integer dtype."""
+    dtype = _native.result_type(x)
+    return rint(x, out, dtype=dtype if dtype.kind in "iu" else None, ctx=ctx)
+
+
+def reciprocal(x: Operand, /, out: Out = None, *, ctx: Ctx = None) -> Array:
+    """1 / x, in x's dtype, so integers truncate."""
+    return divide(1, x, out, dtype=_native.result_type(x), ctx=ctx)
+
+
+def power(
+    a: Operand, b: Operand, /, out: Out = None, *, dtype: DType = None, ctx: Ctx = None
+) -> Array:
+    """a ** b: within 1 ULP for floats, and exact, with wrapping, for integers."""
+    common = _native.result_type(a, b) if dtype is None else np.dtype(dtype)
+    if common.kind not in "biu":
+        return _native.binary(ctx, _native.POW, out, a, b, dtype)
+    common = np.dtype(np.int8) if common.kind == "b" else common
+    base, exponent = (add(x, 0, dtype=common, ctx=ctx) for x in (a, b))
+    if less(exponent, 0, ctx=ctx).any():
+        raise ValueError("integers cannot be raised to negative integer powers")
+    result = np.ones(np.broadcast_shapes(base.shape, exponent.shape), common)
+    while exponent.any():
+        multiply(result, where(remainder(exponent, 2, ctx=ctx), base, 1, ctx=ctx), result, ctx=ctx)
+        square(base, base, ctx=ctx)
+        divide(exponent, 2, exponent, dtype=common, ctx=ctx)
+    return result if out is None else add(result, 0, out, ctx=ctx)
+
+
+def gelu(x: Operand, /, approximate: str = "none", *, out: Out = None, ctx: Ctx = None) -> Array:
+    """x times the normal distribution at x, or its "tanh" approximation; within 8 ULP."""
+    op = choose("approximate", approximate, {"none": _native.GELU, "tanh": _native.GELU_TANH})
+    return _native.unary(ctx, op, out, x, None)
+
+
+def gelu_backward(
+    gradient: Operand, x: Operand, /, approximate: str = "none", *, out: Out = None, ctx: Ctx = None
+) -> Array:
+    """The gradient, times the derivative of gelu at x."""
+    ops = {"none": _native.GELU_BACKWARD, "tanh": _native.GELU_TANH_BACKWARD}
+    return _native.binary(ctx, choose("approximate", approximate, ops), out, gradient, x, None)
+
+
+def elu(x: Operand, /, alpha: float = 1.0, *, out: Out = None, ctx: Ctx = None) -> Array:
+    """x where x > 0, and alpha * expm1(x) elsewhere."""
+    return _native.elu(ctx, out, x, alpha)
+
+
+def affine(x: Operand, mul: Operand, add: Operand, /, *, out: Out = None, ctx: Ctx = None) -> Array:
+    """x * mul + add in one pass, for scalars mul and add. Each step is rounded."""
+    return _native.affine(ctx, out, x, mul, add)
+
+
+def where(
+    condition: Operand, a: Operand, b: Operand, /, *, out: Out = None, ctx: Ctx = None
+) -> Array:
+    """a where the condition is non-zero, and b elsewhere."""
+    return _native.where(ctx, out, condition, a, b)
+
+
+def astype(
+    x: Operand,
+    dtype: DTypeLike,
+    /,
+    *,
+    copy: bool = True,
+    saturate: bool = False,
+    checked: bool = False,
+    out: Out = None,
+    ctx: Ctx = None,
+) -> Array:
+    """Casts with one rounding. Floats become integers by truncating and saturating; NaN gives 0.
+
+    saturate: integers clamp where they would wrap, and floats where they would be infinite.
+    checked: raise ValueError for a value that is not finite, or is outside an integer's range.
+    """
+    if not (copy or saturate or checked) and out is None:
+        return as_dtype(x, dtype, ctx)
+    flags = (_native.CAST_SATURATE_INTEGERS | _native.CAST_SATURATE_FLOATS) * saturate
+    return _native.cast(ctx, out, x, dtype, flags | _native.CAST_CHECKED * checked)
+
+
+def can_convert(source: DTypeLike, target: DTypeLike, /) -> bool:
+    """NumPy's safe casting, extended to bfloat16 and the float8 types."""
+    return _native.can_convert(source, target)

@@ -1,0 +1,121 @@
+"""Reading and writing at indices. A negative index counts from the end."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from . import _native
+from ._arguments import along, as_dtype, choose
+from ._context import Ctx
+from ._elementwise import remainder
+from ._layout import copy
+from ._types import Array, Operand, Out
+
+WRAP = _native.INDEX_WRAP_NEGATIVES
+
+
+def take(
+    x: Operand,
+    /,
+    indices: Operand,
+    axis: int | None = None,
+    out: Out = None,
+    mode: str = "raise",
+    *,
+    ctx: Ctx = None,
+) -> Array:
+    """The slices of x at the indices. mode is "raise", "wrap" or "clip"."""
+    array, axis = along(x, axis, ctx)
+    axis = normalize_axis_index(axis, array.ndim)
+    index = _native.asarray(indices)
+    if index.size == 0 or index.dtype == bool:
+        index = as_dtype(index, np.int64, ctx)
+    flags = choose("mode", mode, {"raise": WRAP, "wrap": 0, "clip": _native.INDEX_CLAMP})
+    if not flags and index.dtype.kind in "iu":
+        index = remainder(index, array.shape[axis], dtype=np.int64, ctx=ctx)
+    if index.ndim == 1:
+        return _native.index_select(ctx, out, array, index, axis, flags)
+    taken = _native.index_select(ctx, None, array, index.reshape(-1), axis, flags)
+    taken = taken.reshape(array.shape[:axis] + index.shape + array.shape[axis + 1 :])
+    return taken if out is None else copy(taken, out=out, ctx=ctx)
+
+
+def _broadcast_off_axis(x: Array, index: Array, axis: int) -> list[Array]:
+    if index.ndim != x.ndim:
+        raise ValueError(f"indices have {index.ndim} axes, but the array has {x.ndim}")
+    axis = normalize_axis_index(axis, x.ndim)
+    rest = np.broadcast_shapes(*(a.shape[:axis] + a.shape[axis + 1 :] for a in (x, index)))
+    return [np.broadcast_to(a, (*rest[:axis], a.shape[axis], *rest[axis:])) for a in (x, index)]
+
+
+def take_along_axis(
+    x: Operand, /, indices: Operand, axis: int | None = -1, *, out: Out = None, ctx: Ctx = None
+) -> Array:
+    """An element of x for each index. Off the axis, x and the indices broadcast."""
+    array, axis = along(x, axis, ctx)
+    array, index = _broadcast_off_axis(array, _native.asarray(indices), axis)
+    return _native.gather(ctx, out, array, index, axis, WRAP)
+
+
+def put_along_axis(
+    x: Out, /, indices: Operand, values: Operand, axis: int, *, ctx: Ctx = None
+) -> None:
+    """The reverse of take_along_axis, in place. Among equal indices the last wins."""
+    target = _native.asoutput(x)
+    _, index = _broadcast_off_axis(target, _native.asarray(indices), axis)
+    _native.scatter(ctx, target, values, index, axis, WRAP)
+
+
+def gather(x: Operand, /, axis: int, index: Operand, *, out: Out = None, ctx: Ctx = None) -> Array:
+    """With axis 1 of three: result[i, j, k] = x[i, index[i, j, k], k]."""
+    return _native.gather(ctx, out, x, index, axis, WRAP)
+
+
+def index_select(
+    x: Operand, /, axis: int, index: Operand, *, out: Out = None, ctx: Ctx = None
+) -> Array:
+    """With axis 1 of three: result[i, j, k] = x[i, index[j], k]."""
+    return _native.index_select(ctx, out, x, index, axis, WRAP)
+
+
+def _updated(
+    update: Callable[..., None],
+    x: Operand,
+    axis: int,
+    index: Operand,
+    source: Operand,
+    out: Out,
+    ctx: Ctx,
+) -> Array:
+    """Works on a copy unless out is x, so that a bad index leaves `out` as it was."""
+    target = _native.asoutput(out) if out is x else copy(x, ctx=ctx)
+    update(ctx, target, source, index, axis, WRAP)
+    return target if out is None else copy(target, out=out, ctx=ctx)
+
+
+def _trimmed(source: Operand, index: Operand) -> Operand:
+    """PyTorch lets the source be larger than the index."""
+    array, shape = _native.asarray(source), _native.asarray(index).shape
+    return array[tuple(map(slice, shape))] if array.ndim == len(shape) else source
+
+
+def scatter(
+    x: Operand, /, axis: int, index: Operand, src: Operand, *, out: Out = None, ctx: Ctx = None
+) -> Array:
+    """x with, for axis 1 of three, [i, index[i, j, k], k] = src[i, j, k]. The last write wins."""
+    return _updated(_native.scatter, x, axis, index, _trimmed(src, index), out, ctx)
+
+
+def scatter_add(
+    x: Operand, /, axis: int, index: Operand, src: Operand, *, out: Out = None, ctx: Ctx = None
+) -> Array:
+    """As scatter, but it adds, in row-major order."""
+    return _updated(_native.scatter_add, x, axis, index, _trimmed(src, index), out, ctx)
+
+
+def index_add(
+    x: Operand, /, axis: int, index: Operand, source: Operand, *, out: Out = None, ctx: Ctx = None
+) -> Array:
+    """x with, for axis 1 of three, [i, index[j], k] += source[i, j, k]."""
+    return _updated(_native.index_add, x, axis, index, source, out, ctx)

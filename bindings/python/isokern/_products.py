@@ -1,0 +1,88 @@
+"""Matrix products, dense and quantized."""
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _native
+from ._arguments import as_dtype, promote
+from ._context import Ctx
+from ._types import Array, Operand, Out
+
+
+def matmul(
+    a: Operand, b: Operand, /, out: Out = None, *, dtype: DTypeLike | None = None, ctx: Ctx = None
+) -> Array:
+    """a @ b. A wider dtype, such as int32 for int8, keeps the sums without casting the inputs."""
+    if dtype is not None:
+        a, b = promote(ctx, a, b)
+        have, wanted = _native.result_type(a), np.dtype(dtype)
+        widens = wanted.itemsize > have.itemsize and _kind(have.kind) == _kind(wanted.kind)
+        if not widens:
+            a, b, dtype = as_dtype(a, dtype, ctx), as_dtype(b, dtype, ctx), None
+    return _native.matmul(ctx, out, a, b, dtype)
+
+
+def _kind(letter: str) -> str:
+    return {"u": "i", "V": "f"}.get(letter, letter)  # ml_dtypes' floats are of kind V
+
+
+def addmm(
+    c: Operand,
+    a: Operand,
+    b: Operand,
+    /,
+    *,
+    beta: Operand = 1,
+    alpha: Operand = 1,
+    out: Out = None,
+    ctx: Ctx = None,
+) -> Array:
+    """beta * c + alpha * (a @ b), rounded once. If beta is 0, c is not read."""
+    return _native.addmm(ctx, out, a, b, c, alpha, beta, 0)
+
+
+def quantize(
+    w: Operand,
+    /,
+    group_size: int = 64,
+    bits: int = 4,
+    *,
+    out: tuple[Out, Out, Out] | None = None,
+    ctx: Ctx = None,
+) -> tuple[Array, Array, Array]:
+    """The packed codes, scales and biases of MLX's affine format, in groups along the last axis."""
+    return _native.quantize(ctx, (None,) * 3 if out is None else out, w, group_size, bits)
+
+
+def dequantize(
+    w: Operand,
+    /,
+    scales: Operand,
+    biases: Operand,
+    group_size: int = 64,
+    bits: int = 4,
+    *,
+    out: Out = None,
+    ctx: Ctx = None,
+) -> Array:
+    """The weights that packed codes stand for."""
+    return _native.dequantize(ctx, out, w, scales, biases, group_size, bits)
+
+
+def quantized_matmul(
+    x: Operand,
+    w: Operand,
+    /,
+    scales: Operand,
+    biases: Operand,
+    transpose: bool = True,
+    group_size: int = 64,
+    bits: int = 4,
+    *,
+    out: Out = None,
+    ctx: Ctx = None,
+) -> Array:
+    """x @ dequantize(w).T, or without the transpose; the weights are never unpacked whole."""
+    x, scales, biases = promote(ctx, x, scales, biases)
+    flags = _native.QUANTIZE_TRANSPOSED if transpose else 0
+    return _native.quantized_matmul(ctx, out, x, w, scales, biases, group_size, bits, flags)

@@ -1,0 +1,80 @@
+"""MLX's counter-based random streams. There is no global state: each draw takes a key.
+
+A key is two uint32. Keys of shape [..., 2] are a batch, whose axes lead the result's.
+"""
+
+from operator import index
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _native
+from ._arguments import as_tuple
+from ._context import Ctx
+from ._types import Array, Ints, Operand, Out
+
+__all__ = ["bits", "key", "normal", "split", "uniform"]
+
+
+def _batched(key: Operand, shape: Ints) -> tuple[int, ...]:
+    return _native.asarray(key).shape[:-1] + as_tuple(shape)
+
+
+def key(seed: int) -> Array:
+    """The key of a seed from 0 to 2^64 - 1."""
+    if not 0 <= index(seed) < 2**64:
+        raise ValueError(f"seed is {seed}, but must be from 0 to 2^64 - 1")
+    return np.array(_native.random_key(index(seed)), np.uint32)
+
+
+def split(key: Operand, num: int = 2, *, out: Out = None, ctx: Ctx = None) -> Array:
+    """New keys, of shape [num, 2]."""
+    return _native.random_split(ctx, out, key, _batched(key, (num, 2)), np.uint32)
+
+
+def bits(
+    shape: Ints = (),
+    dtype: DTypeLike = np.uint32,
+    *,
+    key: Operand,
+    out: Out = None,
+    ctx: Ctx = None,
+) -> Array:
+    """Random bits in an unsigned dtype."""
+    return _native.random_bits(ctx, out, key, _batched(key, shape), dtype)
+
+
+def uniform(
+    low: float = 0,
+    high: float = 1,
+    shape: Ints = (),
+    dtype: DTypeLike = np.float32,
+    key: Operand | None = None,
+    *,
+    out: Out = None,
+    ctx: Ctx = None,
+) -> Array:
+    """Uniform values in [low, high); never high, even after rounding."""
+    key = _required(key)
+    return _native.random_uniform(ctx, out, key, _batched(key, shape), dtype, low, high)
+
+
+def normal(
+    shape: Ints = (),
+    dtype: DTypeLike = np.float32,
+    loc: float = 0,
+    scale: float = 1,
+    key: Operand | None = None,
+    *,
+    out: Out = None,
+    ctx: Ctx = None,
+) -> Array:
+    """Normal values of mean loc and standard deviation scale. All are finite."""
+    key = _required(key)
+    return _native.random_normal(ctx, out, key, _batched(key, shape), dtype, loc, scale)
+
+
+def _required(key: Operand | None) -> Operand:
+    if key is None:
+        raise TypeError("there is no global generator: pass key=isokern.random.key(seed)")
+    return key

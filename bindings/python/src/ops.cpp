@@ -1,0 +1,333 @@
+// Every op that is not elementwise. Most take operands that the Python layer has already promoted.
+#include "ndarray.h"
+#include "promotion.h"
+#include "result.h"
+#include <algorithm>
+#include <deque>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/vector.h>
+
+namespace {
+
+using nb::handle;
+using Axes = std::vector<int32_t>;
+using Extents = std::vector<int64_t>;
+using Pair = std::array<int64_t, 2>;
+
+template <class Item> int32_t count(const std::vector<Item> &items) {
+    return static_cast<int32_t>(items.size());
+}
+
+ik_shape to_shape(const Extents &extents) {
+    if (count(extents) > IK_MAX_NDIM)
+        fail(PyExc_ValueError, "a shape has at most %d axes, not %d", IK_MAX_NDIM, count(extents));
+    ik_shape shape = {count(extents)};
+    std::copy(extents.begin(), extents.end(), shape.extents);
+    return shape;
+}
+
+// As in PyTorch, a channels-last image gives a channels-last result.
+const ik_tensor *if_channels_last(const Operand &x) {
+    const int64_t *step = x->strides;
+    const bool is_last = x->ndim == 4 && step[1] == 1 && step[1] < step[3] && step[3] <= step[2] &&
+                         step[2] <= step[0];
+    static constexpr int64_t strides[] = {4, 1, 3, 2};
+    static constexpr ik_tensor channels_last = {nullptr, IK_F32, 4, nullptr, strides};
+    return is_last ? &channels_last : nullptr;
+}
+
+/* Layout */
+
+nb::object reshape(handle ctx, handle out, handle value, const Extents &shape, bool column_major) {
+    const Operand x(value);
+    return Result(context_of(ctx), out, x->dtype, to_shape(shape))
+        .compute(ik_reshape, x, column_major ? IK_COLUMN_MAJOR : IK_ROW_MAJOR);
+}
+
+nb::object transpose(handle ctx, handle out, handle value, const Axes &axes) {
+    const Operand x(value);
+    ik_strided_view view;
+    check(ik_transpose_view(&view, x, count(axes), axes.data()));
+    return Result(context_of(ctx), out, x->dtype, to_shape({view.shape, view.shape + view.ndim}))
+        .compute(ik_transpose, x, count(axes), axes.data());
+}
+
+nb::object broadcast_in_dim(handle ctx, handle out, handle value, const Extents &shape,
+                            const Axes &axes) {
+    const Operand x(value);
+    return Result(context_of(ctx), out, x->dtype, to_shape(shape))
+        .compute(ik_broadcast_in_dim, x, count(axes), axes.data());
+}
+
+nb::object copy(handle context, handle out, handle value, const Extents &shape, handle dtype) {
+    const ik_context *ctx = context_of(context);
+    const Operand x(value, dtype_from_numpy(dtype), ctx);
+    return Result(ctx, out, x->dtype, to_shape(shape)).compute(x->ndim ? ik_copy : ik_fill, x);
+}
+
+nb::object concatenate(handle context, handle out, const nb::list &values, int32_t axis,
+                       handle dtype) {
+    const ik_context *ctx = context_of(context);
+    const ik_dtype common = dtype_from_numpy(dtype);
+    std::deque<Operand> operands;
+    std::vector<ik_tensor> tensors;
+    for (const handle value : values)
+        tensors.push_back(operands.emplace_back(value, common, ctx).get());
+    const ik_shape shape = shape_from(ik_concatenate_shape, count(tensors), tensors.data(), axis);
+    return Result(ctx, out, common, shape, if_channels_last(operands[0]))
+        .compute(ik_concatenate, count(tensors), tensors.data(), axis);
+}
+
+template <auto Function, auto Shape>
+nb::object diagonal(handle ctx, handle out, handle value, int32_t first, int32_t second) {
+    const Operand x(value);
+    return Result(context_of(ctx), out, x->dtype, shape_from(Shape, x, first, second))
+        .compute(Function, x, first, second);
+}
+
+template <auto Function>
+nb::object triangle(handle ctx, handle out, handle value, int32_t row, int32_t column, int64_t k) {
+    const Operand x(value);
+    return Result(context_of(ctx), out, x->dtype, x.shape()).compute(Function, x, row, column, k);
+}
+
+/* Indexing */
+
+nb::object gather(handle ctx, handle out, handle value, handle indices, int32_t axis,
+                  uint32_t flags) {
+    const Operand x(value), index(indices);
+    return Result(context_of(ctx), out, x->dtype, index.shape())
+        .compute(ik_gather, x, index, axis, flags);
+}
+
+nb::object index_select(handle ctx, handle out, handle value, handle indices, int32_t axis,
+                        uint32_t flags) {
+    const Operand x(value), index(indices);
+    return Result(context_of(ctx), out, x->dtype, shape_from(ik_index_select_shape, x, index, axis))
+        .compute(ik_index_select, x, index, axis, flags);
+}
+
+template <auto Function>
+void update(handle context, handle out, handle values, handle indices, int32_t axis,
+            uint32_t flags) {
+    const ik_context *ctx = context_of(context);
+    const Operand target(out, Operand::output), index(indices);
+    run(Function, ctx, target, Operand(values, target->dtype, ctx), index, axis, flags);
+}
+
+/* Reductions, scans, sorting and normalisation */
+
+nb::object reduce(handle ctx, int op, handle out, handle value, const Axes &axes, uint32_t flags,
+                  handle dtype) {
+    const Operand x(value);
+    const ik_shape shape = shape_from(ik_reduce_shape, x, count(axes), axes.data(), flags);
+    return Result(context_of(ctx), out, dtype_from_numpy(dtype), shape)
+        .compute_op(ik_reduce, op, x, count(axes), axes.data(), flags);
+}
+
+nb::object arg_reduce(handle ctx, int op, handle out, handle value, int32_t axis, uint32_t flags) {
+    const Operand x(value);
+    return Result(context_of(ctx), out, IK_I64, shape_from(ik_reduce_shape, x, 1, &axis, flags))
+        .compute_op(ik_arg_reduce, op, x, axis, flags);
+}
+
+nb::object scan(handle ctx, int op, handle out, handle value, int32_t axis, uint32_t flags,
+                handle dtype) {
+    const Operand x(value);
+    return Result(context_of(ctx), out, dtype_from_numpy(dtype), x.shape())
+        .compute_op(ik_scan, op, x, axis, flags);
+}
+
+template <auto Function> nb::object along_axis(handle ctx, handle out, handle value, int32_t axis) {
+    const Operand x(value);
+    const ik_dtype dtype = Function == ik_argsort ? IK_I64 : x->dtype;
+    return Result(context_of(ctx), out, dtype, x.shape()).compute(Function, x, axis);
+}
+
+template <auto Function>
+nb::object normalize(handle ctx, handle out, handle value, handle gain, handle offset, double eps) {
+    const Operand x(value), weight(gain, Operand::optional_input),
+        bias(offset, Operand::optional_input);
+    return Result(context_of(ctx), out, x->dtype, x.shape())
+        .compute(Function, x, weight, bias, eps);
+}
+
+/* Matmul and convolution */
+
+// `accumulator` is None, or a wider dtype for the result.
+nb::object matmul(handle context, handle out, handle first, handle second, handle accumulator) {
+    const ik_context *ctx = context_of(context);
+    Operand a(first), b(second);
+    const ik_shape shape = shape_from(ik_matmul_shape, a, b);
+    const ik_dtype dtype = Promotion(a, b).dtype();
+    a.convert(dtype == IK_BOOL ? IK_F32 : dtype, ctx);
+    b.convert(a->dtype, ctx);
+    if (dtype == IK_BOOL) {
+        const Operand counts(Result(ctx, nb::none(), IK_F32, shape).compute(ik_matmul, a, b));
+        return Result(ctx, out, IK_BOOL, shape).compute(ik_cast, counts, 0);
+    }
+    return Result(ctx, out, accumulator.is_none() ? dtype : dtype_from_numpy(accumulator), shape)
+        .compute(ik_matmul, a, b);
+}
+
+nb::object addmm(handle context, handle out, handle first, handle second, handle addend,
+                 handle product_scale, handle addend_scale, uint32_t flags) {
+    const ik_context *ctx = context_of(context);
+    Operand a(first), b(second), c(addend, Operand::promoted_input);
+    Operand alpha(product_scale, Operand::promoted_input),
+        beta(addend_scale, Operand::promoted_input);
+    Promotion promotion(a, b);
+    for (const Operand *operand : {&c, &alpha, &beta})
+        promotion.add(*operand);
+    const ik_dtype dtype = promotion.dtype();
+    for (Operand *operand : {&a, &b, &c, &alpha, &beta})
+        operand->convert(dtype, ctx);
+    return Result(ctx, out, dtype, shape_from(ik_matmul_shape, a, b))
+        .compute(ik_addmm, a, b, c, alpha, beta, flags);
+}
+
+// In 1-D, the second of each pair is unused.
+template <auto Function1d, auto Function2d, auto Shape>
+nb::object convolve(handle ctx, handle out, handle value, handle filters, handle offsets,
+                    const std::array<Pair, 4> &steps, int64_t groups) {
+    const Operand x(value), weight(filters), bias(offsets, Operand::optional_input);
+    const auto &[stride, padding, dilation, output_padding] = steps;
+    const ik_conv_options options = {sizeof options,  stride.data(),         padding.data(),
+                                     dilation.data(), output_padding.data(), groups};
+    return Result(context_of(ctx), out, x->dtype, shape_from(Shape, x, weight, &options),
+                  if_channels_last(x))
+        .compute(x->ndim == 3 ? Function1d : Function2d, x, weight, bias, &options);
+}
+
+/* Pooling and resizing */
+
+template <auto Function>
+nb::object pool(handle ctx, handle out, handle value, Pair kernel, Pair stride, Pair padding) {
+    const Operand x(value);
+    const ik_pool_options options = {
+        sizeof options, {kernel[0], kernel[1]}, {stride[0], stride[1]}, {padding[0], padding[1]}};
+    return Result(context_of(ctx), out, x->dtype, shape_from(ik_pool2d_shape, x, &options),
+                  if_channels_last(x))
+        .compute(Function, x, &options);
+}
+
+nb::object upsample_nearest(handle ctx, handle out, handle value, const Extents &shape) {
+    const Operand x(value);
+    return Result(context_of(ctx), out, x->dtype, to_shape(shape), if_channels_last(x))
+        .compute(x->ndim == 3 ? ik_upsample_nearest1d : ik_upsample_nearest2d, x);
+}
+
+nb::object upsample_bilinear(handle ctx, handle out, handle value, const Extents &shape,
+                             std::array<double, 2> scale, uint32_t flags) {
+    const Operand x(value);
+    const ik_upsample_options options = {sizeof options, {scale[0], scale[1]}, flags};
+    return Result(context_of(ctx), out, x->dtype, to_shape(shape), if_channels_last(x))
+        .compute(ik_upsample_bilinear2d, x, &options);
+}
+
+/* Quantization */
+
+// C would take 0 for the default.
+ik_quantize_options quantize_options(int32_t group_size, int32_t bits) {
+    if (group_size == 0 || bits == 0)
+        fail(PyExc_ValueError, "group_size is %d and bits is %d, but neither may be 0", group_size,
+             bits);
+    return {sizeof(ik_quantize_options), bits, group_size};
+}
+
+nb::tuple quantize(handle context, std::array<handle, 3> out, handle value, int32_t group_size,
+                   int32_t bits) {
+    const ik_context *ctx = context_of(context);
+    const Operand x(value);
+    const ik_quantize_options options = quantize_options(group_size, bits);
+    ik_shape codes_shape, scales_shape;
+    check(ik_quantize_shape(&codes_shape, &scales_shape, x, &options));
+    const Result codes(ctx, out[0], IK_U32, codes_shape);
+    const Result scales(ctx, out[1], x->dtype, scales_shape),
+        biases(ctx, out[2], x->dtype, scales_shape);
+    run(ik_quantize, ctx, codes, scales, biases, x, &options);
+    return nb::make_tuple(codes.finish(), scales.finish(), biases.finish());
+}
+
+nb::object dequantize(handle ctx, handle out, handle packed, handle steps, handle anchors,
+                      int32_t group_size, int32_t bits) {
+    const Operand codes(packed), scales(steps), biases(anchors);
+    const ik_quantize_options options = quantize_options(group_size, bits);
+    return Result(context_of(ctx), out, scales->dtype,
+                  shape_from(ik_dequantize_shape, codes, &options))
+        .compute(ik_dequantize, codes, scales, biases, &options);
+}
+
+nb::object quantized_matmul(handle ctx, handle out, handle value, handle packed, handle steps,
+                            handle anchors, int32_t group_size, int32_t bits, uint32_t flags) {
+    const Operand x(value), codes(packed), scales(steps), biases(anchors);
+    const ik_quantize_options options = quantize_options(group_size, bits);
+    const ik_shape shape = shape_from(ik_quantized_matmul_shape, x, codes, &options, flags);
+    return Result(context_of(ctx), out, x->dtype, shape)
+        .compute(ik_quantized_matmul, x, codes, scales, biases, &options, flags);
+}
+
+/* Random numbers */
+
+std::array<uint32_t, 2> random_key(uint64_t seed) {
+    std::array<uint32_t, 2> key;
+    check(ik_random_key(key.data(), seed));
+    return key;
+}
+
+template <auto Function, class... Parameters>
+nb::object draw(handle ctx, handle out, handle keys, const Extents &shape, handle dtype,
+                Parameters... parameters) {
+    return Result(context_of(ctx), out, dtype_from_numpy(dtype), to_shape(shape))
+        .compute(Function, Operand(keys), parameters...);
+}
+
+} // namespace
+
+void define_ops(nb::module_ &module) {
+    define(module, "reshape", reshape);
+    define(module, "transpose", transpose);
+    define(module, "broadcast_in_dim", broadcast_in_dim);
+    define(module, "copy", copy);
+    define(module, "concatenate", concatenate);
+    define(module, "extract_diagonal", diagonal<ik_extract_diagonal, ik_extract_diagonal_shape>);
+    define(module, "embed_diagonal", diagonal<ik_embed_diagonal, ik_embed_diagonal_shape>);
+    define(module, "tril", triangle<ik_tril>);
+    define(module, "triu", triangle<ik_triu>);
+
+    define(module, "gather", gather);
+    define(module, "index_select", index_select);
+    define(module, "scatter", update<ik_scatter>);
+    define(module, "scatter_add", update<ik_scatter_add>);
+    define(module, "index_add", update<ik_index_add>);
+
+    define(module, "reduce", reduce);
+    define(module, "arg_reduce", arg_reduce);
+    define(module, "scan", scan);
+    define(module, "sort", along_axis<ik_sort>);
+    define(module, "argsort", along_axis<ik_argsort>);
+    define(module, "softmax", along_axis<ik_softmax>);
+    define(module, "log_softmax", along_axis<ik_log_softmax>);
+    define(module, "layer_norm", normalize<ik_layer_norm>);
+    define(module, "rms_norm", normalize<ik_rms_norm>);
+
+    define(module, "matmul", matmul);
+    define(module, "addmm", addmm);
+    define(module, "conv", convolve<ik_conv1d, ik_conv2d, ik_conv_shape>);
+    define(module, "conv_transpose",
+           convolve<ik_conv_transpose1d, ik_conv_transpose2d, ik_conv_transpose_shape>);
+    define(module, "avg_pool2d", pool<ik_avg_pool2d>);
+    define(module, "max_pool2d", pool<ik_max_pool2d>);
+    define(module, "upsample_nearest", upsample_nearest);
+    define(module, "upsample_bilinear", upsample_bilinear);
+
+    define(module, "quantize", quantize);
+    define(module, "dequantize", dequantize);
+    define(module, "quantized_matmul", quantized_matmul);
+
+    define(module, "random_key", random_key);
+    define(module, "random_split", draw<ik_random_split>);
+    define(module, "random_bits", draw<ik_random_bits>);
+    define(module, "random_uniform", draw<ik_random_uniform, double, double>);
+    define(module, "random_normal", draw<ik_random_normal, double, double>);
+}

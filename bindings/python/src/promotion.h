@@ -1,0 +1,35 @@
+// NumPy's rules for the dtype in which operands meet.
+#pragma once
+
+#include "operand.h"
+
+enum class Kind { boolean, integer, floating, complex };
+
+inline Kind kind_of(ik_dtype dtype) {
+    return dtype == IK_BOOL  ? Kind::boolean
+           : dtype <= IK_I64 ? Kind::integer
+           : dtype <= IK_F64 ? Kind::floating
+                             : Kind::complex;
+}
+
+inline bool is_signed(ik_dtype dtype) { return dtype >= IK_I8 && dtype <= IK_I64; }
+
+// NumPy's "same_kind" casting, which applies between a result and `out`.
+bool casts_within_kind(ik_dtype from, ik_dtype to);
+
+class Promotion {
+  public:
+    Promotion() = default;
+    Promotion(const Operand &a, const Operand &b) {
+        add(a);
+        add(b);
+    }
+    void add(const Operand &operand);
+
+    // The first dtype, of kind `least` or higher, that holds the values of every operand.
+    ik_dtype dtype(Kind least = Kind::boolean) const;
+
+  private:
+    uint32_t present = 0; // a bit for each dtype of an array
+    Kind array_kind = Kind::boolean, weak_kind = Kind::boolean;
+};

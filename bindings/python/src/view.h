@@ -1,0 +1,10 @@
+// A view of memory that a Python object keeps alive.
+#pragma once
+
+#include "module.h"
+
+struct View {
+    ik_strided_view layout; // its own copy: another thread may reshape the owner during a call
+    nb::object owner;
+    bool writable = false;
+};
