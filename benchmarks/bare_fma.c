@@ -6,7 +6,8 @@
 enum { CHAINS = VEC_REGISTERS * 3 / 4, STEPS = 4096 };
 
 double BARE_FMA(void) {
-    static volatile float opaque = 0.5F; /* so that the compiler can neither merge nor drop chains */
+    static volatile float opaque =
+        0.5F; /* so that the compiler can neither merge nor drop chains */
     const vf32 factor = SPLAT(vf32, opaque);
     vf32 sums[CHAINS];
     IK_UNROLL

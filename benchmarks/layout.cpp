@@ -49,8 +49,8 @@ void add_concatenate(int32_t count, int64_t rows, int64_t columns, int32_t axis)
         parts.reserve(count);
         inputs.reserve(count);
         for (int32_t i = 0; i < count; i++)
-            inputs.push_back(*static_cast<const ik_tensor *>(
-                parts.emplace_back(IK_F32, Shape{rows, columns})));
+            inputs.push_back(
+                *static_cast<const ik_tensor *>(parts.emplace_back(IK_F32, Shape{rows, columns})));
         Shape shape{rows, columns};
         shape[axis] *= count;
         const bench::Tensor out(IK_F32, shape);

@@ -70,7 +70,7 @@ ik_status ik_to_dlpack_untyped(void *dl_tensor, int64_t *strides, const ik_tenso
     if (!dl_tensor || (!strides && view.ndim > 0))
         return IK_FAIL(function, IK_INVALID_ARGUMENT, "%s is NULL", dl_tensor ? "strides" : "out");
     int64_t row_major = 1;
-    for (int32_t axis = view.ndim - 1; axis >= 0; axis--) {
+    for (int32_t axis = view.ndim; axis-- > 0;) {
         strides[axis] = tensor->strides ? tensor->strides[axis] : row_major;
         row_major *= ik_max(view.shape[axis], 1);
     }

@@ -43,7 +43,6 @@ static ik_onednn_plan *find(const ik_onednn_problem *problem, uint64_t hash) {
     ik_onednn_plan *plan = NULL;
     pthread_mutex_lock(&searching);
     for (entry *e = entries; !plan && e < entries + IK_ONEDNN_CACHED_PLANS && e->plan; e++) {
-        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is meant. */
         if (e->hash == hash && memcmp(&e->plan->problem, problem, sizeof *problem) == 0) {
             plan = e->plan;
             e->last_use = ++uses;

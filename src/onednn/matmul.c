@@ -49,7 +49,8 @@ static ik_onednn_operand describe(const ik_view *const *views, int32_t k, const 
     ik_onednn_operand operand = {.dtype = views[k]->dtype};
     for (int32_t i = batch->ndim - 1; i >= 0; i--) {
         const ik_loop_axis *axis = &batch->axes[i];
-        ik_onednn_add_axis(&operand, axis->steps[k] == 0 && k != C ? 1 : axis->extent, axis->steps[k]);
+        ik_onednn_add_axis(&operand, axis->steps[k] == 0 && k != C ? 1 : axis->extent,
+                           axis->steps[k]);
     }
     ik_onednn_add_axis(&operand, rows->extent, rows->steps[k]);
     ik_onednn_add_axis(&operand, columns->extent, columns->steps[k]);

@@ -84,8 +84,8 @@ IK_INLINE vu16 vf32_to_f16(vf32 v);
 #define SELECT(mask, yes, no) ((__typeof__(yes))vec_select((vu8)(mask), (vu8)(yes), (vu8)(no)))
 #define ANY(mask) vec_any((vu8)(mask))
 
-IK_INLINE vi32 vf32_is_nan(vf32 x) { return x != x; } /* NOLINT(misc-redundant-expression) */
-IK_INLINE vi64 vf64_is_nan(vf64 x) { return x != x; } /* NOLINT(misc-redundant-expression) */
+IK_INLINE vi32 vf32_is_nan(vf32 x) { return x != x; }
+IK_INLINE vi64 vf64_is_nan(vf64 x) { return x != x; }
 
 IK_INLINE vf32 vf32_abs(vf32 x) { return (vf32)((vi32)x & INT32_MAX); }
 IK_INLINE vf64 vf64_abs(vf64 x) { return (vf64)((vi64)x & INT64_MAX); }

@@ -82,7 +82,7 @@ START_TEST(a_refusal_names_the_first_value_and_writes_nothing) {
             EXPECT_ERROR(
                 ik_cast(ctx, IK_DENSE(out, IK_BOOL, ROWS, COLUMNS), &transposed, IK_CAST_CHECKED),
                 IK_INVALID_VALUE, "x[69, 1] is nan, which is not finite");
-            ck_assert_mem_eq(out, untouched, sizeof out);
+            EXPECT_BYTES(out, untouched, sizeof out);
         }
     }
 }

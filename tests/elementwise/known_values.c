@@ -109,7 +109,7 @@ START_TEST(a_moved_nan_keeps_its_bits_and_a_computed_one_does_not) {
     FOR_EACH_ISA(isa) {
         const ik_tensor *to = IK_DENSE(out, IK_F32, N), *from = IK_DENSE(x, IK_F32, N);
         EXPECT_OK(ik_unary(context_for(isa, 1), IK_RELU, to, from));
-        ck_assert_mem_eq(out, x, sizeof x);
+        EXPECT_BYTES(out, x, sizeof x);
         EXPECT_OK(ik_binary(context_for(isa, 1), IK_ADD, to, from, from));
         ck_assert(out[0] == 0x7fc00000 && out[N - 1] == 0x7fc00000);
     }
@@ -137,7 +137,7 @@ START_TEST(operands_broadcast) {
     ck_assert(shape.ndim == 2 && shape.extents[0] == 2 && shape.extents[1] == 3);
     EXPECT_OK(ik_where(NULL, to, &operands[1], &operands[0], &scalar));
     EXPECT_OK(ik_affine(NULL, to, to, &scalar, &scalar));
-    ck_assert_mem_eq(out, ((int16_t[]){22, 6, 22, 42, 6, 42}), sizeof out);
+    EXPECT_BYTES(out, ((int16_t[]){22, 6, 22, 42, 6, 42}), sizeof out);
     EXPECT_ERROR(ik_broadcast_shape(&shape, 2, (ik_tensor[]){*to, *IK_DENSE(out, IK_I16, 2)}),
                  IK_INVALID_SHAPE, "does not broadcast");
 }

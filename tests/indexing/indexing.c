@@ -16,10 +16,10 @@ START_TEST(duplicates_apply_in_order) {
         float set[] = {7, 7, 7}, added[] = {7, 7, 0};
         EXPECT_OK(ik_scatter(context_for(isa, 3), IK_DENSE(set, IK_F32, 3),
                              IK_DENSE(updates, IK_F32, 5), IK_DENSE(index, IK_U8, 5), 0, 0));
-        ck_assert_mem_eq(set, ((float[]){5, 7, -0x1p24F}), sizeof set);
+        EXPECT_BYTES(set, ((float[]){5, 7, -0x1p24F}), sizeof set);
         EXPECT_OK(ik_scatter_add(context_for(isa, 3), IK_DENSE(added, IK_F32, 3),
                                  IK_DENSE(updates, IK_F32, 5), IK_DENSE(index, IK_U8, 5), 0, 0));
-        ck_assert_mem_eq(added, ((float[]){12, 7, 0}), sizeof added);
+        EXPECT_BYTES(added, ((float[]){12, 7, 0}), sizeof added);
     }
 }
 END_TEST
@@ -33,12 +33,12 @@ START_TEST(flags_apply_in_order) {
         const ik_tensor *table = IK_DENSE(x, IK_I32, 3), *indices = IK_DENSE(index, IK_I64, 7);
         int32_t out[7];
         EXPECT_OK(ik_gather(ctx, IK_DENSE(out, IK_I32, 7), table, indices, 0, ALL_FLAGS));
-        ck_assert_mem_eq(out, ((int32_t[]){0, 30, 10, 10, 20, 30, 30}), sizeof out);
+        EXPECT_BYTES(out, ((int32_t[]){0, 30, 10, 10, 20, 30, 30}), sizeof out);
         EXPECT_OK(ik_gather(ctx, IK_DENSE(out, IK_I32, 7), table, indices, 0, IK_INDEX_CLAMP));
-        ck_assert_mem_eq(out, ((int32_t[]){30, 30, 10, 10, 10, 10, 30}), sizeof out);
+        EXPECT_BYTES(out, ((int32_t[]){30, 30, 10, 10, 10, 10, 30}), sizeof out);
         EXPECT_OK(ik_index_select(ctx, IK_DENSE(out, IK_I32, 4), table, IK_DENSE(huge, IK_U64, 4),
                                   0, ALL_FLAGS));
-        ck_assert_mem_eq(out, ((int32_t[]){0, 30, 30, 30}), 4 * sizeof out[0]);
+        EXPECT_BYTES(out, ((int32_t[]){0, 30, 30, 30}), 4 * sizeof out[0]);
     }
 }
 END_TEST
@@ -69,7 +69,7 @@ START_TEST(an_empty_axis_takes_sentinels_alone) {
                      IK_INVALID_INDEX, "index[2] is 0, but axis 0 of x has extent 0");
         EXPECT_OK(ik_gather(ctx, IK_DENSE(out, IK_F32, 2), empty, IK_DENSE(index, IK_I8, 2), 0,
                             IK_INDEX_SKIP_SENTINEL));
-        ck_assert_mem_eq(out, ((float[]){0, 0, 1}), sizeof out);
+        EXPECT_BYTES(out, ((float[]){0, 0, 1}), sizeof out);
     }
 }
 END_TEST
@@ -119,9 +119,9 @@ START_TEST(inputs_are_read_before_the_output_is_written) {
         int64_t a[] = {1, 2, 3, 0}, b[] = {1, 2, 3, 0};
         const ik_tensor *first = IK_DENSE(a, IK_I64, 4), *second = IK_DENSE(b, IK_I64, 4);
         EXPECT_OK(ik_scatter_add(context_for(isa, 1), first, first, first, 0, 0));
-        ck_assert_mem_eq(a, ((int64_t[]){1, 3, 5, 3}), sizeof a);
+        EXPECT_BYTES(a, ((int64_t[]){1, 3, 5, 3}), sizeof a);
         EXPECT_OK(ik_gather(context_for(isa, 1), second, second, second, 0, 0));
-        ck_assert_mem_eq(b, ((int64_t[]){2, 3, 0, 1}), sizeof b);
+        EXPECT_BYTES(b, ((int64_t[]){2, 3, 0, 1}), sizeof b);
     }
 }
 END_TEST

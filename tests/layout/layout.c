@@ -10,16 +10,16 @@ START_TEST(triangles_take_any_offset) {
         const ik_context *ctx = context_for(isa, 1);
         for (int32_t row_axis = 0; row_axis < 2; row_axis++) {
             EXPECT_OK(ik_tril(ctx, out, in, row_axis, !row_axis, INT64_MAX));
-            ck_assert_mem_eq(y, x, sizeof y);
+            EXPECT_BYTES(y, x, sizeof y);
             EXPECT_OK(ik_tril(ctx, out, in, row_axis, !row_axis, INT64_MIN));
-            ck_assert_mem_eq(y, zeros, sizeof y);
+            EXPECT_BYTES(y, zeros, sizeof y);
             EXPECT_OK(ik_triu(ctx, out, in, row_axis, !row_axis, INT64_MIN));
-            ck_assert_mem_eq(y, x, sizeof y);
+            EXPECT_BYTES(y, x, sizeof y);
             EXPECT_OK(ik_triu(ctx, out, in, row_axis, !row_axis, INT64_MAX));
-            ck_assert_mem_eq(y, zeros, sizeof y);
+            EXPECT_BYTES(y, zeros, sizeof y);
         }
         EXPECT_OK(ik_triu(ctx, out, in, 0, 1, 1));
-        ck_assert_mem_eq(y, ((uint8_t[]){0, 2, 3, 0, 0, 6}), sizeof y);
+        EXPECT_BYTES(y, ((uint8_t[]){0, 2, 3, 0, 0, 6}), sizeof y);
     }
 }
 END_TEST
@@ -30,13 +30,13 @@ START_TEST(inputs_are_read_before_the_output_is_written) {
         uint8_t a[] = {1, 2, 3, 4, 5, 6};
         EXPECT_OK(ik_transpose(ctx, IK_DENSE(a, IK_U8, 3, 2), IK_DENSE(a, IK_U8, 2, 3), 2,
                                (int32_t[]){1, 0}));
-        ck_assert_mem_eq(a, ((uint8_t[]){1, 4, 2, 5, 3, 6}), sizeof a);
+        EXPECT_BYTES(a, ((uint8_t[]){1, 4, 2, 5, 3, 6}), sizeof a);
         EXPECT_OK(ik_slice_update(ctx, IK_DENSE(a, IK_U8, 6), IK_DENSE(a, IK_U8, 5), 1,
                                   &(ik_slice){1, 6, 1}));
-        ck_assert_mem_eq(a, ((uint8_t[]){1, 1, 4, 2, 5, 3}), sizeof a);
+        EXPECT_BYTES(a, ((uint8_t[]){1, 1, 4, 2, 5, 3}), sizeof a);
         const ik_tensor halves[] = {*IK_DENSE(a + 3, IK_U8, 3), *IK_DENSE(a, IK_U8, 3)};
         EXPECT_OK(ik_concatenate(ctx, IK_DENSE(a, IK_U8, 6), 2, halves, 0));
-        ck_assert_mem_eq(a, ((uint8_t[]){2, 5, 3, 1, 1, 4}), sizeof a);
+        EXPECT_BYTES(a, ((uint8_t[]){2, 5, 3, 1, 1, 4}), sizeof a);
     }
 }
 END_TEST

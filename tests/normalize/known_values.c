@@ -57,7 +57,7 @@ START_TEST(errors_name_the_value) {
     EXPECT_ERROR(
         ik_layer_norm(NULL, IK_SCALAR(result, IK_F32), IK_SCALAR(in, IK_F32), NULL, NULL, 1),
         IK_INVALID_AXIS, "rank 0");
-    ck_assert_mem_eq(result, in, sizeof in);
+    EXPECT_BYTES(result, in, sizeof in);
 }
 END_TEST
 

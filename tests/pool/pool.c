@@ -23,7 +23,7 @@ static void expect_pooled(pooling *pool, const float values[4], float bare, floa
                            IK_DENSE(x, IK_F32, 1, PLANES, 2, 2),
                            POOL({2 + 2 * pad, 2 + 2 * pad}, {0}, {pad, pad})));
             for (int32_t i = 0; i < PLANES; i++)
-                ck_assert_mem_eq(&out[i], pad ? &padded : &bare, sizeof(float));
+                EXPECT_BYTES(&out[i], pad ? &padded : &bare, sizeof(float));
         }
     }
 }
@@ -48,13 +48,13 @@ START_TEST(bilinear_values) {
     FOR_EACH_ISA(isa) {
         const ik_context *ctx = context_for(isa, 1);
         EXPECT_OK(ik_upsample_bilinear2d(ctx, out, in, NULL));
-        ck_assert_mem_eq(y, centred, sizeof y);
+        EXPECT_BYTES(y, centred, sizeof y);
         EXPECT_OK(ik_upsample_bilinear2d(ctx, out, in, UPSAMPLE({0}, IK_UPSAMPLE_ALIGN_CORNERS)));
-        ck_assert_mem_eq(y, aligned, sizeof y);
+        EXPECT_BYTES(y, aligned, sizeof y);
         EXPECT_OK(ik_upsample_bilinear2d(ctx, out, in, UPSAMPLE({1, 4})));
-        ck_assert_mem_eq(y, by_four, sizeof y);
+        EXPECT_BYTES(y, by_four, sizeof y);
         EXPECT_OK(ik_upsample_bilinear2d(ctx, out, IK_DENSE(extremes, IK_F32, 1, 1, 1, 4), NULL));
-        ck_assert_mem_eq(y, extremes, sizeof y);
+        EXPECT_BYTES(y, extremes, sizeof y);
     }
 }
 END_TEST

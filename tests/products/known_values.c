@@ -23,7 +23,7 @@ START_TEST(an_empty_sum_is_zero) {
     float out[] = {NAN, NAN, NAN, NAN, NAN, NAN};
     EXPECT_OK(ik_matmul(context_of(_i), IK_DENSE(out, IK_F32, 2, 3), IK_DENSE(NULL, IK_F32, 2, 0),
                         IK_DENSE(NULL, IK_F32, 0, 3)));
-    ck_assert_mem_eq(out, (float[6]){0}, sizeof out);
+    EXPECT_BYTES(out, (float[6]){0}, sizeof out);
 }
 END_TEST
 
@@ -52,7 +52,7 @@ START_TEST(a_dilated_transposed_convolution) {
         context_of(_i), IK_DENSE(out, IK_F32, 1, 1, 4), IK_DENSE(x, IK_F32, 1, 1, 3),
         IK_DENSE(weight, IK_F32, 1, 1, 2), NULL,
         OPTIONS(.padding = LIST(1), .dilation = LIST(2), .output_padding = LIST(1))));
-    ck_assert_mem_eq(out, ((float[]){20, 31, 2, 3}), sizeof out);
+    EXPECT_BYTES(out, ((float[]){20, 31, 2, 3}), sizeof out);
 }
 END_TEST
 

@@ -46,7 +46,7 @@ START_TEST(a_row_is_the_same_alone_and_in_a_batch) {
         EXPECT_OK(ik_matmul(context_for(isa, 2), IK_DENSE(together, IK_F32, M, N),
                             IK_DENSE(a, IK_F32, M, K), b));
         ck_assert(alone[0] == 0x1p24F);
-        ck_assert_mem_eq(alone, together[M - 1], sizeof alone);
+        EXPECT_BYTES(alone, together[M - 1], sizeof alone);
     }
 }
 END_TEST

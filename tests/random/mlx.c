@@ -7,16 +7,16 @@
 START_TEST(keys_and_splits) {
     uint32_t words[IK_COUNT(mlx_batched_split)] = {0};
     EXPECT_OK(ik_random_key(words, MLX_SEED));
-    ck_assert_mem_eq(words, mlx_key, sizeof mlx_key);
+    EXPECT_BYTES(words, mlx_key, sizeof mlx_key);
     FOR_EACH_ISA(isa) {
         const ik_context *ctx = context_for(isa, 1);
         EXPECT_OK(ik_random_split(ctx, IK_DENSE(words, IK_U32, 3, 2), KEY));
-        ck_assert_mem_eq(words, mlx_split, sizeof mlx_split);
+        EXPECT_BYTES(words, mlx_split, sizeof mlx_split);
         EXPECT_OK(ik_random_bits(ctx, IK_DENSE(words, IK_U8, sizeof mlx_split), KEY));
-        ck_assert_mem_eq(words, mlx_split, sizeof mlx_split);
+        EXPECT_BYTES(words, mlx_split, sizeof mlx_split);
         EXPECT_OK(ik_random_split(ctx, IK_DENSE(words, IK_U32, 3, 2, 2),
                                   IK_DENSE(mlx_split, IK_U32, 3, 2)));
-        ck_assert_mem_eq(words, mlx_batched_split, sizeof mlx_batched_split);
+        EXPECT_BYTES(words, mlx_batched_split, sizeof mlx_batched_split);
     }
 }
 END_TEST
@@ -26,7 +26,7 @@ static void expect_uniforms(const void *expected, ik_dtype dtype, double low, do
     FOR_EACH_ISA(isa) {
         EXPECT_OK(ik_random_uniform(context_for(isa, 1), IK_DENSE(out, dtype, MLX_COUNT), KEY, low,
                                     high));
-        ck_assert_mem_eq(out, expected, MLX_COUNT * ik_size_of(dtype));
+        EXPECT_BYTES(out, expected, MLX_COUNT * ik_size_of(dtype));
     }
 }
 
@@ -62,9 +62,9 @@ START_TEST(the_zero_key) {
     static const float normal[] = {1.8160871F, -0.4826230F, 0.3398893F};
     float out[4];
     EXPECT_OK(ik_random_split(NULL, IK_DENSE(out, IK_U32, 2, 2), IK_DENSE(key, IK_U32, 2)));
-    ck_assert_mem_eq(out, split, sizeof split);
+    EXPECT_BYTES(out, split, sizeof split);
     EXPECT_OK(ik_random_uniform(NULL, IK_DENSE(out, IK_F32, 3), IK_DENSE(key, IK_U32, 2), 0, 1));
-    ck_assert_mem_eq(out, uniform, sizeof uniform);
+    EXPECT_BYTES(out, uniform, sizeof uniform);
     EXPECT_OK(ik_random_normal(NULL, IK_DENSE(out, IK_F32, 3), IK_DENSE(key, IK_U32, 2), 0, 1));
     for (int32_t i = 0; i < 3; i++)
         ck_assert_float_eq_tol(out[i], normal[i], 5e-7F);

@@ -85,7 +85,7 @@ START_TEST(a_key_can_be_split_onto_itself) {
     uint32_t keys[400] = {5, 6}, expected[400];
     EXPECT_OK(ik_random_split(NULL, IK_DENSE(expected, IK_U32, 200, 2), IK_DENSE(keys, IK_U32, 2)));
     EXPECT_OK(ik_random_split(NULL, IK_DENSE(keys, IK_U32, 200, 2), IK_DENSE(keys, IK_U32, 2)));
-    ck_assert_mem_eq(keys, expected, sizeof keys);
+    EXPECT_BYTES(keys, expected, sizeof keys);
 }
 END_TEST
 

@@ -6,7 +6,7 @@ static float in[6] = {1, 2, 3, 4, 5, 6}, result[6];
 #define X IK_DENSE(in, IK_F32, 2, 3)
 #define OUT(dtype, ...) IK_DENSE(result, dtype, __VA_ARGS__)
 
-static void expect_nothing_written(void) { ck_assert_mem_eq(result, (float[6]){0}, sizeof result); }
+static void expect_nothing_written(void) { EXPECT_BYTES(result, (float[6]){0}, sizeof result); }
 
 START_TEST(bad_axes) {
     const ik_tensor *out = OUT(IK_F32, 2);

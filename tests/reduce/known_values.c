@@ -114,7 +114,7 @@ static void expect_scan(ik_scan_op op, int64_t n, const float *lane, const float
                 context_for(isa, 1), op, &(ik_tensor){out, IK_F32, 2, shape, (int64_t[]){37, 1}},
                 &(ik_tensor){(void *)lane, IK_F32, 2, shape, (int64_t[]){1, 0}}, 0, 0));
             for (int64_t i = 0; i < n * lanes; i++)
-                ck_assert_mem_eq(&out[i / lanes][i % lanes], &expected[i / lanes], sizeof(float));
+                EXPECT_BYTES(&out[i / lanes][i % lanes], &expected[i / lanes], sizeof(float));
         }
     }
 }
@@ -150,7 +150,7 @@ START_TEST(rank_64) {
     ck_assert_int_eq(reduced.ndim, 63);
     EXPECT_OK(ik_reduce(NULL, IK_SUM, &(ik_tensor){sums, IK_C64, reduced.ndim, reduced.extents}, &x,
                         1, (int32_t[]){63}, 0));
-    ck_assert_mem_eq(sums, ((ik_c64[]){{4, 6}, {12, 14}}), sizeof sums);
+    EXPECT_BYTES(sums, ((ik_c64[]){{4, 6}, {12, 14}}), sizeof sums);
 }
 END_TEST
 

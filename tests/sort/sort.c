@@ -166,7 +166,7 @@ START_TEST(zeros_and_nans_keep_their_bits_and_order) {
         uint32_t out[7];
         EXPECT_OK(
             ik_sort(context_for(isa, 1), IK_DENSE(out, IK_F32, 7), IK_DENSE(x, IK_F32, 7), -1));
-        ck_assert_mem_eq(out, sorted, sizeof out);
+        EXPECT_BYTES(out, sorted, sizeof out);
     }
 }
 END_TEST

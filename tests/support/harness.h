@@ -5,6 +5,7 @@
 #include "cases/trial.h"
 #include "cases/values.h"
 #include <check.h>
+#include <string.h>
 
 #ifdef ADD_TESTS
 void ADD_TESTS(TCase *tests);
@@ -15,6 +16,8 @@ void ADD_TESTS(TCase *tests);
 #define EXPECT(condition, ...) ((condition) ? (void)0 : ck_abort_msg(__VA_ARGS__))
 
 #define EXPECT_OK(call) EXPECT((call) == IK_OK, "%s", ik_last_error())
+
+#define EXPECT_BYTES(actual, expected, size) EXPECT(memcmp((actual), (expected), (size)) == 0, "%s is not %s", #actual, #expected)
 
 /* The call fails with this status, and the message holds this text. */
 #define EXPECT_ERROR(call, status, text) expect_error((call), (status), (text), __FILE__, __LINE__)

@@ -31,9 +31,16 @@ struct ExchangeApi {
 constexpr uint64_t READ_ONLY = 1, IS_COPY = 2;
 
 void describe(View &view, const nb::dlpack::dltensor &source) {
+    // The library refuses misaligned data, which weights mapped from a file often are.
+    nb::dlpack::dltensor aligned = source;
+    const size_t excess = (reinterpret_cast<uintptr_t>(source.data) + source.byte_offset) % 8;
+    aligned.data = static_cast<char *>(source.data) + source.byte_offset - excess;
+    aligned.byte_offset = 0;
     ik_tensor tensor;
-    check(ik_from_dlpack_untyped(&tensor, &source));
+    check(ik_from_dlpack_untyped(&tensor, &aligned));
     check(ik_slice_view(&view.layout, &tensor, 0, nullptr));
+    view.layout.data = static_cast<char *>(view.layout.data) + excess;
+    view.misaligned = excess % (tensor.dtype == IK_C64 ? 4 : ik_dtype_size(tensor.dtype)) != 0;
     // PyTorch reads a memory format from strides that the library would set to 0.
     if (tensor.strides)
         std::copy_n(tensor.strides, tensor.ndim, view.layout.strides);

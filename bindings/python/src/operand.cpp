@@ -63,16 +63,16 @@ Operand::Operand(nb::handle value, ik_dtype dtype, const ik_context *ctx, Role r
 void Operand::view_input(nb::handle value) {
     if (!(is_ndarray(value) ? view_ndarray(view, value) : view_dlpack(view, value)))
         view_ndarray(view, native_ndarray(value));
+    else if (view.misaligned)
+        view_ndarray(view, native_ndarray(wrap_view(view)));
 }
 
 void Operand::view_output(nb::handle value) {
-    if (is_ndarray(value)) {
-        if (!view_ndarray(view, value))
-            fail(PyExc_ValueError, "%s", "the output is misaligned, or not in native byte order");
-    } else if (!view_dlpack(view, value)) {
+    if (!is_ndarray(value) && !view_dlpack(view, value))
         fail(PyExc_TypeError, "the output must be an array or a DLPack tensor, not %s",
              Py_TYPE(value.ptr())->tp_name);
-    }
+    if (is_ndarray(value) ? !view_ndarray(view, value) : view.misaligned)
+        fail(PyExc_ValueError, "%s", "the output is misaligned, or not in native byte order");
     if (!view.writable)
         fail(PyExc_ValueError, "%s", "the output is read-only");
 }

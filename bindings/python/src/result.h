@@ -6,8 +6,8 @@
 
 class Result {
   public:
-    // `out` may be None. A new array has the order of `like`'s axes; see Operand::allocate.
-    Result(const ik_context *ctx, nb::handle out, ik_dtype dtype, const ik_shape &shape,
+    // `destination` may be None. A new array has the order of `like`'s axes; see Operand::allocate.
+    Result(const ik_context *context, nb::handle destination, ik_dtype dtype, const ik_shape &shape,
            const ik_tensor *like = nullptr);
 
     operator const ik_tensor *() const { return is_direct ? given : created; }

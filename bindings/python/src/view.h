@@ -6,5 +6,5 @@
 struct View {
     ik_strided_view layout; // its own copy: another thread may reshape the owner during a call
     nb::object owner;
-    bool writable = false;
+    bool writable = false, misaligned = false;
 };

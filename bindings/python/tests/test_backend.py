@@ -17,6 +17,7 @@ EXPRESSIONS = [
     "(INDEX / 2, INDEX * 0.5, INDEX**2, INDEX.exp(), INDEX + X[:2, :2].double(), INDEX == 1.0)",
     "(X.bfloat16() * 1.001, X.half() + X, X.to(torch.int32), X.T.contiguous(), X.T.reshape(-1))",
     "((X > 0) & (X <= 1) | ~(X != 2), X.logical_not(), X.logical_xor(X), X.isnan())",
+    "(INDEX & (INDEX > 0), (INDEX - 2) & (INDEX < 3))",
     "(X.clamp(-1, 1), X.clamp(min=0), X.clamp_max(0), F.relu6(X), F.elu(X))",
     "(F.leaky_relu(X), F.gelu(X), F.gelu(X, approximate='tanh'))",
     "(X.where(X > 0, 2.0), X.T.masked_fill(X.T > 0, -torch.inf), X.tril(), X.triu(1))",
@@ -84,3 +85,15 @@ def test_other_ops_are_counted_or_refused():
     assert "2 aten.lgamma.default" in str(report)
     with pytest.raises(ik.torch.UnsupportedOpError, match="lgamma"), ik.torch.backend(strict=True):
         X.lgamma()
+
+
+def test_misaligned_weights_move_once():
+    layer = nn.Linear(6, 2)
+    expected = layer(X)
+    mapped = torch.frombuffer(bytearray(49), dtype=torch.float32, offset=1).view(2, 6)
+    layer.weight.data = mapped.copy_(layer.weight.data)
+    with torch.inference_mode(), ik.torch.backend(strict=True):
+        actual = layer(X)
+    torch.testing.assert_close(actual, expected)
+    assert layer.weight.data_ptr() % 4 == 0
+    assert not layer.weight.is_inference()

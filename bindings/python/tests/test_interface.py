@@ -52,7 +52,7 @@ def test_out_may_have_a_wider_dtype():
 
 def test_foreign_layouts_are_read_but_not_written():
     misaligned = np.zeros(17, np.uint8)[1:].view(np.float32)
-    for x in (np.zeros(4, ">f4"), misaligned):
+    for x in (np.zeros(4, ">f4"), misaligned, torch.from_numpy(misaligned)):
         assert_same(ik.add(x, 1), np.ones(4, np.float32))
         with pytest.raises(ValueError, match="misaligned, or not in native byte order"):
             ik.exp(x, out=x)

@@ -1,4 +1,4 @@
-//! The raw C API, as `scripts/record-api` reads it from the headers, which document it.
+//! The raw C API, as scripts/record-api reads it from the headers, which document it.
 #![allow(non_camel_case_types, missing_docs)]
 pub const IK_MAX_NDIM: u32 = 64;
 pub const IK_MAX_THREADS: u32 = 1024;

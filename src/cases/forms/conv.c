@@ -64,7 +64,8 @@ static ik_layer everyday_layer(const ik_case *c) {
     const int64_t channels = ik_min(side_of(c->recipe.size / 16, 2), 64);
     const int64_t weights = channels * channels * (axes == 2 ? 9 : 3);
     const int64_t side = side_of(PRODUCTS * c->recipe.size / weights, axes);
-    return (ik_layer){1, 1, channels, channels, {side, side}, {3, 3}, .padding = {1, 1}, .bias = true};
+    return (ik_layer){1,           1, channels, channels, {side, side}, {3, 3}, .padding = {1, 1},
+                      .bias = true};
 }
 
 static int64_t draw_often_1(ik_rng *rng, int64_t most) {

@@ -1,5 +1,5 @@
-#include "dispatch/entry.h"
 #include "onednn/conv.h"
+#include "dispatch/entry.h"
 #include "ops/catalogue.h"
 #include "ops/conv/geometry.h"
 #include "ops/conv/paths.h"
@@ -69,7 +69,8 @@ static ik_status convolve(ik_call *call, int32_t op, const ik_tensor *const tens
     IK_TRY(ik_view_output(call->name, &views[OUT], tensors[OUT], names[OUT]));
     for (int32_t k = X; k < count; k++)
         IK_TRY(ik_view_input(call->name, &views[k], tensors[k], names[k]));
-    IK_TRY(ik_check_product_dtypes(call->name, &ik_conv_family.ops[op], &views[OUT], &views[X], &views[WEIGHT]));
+    IK_TRY(ik_check_product_dtypes(call->name, &ik_conv_family.ops[op], &views[OUT], &views[X],
+                                   &views[WEIGHT]));
 
     const bool planes = op == IK_OP_CONV_2D || op == IK_OP_CONV_TRANSPOSE_2D;
     ik_conv conv = {.transposed = op >= IK_OP_CONV_TRANSPOSE_1D};

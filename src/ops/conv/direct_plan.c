@@ -67,9 +67,8 @@ static bool suits_pixels_in_lanes(const ik_direct_plan *plan) {
                  conv->outputs) +
         (ik_same_bits(conv->weight.dtype, plan->sums.dtype) ? 0 : packing * (double)conv->outputs);
     /* The lanes should be along the axis where out is dense, or the tile has to be transposed. */
-    const double transposing =
-        TRANSPOSE_COST * (double)(tile_pixels(plan) * conv->outputs) /
-        (double)ik_max(conv->inputs * ik_window_taps(conv), 1);
+    const double transposing = TRANSPOSE_COST * (double)(tile_pixels(plan) * conv->outputs) /
+                               (double)ik_max(conv->inputs * ik_window_taps(conv), 1);
     const bool channels_last = conv->out.steps[1] == ik_size_of(conv->out.dtype);
     return by_pixels + (channels_last ? transposing : 0) <
            by_channels + (channels_last ? 0 : transposing);

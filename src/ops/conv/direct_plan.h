@@ -1,5 +1,5 @@
-/* The direct path computes a tile of outputs as a matrix product of weights and a patch of x, taking
- * the taps a chunk at a time. One operand fills the vectors and the other is broadcast:
+/* The direct path computes a tile of outputs as a matrix product of weights and a patch of x,
+ * taking the taps a chunk at a time. One operand fills the vectors and the other is broadcast:
  *
  *     channels in the lanes   the weights are packed into panels, and the patch may have any layout
  *     pixels in the lanes     the patch is planar, and the weights are read where they lie

@@ -2,8 +2,8 @@
 #ifndef IK_OPS_CONV_MOVE_H
 #define IK_OPS_CONV_MOVE_H
 
-#include "core/kernels/conv.h"
 #include "core/context.h"
+#include "core/kernels/conv.h"
 
 /* Whether a cast from one to the other changes no bit. */
 static inline bool ik_same_bits(ik_dtype a, ik_dtype b) {

@@ -50,8 +50,9 @@ static bool is_pointwise(ik_gemm *gemm, ik_loop *batch, const ik_conv *conv) {
                                          [IK_GEMM_A] = conv->weight_group_step,
                                          [IK_GEMM_B] = conv->inputs * x->steps[1],
                                          [IK_GEMM_C] = conv->outputs * bias->steps[1]}});
-    ik_loop_push(batch, &(ik_loop_axis){
-                            conv->batch, {[IK_GEMM_OUT] = out->steps[0], [IK_GEMM_B] = x->steps[0]}});
+    ik_loop_push(
+        batch,
+        &(ik_loop_axis){conv->batch, {[IK_GEMM_OUT] = out->steps[0], [IK_GEMM_B] = x->steps[0]}});
     *gemm = (ik_gemm){{.m = conv->outputs,
                        .n = conv->axes[0].out * conv->axes[1].out,
                        .k = conv->inputs,

@@ -2,8 +2,8 @@
 #ifndef IK_OPS_CONV_TILES_H
 #define IK_OPS_CONV_TILES_H
 
-#include "core/kernels/conv.h"
 #include "core/context.h"
+#include "core/kernels/conv.h"
 
 /* From the slowest to the fastest. A channel is counted within its group. */
 enum { IMAGE, GROUP, ROW, COLUMN, CHANNEL, TILE_AXES };

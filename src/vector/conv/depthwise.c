@@ -102,7 +102,7 @@ IK_INLINE void convolve_with(const ik_conv *callers, sharing shared) {
 static void convolve(const ik_conv *conv) {
     const ik_conv_axis *w = &conv->axes[1];
     /* Only f32 is common enough to repay the code. */
-    const int64_t taps = DTYPE == IK_F32 && w->dilation == 1 ? w->taps : 0;
+    const int64_t taps = w->dilation == 1 && DTYPE == IK_F32 ? w->taps : 0;
     if (taps == 3 && w->stride == 1)
         convolve_with(conv, (sharing){3, 1});
     else if (taps == 3 && w->stride == 2)

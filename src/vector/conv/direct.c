@@ -1,5 +1,6 @@
-/* The microkernel of direct convolution. As in matmul, a tile of sums stays in registers for a whole
- * block of taps; here each tap's operands are found through tables, which costs two scalar loads. */
+/* The microkernel of direct convolution. As in matmul, a tile of sums stays in registers for a
+ * whole block of taps; here each tap's operands are found through tables, which costs two scalar
+ * loads. */
 #include "core/kernels/conv.h"
 #include "vector/matmul/lanes.h"
 

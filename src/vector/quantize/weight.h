@@ -5,7 +5,7 @@
 #include "vector/typed.h"
 
 /* Whether a narrow dtype is f16. The other is bf16. */
-static const bool is_f16 = DTYPE == IK_F16; /* NOLINT(misc-redundant-expression) */
+static const bool is_f16 = DTYPE == IK_F16;
 
 /* To the nearest value of the dtype. A NaN here has no bits below a bf16's, so it stays a NaN. */
 IK_INLINE vf32 round_to_dtype(vf32 x) {

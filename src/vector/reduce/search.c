@@ -118,6 +118,7 @@ static void search_columns(const ik_fold *shared) {
     } while (begin < fold.n);
     ik_found *found = fold.partials;
     for (int64_t j = 0; j < fold.outputs; j++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): each strip set it */
         found[j] = (ik_found){fold.first + (int64_t)((const row_number *)where)[j],
                               (uint64_t)((const key *)best)[j]};
 }

@@ -17,7 +17,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from .._context import Ctx
 from . import _layers, _moves, _pointwise, _reductions  # noqa: F401  They fill ROUTES.
-from ._routes import ROUTES, Route, as_array, as_tensor
+from ._routes import ROUTES, Route, as_output, as_tensor
 
 __all__ = ["Report", "UnsupportedOpError", "backend"]
 
@@ -70,6 +70,10 @@ class _Router(TorchDispatchMode):
         super().__init__()  # type: ignore[no-untyped-call]
         self.ctx, self.strict, self.report = ctx, strict, Report()
 
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # or each op would pay for a guard against torch.compile
+
     def __torch_dispatch__(
         self,
         op: OpOverload,
@@ -103,7 +107,7 @@ class _Router(TorchDispatchMode):
         kwargs: Mapping[str, Any],
     ) -> Any:
         if in_place:
-            route(self.ctx, *args, **kwargs, out=as_array(args[0]))
+            route(self.ctx, *args, **kwargs, out=as_output(args[0]))
             return args[0]
         result = route(self.ctx, *args, **kwargs)
         return tuple(map(as_tensor, result)) if isinstance(result, tuple) else as_tensor(result)

@@ -14,12 +14,12 @@ import isokern as ik
 from .. import _native
 from .._context import Ctx
 from .._types import Array, Out
-from ._routes import ROUTES, as_array, numpy_dtype, require, route
+from ._routes import ROUTES, as_array, as_output, numpy_dtype, require, route
 
 
 @route("copy_", "fill_")
 def assign(ctx: Ctx, target: Tensor, source: Any, non_blocking: bool = False) -> Tensor:
-    array = as_array(target)
+    array = as_output(target)
     _native.cast(ctx, array, as_array(source), array.dtype, 0)
     return target
 

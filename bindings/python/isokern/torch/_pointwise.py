@@ -81,7 +81,14 @@ def _logical(
 def _bitwise(
     function: Callable[..., Array], ctx: Ctx, a: Tensor, b: Value, out: Out = None
 ) -> Array:
-    require(_common(a, b).kind == "b", "bools")
+    dtype = _common(a, b)
+    if function is ik.multiply and any(
+        as_array(x).dtype.kind == "b" for x in (a, b) if isinstance(x, Tensor)
+    ):
+        # Against a bool, only an integer's lowest bit counts.
+        product = ik.multiply(as_array(a), as_array(b), dtype=dtype, ctx=ctx)
+        return ik.astype(ik.remainder(product, 2, ctx=ctx), dtype, out=out, ctx=ctx)
+    require(dtype.kind == "b", "bools")
     return _logical(function, ctx, a, b, out)
 
 

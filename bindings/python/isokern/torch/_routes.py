@@ -44,12 +44,28 @@ def numpy_dtype(dtype: torch.dtype) -> np.dtype[Any]:
     return _DTYPES[dtype]
 
 
+def _is_misaligned(tensor: torch.Tensor) -> bool:
+    return tensor.data_ptr() % tensor.element_size() != 0
+
+
 def as_array(value: Any) -> Any:
     """A tensor's memory as an array. Numbers and None pass through."""
     if not isinstance(value, torch.Tensor):
         return value
-    require(not (value.is_conj() or value.is_neg()), "resolved signs")
-    return _native.asarray(value.detach() if value.requires_grad else value)
+    if isinstance(value, torch.nn.Parameter) and _is_misaligned(value):
+        # Weights that are mapped from a file move once, or every call would have to copy them.
+        with torch.inference_mode(value.is_inference()):
+            value.data = value.data.clone()
+    try:
+        return _native.asarray(value.detach() if value.requires_grad else value)
+    except ValueError as error:
+        raise NotImplementedError(error) from error
+
+
+def as_output(tensor: torch.Tensor) -> Any:
+    array = as_array(tensor)
+    require(not _is_misaligned(tensor), "an aligned output")
+    return array
 
 
 def as_tensor(result: Array | torch.Tensor) -> torch.Tensor:
