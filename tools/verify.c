@@ -142,9 +142,9 @@ static ik_cell draw_cell(ik_rng *rng, const ik_cell_list *list) {
     const ik_cell cell = list->cells[ik_rng_between(rng, 0, list->count - 1)];
     if (ik_rng_one_in(rng, 2))
         return cell;
-    int32_t starts[64], families = 0;
-    for (int32_t i = 0; i < list->count; i++)
-        if (i == 0 || list->cells[i].family != list->cells[i - 1].family)
+    int32_t starts[64] = {0}, families = 1;
+    for (int32_t i = 1; i < list->count; i++)
+        if (list->cells[i].family != list->cells[i - 1].family)
             starts[families++] = i;
     starts[families] = list->count;
     const int64_t family = ik_rng_between(rng, 0, families - 1);

@@ -17,7 +17,8 @@ void ADD_TESTS(TCase *tests);
 
 #define EXPECT_OK(call) EXPECT((call) == IK_OK, "%s", ik_last_error())
 
-#define EXPECT_BYTES(actual, expected, size) EXPECT(memcmp((actual), (expected), (size)) == 0, "%s is not %s", #actual, #expected)
+#define EXPECT_BYTES(actual, expected, size) \
+    EXPECT(memcmp((actual), (expected), (size)) == 0, "%s is not %s", #actual, #expected)
 
 /* The call fails with this status, and the message holds this text. */
 #define EXPECT_ERROR(call, status, text) expect_error((call), (status), (text), __FILE__, __LINE__)

@@ -7,8 +7,9 @@
 /* Rows go through each pass together, so that the work on one hides the latency of another. */
 enum { IK_MOST_ROWS = 16 };
 
-/* What the passes so far have found for each row. An element's deviation is, in f64,
- * x * factor - shift - correction; but in f32, which needs neither of the others, x - shift. */
+/* What the passes so far have found for each row. An element's deviation is
+ * fma(x, factor, -shift) - correction. Sums take it in f64, where f32 elements need only x - shift.
+ */
 typedef struct ik_row_stats {
     double factor[IK_MOST_ROWS], shift[IK_MOST_ROWS], correction[IK_MOST_ROWS], scale[IK_MOST_ROWS];
 } ik_row_stats;
@@ -34,6 +35,8 @@ typedef struct ik_rows {
     char *out;
     const char *x;
     int64_t count, n, out_step, x_step;
+    int64_t rows_ahead; /* of each row lies one that is worth prefetching; or 0 */
+    bool stream;        /* a pass that only writes may bypass the cache; the caller fences */
     const ik_row_stats *stats;
     double *results;
     const void *weight, *bias; /* n elements, or NULL */

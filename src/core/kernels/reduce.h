@@ -78,6 +78,7 @@ typedef struct ik_sweep {
     const char *x;
     void *carries; /* whole cache lines, for an element per lane; for f32, for an f64 */
     int64_t lanes, n, out_step, x_step;
+    int64_t out_lane_step, x_lane_step; /* read by `cumsum_rows` alone */
     bool starts; /* these are the first elements, and `carries` holds nothing yet */
     bool exclusive;
     ik_ranking ranking;
@@ -88,6 +89,8 @@ typedef void ik_sweep_kernel(const ik_sweep *sweep);
 typedef struct ik_reduce_kernels {
     ik_reducer fold[IK_FOLD_KINDS][IK_DTYPE_SLOTS];
     ik_sweep_kernel *scan[IK_SCAN_KINDS][IK_DTYPE_SLOTS];
+    /* Whole running sums of lanes that are each dense, and lie anywhere; or NULL. */
+    ik_sweep_kernel *cumsum_rows[IK_DTYPE_SLOTS];
 } ik_reduce_kernels;
 
 #endif

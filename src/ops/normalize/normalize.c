@@ -28,6 +28,17 @@ static void log_softmax(const ik_row_plan *plan, ik_row_group *group, ik_row_sta
     ik_write_rows(group, IK_PASS_LOG_SHIFT);
 }
 
+/* The power of two that brings a magnitude into [1, 2), once that is clamped to [least, most]. */
+static double factor_for(double magnitude, double least, double most) {
+    const double clamped = magnitude > most ? most : magnitude > least ? magnitude : least;
+    union {
+        double value;
+        uint64_t bits;
+    } power = {clamped};
+    power.bits = (2 * (DBL_MAX_EXP - 1) - (power.bits >> (DBL_MANT_DIG - 1))) << (DBL_MANT_DIG - 1);
+    return power.value;
+}
+
 /* The squares of f32 values fit f64. Those of f64 values fit once a power of two has brought the
  * row, or sqrt(eps) if that is larger, close to 1. */
 static void choose_factors(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
@@ -38,7 +49,7 @@ static void choose_factors(const ik_row_plan *plan, ik_row_group *group, ik_row_
     ik_measure_rows(group, IK_PASS_MAGNITUDE, magnitudes);
     const double least = fmax(sqrt(plan->eps), DBL_MIN);
     for (int64_t r = 0; r < count; r++)
-        stats->factor[r] = ldexp(1, -ilogb(fmin(fmax(magnitudes[r], least), 1 / DBL_MIN)));
+        stats->factor[r] = factor_for(magnitudes[r], least, 1 / DBL_MIN);
 }
 
 static void find_means(const ik_row_plan *plan, ik_row_group *group, double *means, int64_t count) {
@@ -48,6 +59,17 @@ static void find_means(const ik_row_plan *plan, ik_row_group *group, double *mea
         means[r] = sums[r] / (double)plan->n;
 }
 
+/* Lets the last pass run in f32: a factor keeps the deviations and the scale within its range, and
+ * the mean is split in two. Only a constant row can still have too large a scale. */
+static void restate_in_f32(ik_row_stats *stats, int64_t r, double root) {
+    const double factor = factor_for(fabs(stats->shift[r]) + root, FLT_MIN, 1 / FLT_MIN);
+    const double mean = stats->shift[r] * factor, scale = 1 / (root * factor);
+    stats->factor[r] = factor;
+    stats->shift[r] = (float)mean;
+    stats->correction[r] = mean - (float)mean;
+    stats->scale[r] = scale > FLT_MAX && root > 0 ? FLT_MAX : scale;
+}
+
 static void divide_by_rms(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
                           int64_t count) {
     ik_measure_rows(group, IK_PASS_SQUARES, stats->scale);
@@ -55,7 +77,11 @@ static void divide_by_rms(const ik_row_plan *plan, ik_row_group *group, ik_row_s
         /* However large a constant row is, a positive eps must keep it from giving 0 / 0. */
         const double eps = plan->eps * stats->factor[r] * stats->factor[r];
         const double kept = eps == 0 && plan->eps > 0 ? DBL_MIN : eps;
-        stats->scale[r] = 1 / sqrt(stats->scale[r] / (double)plan->n + kept);
+        const double root = sqrt(stats->scale[r] / (double)plan->n + kept);
+        if (plan->dtype == IK_F64)
+            stats->scale[r] = 1 / root;
+        else
+            restate_in_f32(stats, r, root);
     }
     ik_write_rows(group, IK_PASS_NORMALIZE);
 }

@@ -13,6 +13,7 @@ enum {
     LARGEST_TILE_BYTES = 1 << 18,
     LEAST_SHARED_BLOCKS = 4, /* per task, for it to be worth waking threads in every pass */
     MOST_SUBTREES = 64,
+    LEAST_STREAM_ROW_BYTES = 1024, /* the partial lines at its ends go through the cache */
 };
 
 typedef struct row_side {
@@ -27,7 +28,9 @@ typedef struct row_job {
     const ik_row_plan *plan;
     row_side x, out;
     ik_groups rows;         /* over x and out */
-    bool streamed;          /* a tile holds one block of each row, not all of it */
+    bool piecewise;         /* a tile holds one block of each row, not all of it */
+    bool prefetches;        /* the next group, which fits the cache beside this one */
+    bool stream;            /* out is too large to be worth caching */
     int32_t tasks_per_pass; /* 1, unless the groups are taken one at a time */
     ik_workspace space;
     int64_t tile_at, spare_at;
@@ -36,10 +39,10 @@ typedef struct row_job {
 struct ik_row_group {
     const row_job *job;
     char *x, *out; /* the first element of each */
-    ik_rows rows;  /* as the kernels see them, unless streamed */
+    ik_rows rows;  /* as the kernels see them, unless piecewise */
     char *space;
     ik_row_pass pass;
-    bool exps_pending; /* streamed, so IK_PASS_EXP could not keep its values */
+    bool exps_pending; /* piecewise, so IK_PASS_EXP could not keep its values */
 
     /* For a pass that threads share. */
     int64_t subtree_length;
@@ -59,27 +62,29 @@ static ik_rows open_rows(const ik_row_group *group, int64_t first, int64_t n, ch
     if (job->x.staged)
         ik_stage_in(&job->x.stage, tile, patch_of(&job->x, group->x, count, first, n),
                     space + job->spare_at);
-    /* Streamed rows may be read again, so no pass may write them before the last. */
-    const bool to_tile = job->out.staged || job->streamed;
+    /* Piecewise rows may be read again, so no pass may write them before the last. */
+    const bool to_tile = job->out.staged || job->piecewise;
     return (ik_rows){.out = to_tile ? tile : group->out + first * size,
                      .x = job->x.staged ? tile : group->x + first * size,
                      .count = count,
                      .n = n,
                      .out_step = to_tile ? n * size : job->out.row_step,
                      .x_step = job->x.staged ? n * size : job->x.row_step,
+                     .rows_ahead = job->prefetches ? count : 0,
+                     .stream = job->stream,
                      .stats = group->rows.stats};
 }
 
 static void close_rows(const ik_row_group *group, int64_t first, int64_t n, char *space) {
     const row_job *job = group->job;
-    if (job->out.staged || job->streamed)
+    if (job->out.staged || job->piecewise)
         ik_stage_out(&job->out.stage, space + job->tile_at,
                      patch_of(&job->out, group->out, group->rows.count, first, n),
                      space + job->spare_at);
 }
 
 static ik_rows block_of(const ik_row_group *group, int64_t first, int64_t n, char *space) {
-    if (group->job->streamed)
+    if (group->job->piecewise)
         return open_rows(group, first, n, space);
     ik_rows rows = group->rows;
     rows.x += first * group->job->x.stage.tile_size;
@@ -95,6 +100,7 @@ static void run_pass(const row_job *job, ik_row_pass pass, const ik_rows *rows) 
 static void read_back(ik_rows *rows) {
     rows->x = rows->out;
     rows->x_step = rows->out_step;
+    rows->stream = false;
 }
 
 /* The tree of core/kernels/reduce.h. Without `space`, its leaves are the finished subtrees. */
@@ -120,9 +126,9 @@ static void measure_range(const ik_row_group *group, double *results, int64_t fi
     }
 }
 
-/* A task that shares a pass needs a tile of its own only if the rows are streamed. */
+/* A task that shares a pass needs a tile of its own only if the rows are piecewise. */
 static char *space_of(const ik_row_group *group, int32_t task) {
-    return group->space + (group->job->streamed ? task * group->job->space.bytes : 0);
+    return group->space + (group->job->piecewise ? task * group->job->space.bytes : 0);
 }
 
 static void measure_subtrees(void *data, int32_t task, int64_t begin, int64_t end) {
@@ -157,7 +163,7 @@ void ik_measure_rows(ik_row_group *group, ik_row_pass pass, double results[IK_MO
     else
         measure_range(group, results, 0, job->plan->n, group->space);
     if (pass == IK_PASS_EXP) {
-        group->exps_pending = job->streamed;
+        group->exps_pending = job->piecewise;
         read_back(&group->rows);
     }
 }
@@ -179,7 +185,7 @@ static void write_blocks(void *data, int32_t task, int64_t begin, int64_t end) {
         rows.weight = plan->weight ? plan->weight + first * job->x.stage.tile_size : NULL;
         rows.bias = plan->bias ? plan->bias + first * job->x.stage.tile_size : NULL;
         run_pass(job, group->pass, &rows);
-        if (job->streamed)
+        if (job->piecewise)
             close_rows(group, first, n, space);
     }
 }
@@ -208,12 +214,14 @@ static void run_groups(void *data, int32_t task, int64_t begin, int64_t end) {
             stats.factor[r] = 1;
             stats.shift[r] = stats.correction[r] = 0;
         }
-        if (!job->streamed)
+        if (!job->piecewise)
             group.rows = open_rows(&group, 0, job->plan->n, group.space);
         job->plan->method(job->plan, &group, &stats, count);
-        if (!job->streamed)
+        if (!job->piecewise)
             close_rows(&group, 0, job->plan->n, group.space);
     }
+    if (job->stream)
+        job->ctx->kernels->layout.stream_fence();
 }
 
 static void place_side(row_side *side, const ik_view *view, int32_t axis, int64_t row_step) {
@@ -254,12 +262,16 @@ ik_status ik_run_rows(ik_call *call, const ik_row_plan *plan, const ik_view view
     job.tasks_per_pass = shares_passes ? tasks : 1;
 
     const bool staged = job.x.staged || job.out.staged;
-    job.streamed = staged && blocks > 1 && n > LARGEST_TILE_BYTES / size / job.rows.width;
-    const int64_t tile = !staged ? 0 : job.rows.width * (job.streamed ? IK_SUM_BLOCK : n);
+    job.prefetches = !staged && n <= LARGEST_TILE_BYTES / size;
+    job.stream = !staged && !shares_passes && job.x.data != job.out.data &&
+                 n * size >= LEAST_STREAM_ROW_BYTES &&
+                 views[1].count * size >= ctx->least_stream_bytes;
+    job.piecewise = staged && blocks > 1 && n > LARGEST_TILE_BYTES / size / job.rows.width;
+    const int64_t tile = !staged ? 0 : job.rows.width * (job.piecewise ? IK_SUM_BLOCK : n);
     job.space = (ik_workspace){0};
     job.tile_at = ik_workspace_add(&job.space, tile * size);
     job.spare_at = ik_workspace_add(&job.space, job.x.stage.converts ? tile * job.x.stage.size : 0);
-    if (job.streamed && shares_passes)
+    if (job.piecewise && shares_passes)
         IK_TRY(ik_scratch(call, &job.space.scratch, tasks, job.space.bytes));
     else
         IK_TRY(ik_workspace_allocate(call, &job.space, shares_passes ? 1 : tasks));

@@ -1,5 +1,4 @@
-/* Each lane is scanned in index order, so vectors and threads both run across lanes. Lanes that do
- * not lie side by side are transposed through a tile. */
+/* Threads share the lanes of a scan, and the layout decides how the kernels take them. */
 #include "core/kernels.h"
 #include "core/threads.h"
 #include "dispatch/entry.h"
@@ -13,9 +12,17 @@ enum {
     DIRECT_ROW_BYTES = 4096,
     LEAST_TRANSPOSED_LANES = 16, /* enough to hide the latency of a step */
     LEAST_SHARED_LANES = 64,
+    LEAST_LONE_LENGTH = 192,
+    LEAST_SQUARE = 8,
 };
 
 #define NS_PER_BYTE 0.04
+
+typedef enum scan_route {
+    ACROSS_LANES, /* which lie side by side, or are transposed through a tile */
+    ALONG_EACH,   /* one lane at a time */
+    BY_SQUARES,   /* which `cumsum_rows` transposes itself */
+} scan_route;
 
 typedef struct scan_side {
     char *data;
@@ -52,6 +59,8 @@ static void scan_group(const scan_job *job, const ik_cursor *at, char *space) {
                                 .n = n,
                                 .out_step = out->staged ? tile_step : out->step,
                                 .x_step = x->staged ? tile_step : x->step,
+                                .out_lane_step = out->lane_step,
+                                .x_lane_step = x->lane_step,
                                 .starts = first == 0,
                                 .exclusive = job->exclusive,
                                 .ranking = job->ranking});
@@ -92,16 +101,37 @@ static ik_dtype kernel_dtype(ik_scan_kind kind, ik_dtype x, ik_dtype out) {
     return part == IK_F32 && kind != IK_RUNNING_LOGADDEXP ? IK_F32 : IK_F64;
 }
 
+static bool is_dense(const scan_side *side) { return side->step == side->stage.size; }
+
+static scan_route choose_route(const scan_job *job, const ik_context *ctx, ik_scan_kind kind,
+                               ik_dtype x, ik_dtype dtype) {
+    const int64_t lanes = job->lanes.axis.extent;
+    if (lanes == 1)
+        return ALONG_EACH;
+    if (!is_dense(&job->x) || !is_dense(&job->out))
+        return ACROSS_LANES;
+    const bool sums = kind == IK_RUNNING_SUM;
+    if (sums && ctx->kernels->reduce.cumsum_rows[dtype] && !job->x.stage.converts &&
+        !job->out.stage.converts && ik_min(lanes, job->length) >= LEAST_SQUARE)
+        return BY_SQUARES;
+    const bool regroups =
+        kind == IK_RUNNING_EXTREME || (sums && x != IK_F64 && !ik_dtype_in(x, IK_COMPLEX));
+    return regroups && job->length >= LEAST_LONE_LENGTH ? ALONG_EACH : ACROSS_LANES;
+}
+
 static void place_side(scan_side *side, const ik_view *view, int32_t axis, bool reverse,
-                       int64_t lane_step, bool one_lane) {
+                       int64_t lane_step) {
     const int64_t step = view->steps[axis];
     side->data = view->data + (reverse ? (view->shape[axis] - 1) * step : 0);
     side->step = reverse ? -step : step;
     side->lane_step = lane_step;
-    side->staged = side->stage.converts || (!one_lane && lane_step != side->stage.size);
 }
 
-static void cut_lanes(scan_job *job, int32_t tasks) {
+static bool needs_tile(const scan_side *side, scan_route route) {
+    return side->stage.converts || (route == ACROSS_LANES && side->lane_step != side->stage.size);
+}
+
+static void cut_lanes(scan_job *job, scan_route route, int32_t tasks) {
     const int64_t size = job->x.stage.tile_size, tile = TILE_BYTES / size;
     const bool transposes = ik_abs(job->x.lane_step) != job->x.stage.size ||
                             ik_abs(job->out.lane_step) != job->out.stage.size;
@@ -109,7 +139,8 @@ static void cut_lanes(scan_job *job, int32_t tasks) {
     if (transposes)
         most = ik_max(ik_max(LEAST_TRANSPOSED_LANES, IK_CACHE_LINE / size),
                       tile / job->length / LEAST_TRANSPOSED_LANES * LEAST_TRANSPOSED_LANES);
-    ik_groups_cut(&job->lanes, transposes ? 1 : LEAST_SHARED_LANES, most, tasks);
+    const int64_t least = route == BY_SQUARES ? LEAST_SQUARE : transposes ? 1 : LEAST_SHARED_LANES;
+    ik_groups_cut(&job->lanes, least, route == ALONG_EACH ? 1 : most, tasks);
     job->chunk = job->length;
     if (job->x.staged || job->out.staged)
         job->chunk = ik_min(job->length, tile / job->lanes.width);
@@ -123,7 +154,6 @@ static ik_status scan_views(ik_call *call, const ik_op_info *info, const ik_view
     const ik_scan_kind kind = kind_of(op, out->dtype);
     const ik_dtype dtype = kernel_dtype(kind, x->dtype, out->dtype);
     scan_job job;
-    job.kernel = IK_KERNEL(ctx, reduce.scan[kind][dtype]);
     job.ranking = (ik_ranking){.greatest = op == IK_SCAN_MAX || op == IK_SCAN_SUM,
                                .is_unsigned = ik_dtype_in(dtype, IK_UNSIGNED)};
     job.exclusive = flags & IK_SCAN_EXCLUSIVE;
@@ -134,11 +164,16 @@ static ik_status scan_views(ik_call *call, const ik_op_info *info, const ik_view
     ik_loop_over(&job.lanes.loop, views, 2, ik_all_axes(x->ndim) & ~ik_axis_bit(axis));
     ik_groups_choose(&job.lanes, job.length);
     const ik_loop_axis *across = &job.lanes.axis;
-    place_side(&job.x, x, axis, flags & IK_SCAN_REVERSE, across->steps[0], across->extent == 1);
-    place_side(&job.out, out, axis, flags & IK_SCAN_REVERSE, across->steps[1], across->extent == 1);
+    place_side(&job.x, x, axis, flags & IK_SCAN_REVERSE, across->steps[0]);
+    place_side(&job.out, out, axis, flags & IK_SCAN_REVERSE, across->steps[1]);
+    const scan_route route = choose_route(&job, ctx, kind, x->dtype, dtype);
+    job.kernel = route == BY_SQUARES ? IK_KERNEL(ctx, reduce.cumsum_rows[dtype])
+                                     : IK_KERNEL(ctx, reduce.scan[kind][dtype]);
+    job.x.staged = needs_tile(&job.x, route);
+    job.out.staged = needs_tile(&job.out, route);
     const double ns = (info->cost + NS_PER_BYTE * (double)ik_size_of(dtype)) * (double)x->count;
     const int32_t tasks = ik_task_count(ctx, job.lanes.loop.count, ns);
-    cut_lanes(&job, tasks);
+    cut_lanes(&job, route, tasks);
 
     const int64_t width = job.lanes.width;
     const int64_t staged = job.x.staged || job.out.staged ? width * job.chunk : 0;

@@ -22,7 +22,7 @@ static row row_at(const ik_rows *rows, int64_t r) {
 static double deviation(const row *at, int64_t i) {
     if (NUMBER_BITS == 32)
         return at->x[i] - at->shift;
-    return at->x[i] * at->factor - at->shift - at->correction;
+    return fma(at->x[i], at->factor, -at->shift) - at->correction;
 }
 
 static void find_peaks(const ik_rows *rows, bool of_magnitudes) {
@@ -94,7 +94,8 @@ static void normalize_pass(const ik_rows *rows) {
     for (int64_t r = 0; r < rows->count; r++) {
         const row at = row_at(rows, r);
         for (int64_t i = 0; i < rows->n; i++) {
-            const number normal = (number)(deviation(&at, i) * at.scale);
+            const number shifted = fused(at.x[i], (number)at.factor, (number)-at.shift);
+            const number normal = (shifted - (number)at.correction) * (number)at.scale;
             /* Adding -0 changes nothing, not even the sign of a zero. */
             at.out[i] = canonical(fused(normal, weight ? weight[i] : 1, bias ? bias[i] : -0.0F));
         }

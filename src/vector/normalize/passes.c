@@ -6,6 +6,7 @@
 typedef struct row {
     const number *x, *weight, *bias;
     number *out;
+    int64_t x_ahead, out_ahead;
     double factor, shift, correction, scale;
 } row;
 
@@ -15,18 +16,26 @@ IK_INLINE row row_at(const ik_rows *rows, int64_t r) {
                  .weight = rows->weight,
                  .bias = rows->bias,
                  .out = (number *)(rows->out + r * rows->out_step),
+                 .x_ahead = rows->rows_ahead * rows->x_step,
+                 .out_ahead = rows->rows_ahead * rows->out_step,
                  .factor = stats->factor[r],
                  .shift = stats->shift[r],
                  .correction = stats->correction[r],
                  .scale = stats->scale[r]};
 }
 
-IK_INLINE wide deviations(const row *at, int64_t i, int64_t n) {
+IK_INLINE vec deviations(const row *at, int64_t i, int64_t n) {
+    return fused(load(at->x + i, n), splat((number)at->factor), splat((number)-at->shift)) -
+           (number)at->correction;
+}
+
+IK_INLINE wide wide_deviations(const row *at, int64_t i, int64_t n) {
+    if (NUMBER_BITS == 64)
+        return widened(deviations(at, i, n));
     wide w = load_wide(at->x + i, n);
     IK_UNROLL
     for (int32_t h = 0; h < HALVES; h++)
-        w.half[h] = NUMBER_BITS == 32 ? w.half[h] - at->shift
-                                      : w.half[h] * at->factor - at->shift - at->correction;
+        w.half[h] -= at->shift;
     return w;
 }
 
@@ -51,11 +60,13 @@ IK_INLINE void sum_rows(const ik_rows *shared, add_terms_fn *add_terms) {
 
 IK_INLINE wide add_deviations(wide sums, const void *terms, int64_t i, int64_t n) {
     const row *at = terms;
-    return add_wide(sums, NUMBER_BITS == 32 ? load_wide(at->x + i, n) : deviations(at, i, n));
+    return add_wide(sums, NUMBER_BITS == 32 ? load_wide(at->x + i, n) : wide_deviations(at, i, n));
 }
 
-IK_INLINE wide add_squares(wide sums, const void *at, int64_t i, int64_t n) {
-    const wide d = deviations(at, i, n);
+IK_INLINE wide add_squares(wide sums, const void *terms, int64_t i, int64_t n) {
+    const row *at = terms;
+    const wide d = wide_deviations(at, i, n);
+    prefetch(at->x + i, at->x_ahead, VEC_BYTES);
     IK_UNROLL
     for (int32_t h = 0; h < HALVES; h++)
         sums.half[h] = vf64_fma(d.half[h], d.half[h], sums.half[h]);
@@ -65,6 +76,8 @@ IK_INLINE wide add_squares(wide sums, const void *at, int64_t i, int64_t n) {
 IK_INLINE wide add_and_keep_exps(wide sums, const void *terms, int64_t i, int64_t n) {
     const row *at = terms;
     const vec exps = raised_exp(load(at->x + i, n), splat((number)at->shift));
+    prefetch(at->x + i, at->x_ahead, VEC_BYTES);
+    prefetch(at->out + i, at->out_ahead, VEC_BYTES);
     store_partials(at->out + i, exps, n);
     return add_wide(sums, widened(exps));
 }
@@ -81,15 +94,31 @@ static void exp_sum_pass(const ik_rows *shared) {
     }
 }
 
-IK_INLINE void write_rows(const ik_rows *shared, vec compute(const row *, int64_t, int64_t)) {
+typedef vec compute_fn(const row *at, int64_t i, int64_t n);
+
+IK_INLINE void write_range(const row *at, compute_fn *compute, int64_t i, int64_t end) {
+    for (; i + LANES <= end; i += LANES)
+        store(at->out + i, compute(at, i, LANES), LANES);
+    if (i < end)
+        store(at->out + i, compute(at, i, end - i), end - i);
+}
+
+/* Streams the whole cache lines of a row, and returns where they end. */
+IK_INLINE int64_t stream_lines(const row *at, compute_fn *compute, int64_t n) {
+    enum { LINE = IK_CACHE_LINE / sizeof(number) };
+    int64_t i = ik_min(n, (int64_t)(-(uintptr_t)at->out % IK_CACHE_LINE / sizeof(number)));
+    write_range(at, compute, 0, i);
+    for (const int64_t end = n - (n - i) % LINE; i < end; i += LANES)
+        vec_stream(at->out + i, (vu8)TYPED(canonical)(compute(at, i, LANES)));
+    return i;
+}
+
+IK_INLINE void write_rows(const ik_rows *shared, compute_fn *compute) {
     const ik_rows rows = *shared;
     for (int64_t r = 0; r < rows.count; r++) {
         const row at = row_at(&rows, r);
-        int64_t i = 0;
-        for (; i + LANES <= rows.n; i += LANES)
-            store(at.out + i, compute(&at, i, LANES), LANES);
-        if (i < rows.n)
-            store(at.out + i, compute(&at, i, rows.n - i), rows.n - i);
+        const int64_t done = VEC_STREAMS && rows.stream ? stream_lines(&at, compute, rows.n) : 0;
+        write_range(&at, compute, done, rows.n);
     }
 }
 
@@ -115,12 +144,9 @@ static void log_shift_pass(const ik_rows *shared) {
 }
 
 IK_INLINE vec normalized(const row *at, int64_t i, int64_t n) {
-    wide w = deviations(at, i, n);
-    IK_UNROLL
-    for (int32_t h = 0; h < HALVES; h++)
-        w.half[h] *= at->scale;
     const vec weight = at->weight ? load(at->weight + i, n) : splat(1);
-    return fused(narrowed(w), weight, at->bias ? load(at->bias + i, n) : splat(-0.0F));
+    return fused(deviations(at, i, n) * (number)at->scale, weight,
+                 at->bias ? load(at->bias + i, n) : splat(-0.0F));
 }
 
 static void normalize_pass(const ik_rows *rows) { write_rows(rows, normalized); }

@@ -8,7 +8,10 @@ typedef vf64 vpartial;
 enum { LANE_LEVELS = 5 };
 _Static_assert(1 << LANE_LEVELS == IK_SUM_LANES, "the depth of the tree over the lanes");
 
-IK_INLINE vf64 add(vf64 sum, vf64 x) { return sum + x; }
+/* Conversions keep the adders busy, so their sums go to the FMA units. */
+IK_INLINE vf64 add(vf64 sum, vf64 x) {
+    return NUMBER_BITS == 64 ? sum + x : vf64_fma(x, SPLAT(vf64, 1.0), sum);
+}
 
 IK_INLINE folder summing(void) { return (folder){load_as_f64, add, {0}, IK_SUM_LANES / WIDTH}; }
 

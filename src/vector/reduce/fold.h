@@ -14,6 +14,7 @@ enum {
     PASS_ROWS = 8,
     PASS_VECTORS = 4,
     FOLDED_BYTES = 16384,
+    PAGE_BYTES = 4096, /* the hardware prefetcher starts afresh in each */
 };
 
 /* All but `flip` must be constants. */
@@ -84,14 +85,16 @@ IK_INLINE void fold_rows(folder f, const ik_fold *shared) {
         partials[j] = fold_row(f, (const element *)(fold.x + j * fold.output_step), fold.n);
 }
 
-/* `vectors` vectors of n columns each, down `rows` rows. */
+/* `vectors` vectors of n columns each, down `rows` rows. The next strip down lies `ahead`. */
 IK_INLINE void fold_strip(folder f, partial *partials, bool resume, const char *x, int64_t rows,
-                          int64_t step, int32_t vectors, int64_t n) {
+                          int64_t step, int64_t ahead, int32_t vectors, int64_t n) {
     vpartial strip[PASS_VECTORS];
     IK_UNROLL
     for (int32_t k = 0; k < vectors; k++)
         strip[k] = resume ? flipped(f, load_partials(partials + k * WIDTH, n)) : f.identity;
     for (int64_t i = 0; i < rows; i++) {
+        if (ahead != 0)
+            prefetch(x + i * step, ahead, vectors * WIDTH * (int64_t)sizeof(element));
         IK_UNROLL
         for (int32_t k = 0; k < vectors; k++)
             strip[k] = f.combine(strip[k], take(f, (const element *)(x + i * step) + k * WIDTH, n));
@@ -109,14 +112,16 @@ IK_INLINE void fold_in_order(folder f, const ik_fold *shared, bool resume) {
     for (int64_t i = 0; i < fold.n; i += pass_rows, resume = true) {
         const element *x = (const element *)(fold.x + i * fold.step);
         const int64_t rows = ik_min(pass_rows, fold.n - i);
+        const bool jumps = i + rows < fold.n && ik_abs(fold.step) >= PAGE_BYTES;
         int64_t j = 0;
         for (; j + PASS_VECTORS * WIDTH <= fold.outputs; j += PASS_VECTORS * WIDTH)
             fold_strip(f, partials + j, resume, (const char *)(x + j), rows, fold.step,
-                       PASS_VECTORS, WIDTH);
+                       jumps ? rows * fold.step : 0, PASS_VECTORS, WIDTH);
         for (; j + WIDTH <= fold.outputs; j += WIDTH)
-            fold_strip(f, partials + j, resume, (const char *)(x + j), rows, fold.step, 1, WIDTH);
+            fold_strip(f, partials + j, resume, (const char *)(x + j), rows, fold.step, 0, 1,
+                       WIDTH);
         if (j < fold.outputs)
-            fold_strip(f, partials + j, resume, (const char *)(x + j), rows, fold.step, 1,
+            fold_strip(f, partials + j, resume, (const char *)(x + j), rows, fold.step, 0, 1,
                        fold.outputs - j);
     }
 }

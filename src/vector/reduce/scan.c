@@ -23,16 +23,20 @@ IK_INLINE vec multiply(vec a, vec b) { return (vec)((vtotal)a * (vtotal)b); }
 IK_INLINE vec one(void) { return (vec)SPLAT(vtotal, 1); }
 
 static void running_extreme(const ik_sweep *sweep) {
-    sweep_lanes((sweeper){least, worst(), false, flip_for(sweep->ranking)}, sweep);
+    sweep_lanes((sweeper){least, worst(), ALWAYS_AGREES, false, flip_for(sweep->ranking)}, sweep);
 }
 #endif
 
 enum { WIDENS = IS_FLOAT && NUMBER_BITS == 32 };
 
-static void running_sum(const ik_sweep *sweep) { sweep_lanes((sweeper){add, {0}, WIDENS}, sweep); }
+/* f64 has 29 bits to spare on f32 values, so most of their sums are exact, in any order. */
+static void running_sum(const ik_sweep *sweep) {
+    const regrouping regrouped = IS_COMPLEX ? NEVER_AGREES : IS_FLOAT ? MAY_AGREE : ALWAYS_AGREES;
+    sweep_lanes((sweeper){add, {0}, regrouped, WIDENS}, sweep);
+}
 
 static void running_product(const ik_sweep *sweep) {
-    sweep_lanes((sweeper){multiply, one(), WIDENS}, sweep);
+    sweep_lanes((sweeper){multiply, one(), NEVER_AGREES, WIDENS}, sweep);
 }
 
 #if IS_FLOAT && NUMBER_BITS == 64

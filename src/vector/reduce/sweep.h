@@ -6,17 +6,27 @@
 #include "core/kernels/reduce.h"
 #include "vector/typed.h"
 
+/* The last `bytes` of `earlier`, then the first of `later`. `bytes` is a constant power of two
+ * below VEC_BYTES. */
+IK_INLINE vu8 vec_slide(vu8 earlier, vu8 later, int32_t bytes);
+#include "slide.h"
+
 enum { SWEEP_ROWS = 8, SWEEP_VECTORS = 4 };
+enum { WINDOW_LEVELS = 6, WINDOW_VECTORS = 2, LONGEST_BACKOFF = 2048 };
+
+/* Whether combining neighbours first gives what index order gives. */
+typedef enum regrouping { NEVER_AGREES, MAY_AGREE, ALWAYS_AGREES } regrouping;
 
 /* All but `flip` must be constants. */
 typedef struct sweeper {
     vec (*combine)(vec earlier, vec later);
     vec identity;
+    regrouping regrouped;
     bool widens; /* f32 elements run as f64 */
     vu8 flip;    /* bits that are inverted on the way to `combine`, and again on the way back */
 } sweeper;
 
-IK_INLINE int64_t sweep_width(sweeper s) { return s.widens ? LANES64 : LANES; }
+IK_INLINE int32_t sweep_width(sweeper s) { return s.widens ? LANES64 : LANES; }
 
 /* A lone lane is worth its own moves: it is what a scan of one long row runs on. */
 IK_INLINE bool is_lone(int64_t n) { return __builtin_constant_p(n) && n == 1; }
@@ -25,17 +35,26 @@ IK_INLINE vec sweep_read(sweeper s, const element *x, int64_t n) {
 #if IS_COMPLEX
     const vec v = load(x, n);
 #else
+    if (is_lone(n) && s.widens)
+        return (vec)(vf64){(double)*x};
     const vec v = is_lone(n) ? (vec){*x} : load(x, n);
 #endif
     return s.widens ? (vec)vf32_widen((vf32)v) : (vec)((vu8)v ^ s.flip);
 }
 
+IK_INLINE vec sweep_results(sweeper s, vec running) {
+    return s.widens ? (vec)vf64_pack((vf64)running, (vf64)running) : (vec)((vu8)running ^ s.flip);
+}
+
 IK_INLINE void sweep_write(sweeper s, element *out, vec running, int64_t n) {
-    const vec v =
-        s.widens ? (vec)vf64_pack((vf64)running, (vf64)running) : (vec)((vu8)running ^ s.flip);
-#if IS_FLOAT
+    const vec v = sweep_results(s, running);
+#if !IS_COMPLEX
     if (is_lone(n)) {
-        *out = TYPED(canonical)(v)[0];
+        *out = s.widens ? (element)((vf64)running)[0] : v[0];
+#if IS_FLOAT
+        if (__builtin_expect(__builtin_isnan(*out), false))
+            *out = __builtin_nanf("");
+#endif
         return;
     }
 #endif
@@ -71,10 +90,78 @@ IK_INLINE void sweep_strip(sweeper s, const ik_sweep *sweep, int64_t lane, int64
         carries[k] = running[k];
 }
 
+IK_INLINE int32_t lane_bytes(sweeper s) { return VEC_BYTES / sweep_width(s); }
+
+/* Each lane of x combined with the elements before it, a vector's width in all. The windows grow by
+ * doubling, and `earlier` holds those of each length from the vector before. */
+IK_INLINE vec windows_of(sweeper s, vec x, vec earlier[WINDOW_LEVELS]) {
+    IK_UNROLL
+    for (int32_t level = 0; level < __builtin_ctz(sweep_width(s)); level++) {
+        const vec before = (vec)vec_slide((vu8)earlier[level], (vu8)x, lane_bytes(s) << level);
+        earlier[level] = x;
+        x = s.combine(before, x);
+    }
+    return x;
+}
+
+/* Continues one dense lane from element i in vectors, and returns where it stopped. Each running
+ * value is the one a vector earlier, combined with the window between them. If every value also
+ * equals its predecessor combined with its own element then, by induction, all are those of index
+ * order. A NaN fails that test, and the sign of a zero sum depends on no order. */
+IK_INLINE int64_t sweep_by_windows(sweeper s, const ik_sweep *sweep, int64_t i) {
+    const int64_t width = sweep_width(s);
+    const bool checks = s.regrouped == MAY_AGREE;
+    vec *carry = sweep->carries, earlier[WINDOW_LEVELS];
+    vec running = s.widens ? (vec)SPLAT(vf64, ((vf64)*carry)[0]) : splat((*carry)[0]);
+    IK_UNROLL
+    for (int32_t level = 0; level < WINDOW_LEVELS; level++)
+        earlier[level] = checks ? (vec)SPLAT(vf64, -0.0) : s.identity;
+    for (; i + WINDOW_VECTORS * width <= sweep->n; i += WINDOW_VECTORS * width) {
+        vec results[WINDOW_VECTORS], last = running;
+        vi64 differs = {0};
+        IK_UNROLL
+        for (int32_t k = 0; k < WINDOW_VECTORS; k++) {
+            const vec x = sweep_read(s, (const element *)sweep->x + i + k * width, width);
+            const vec after = s.combine(last, windows_of(s, x, earlier));
+            const vec before = (vec)vec_slide((vu8)last, (vu8)after, lane_bytes(s));
+            differs |= (vf64)s.combine(before, x) != (vf64)after;
+            results[k] = sweep->exclusive ? before : after;
+            last = after;
+        }
+        if (checks && ANY(differs))
+            break;
+        IK_UNROLL
+        for (int32_t k = 0; k < WINDOW_VECTORS; k++) {
+            element *out = (element *)sweep->out + i + k * width;
+            if (checks)
+                vec_store(out, (vu8)sweep_results(s, results[k]), width * (int64_t)sizeof *out);
+            else
+                sweep_write(s, out, results[k], width);
+        }
+        running = last;
+    }
+    *carry = (vec)vec_slide((vu8)running, (vu8)s.identity, lane_bytes(s));
+    return i;
+}
+
+/* Steps one by one to start, to finish, and for ever longer while regrouping keeps failing. */
+IK_INLINE void sweep_one_lane(sweeper s, const ik_sweep *sweep) {
+    const bool regroups = s.regrouped != NEVER_AGREES && sweep->x_step == sizeof(element) &&
+                          sweep->out_step == sizeof(element);
+    const int64_t least = WINDOW_VECTORS * sweep_width(s);
+    int64_t steps = regroups ? least : sweep->n;
+    for (int64_t i = 0; i < sweep->n;) {
+        const int64_t end = ik_min(i + steps, sweep->n);
+        sweep_strip(s, sweep, 0, i, end, 1, 1);
+        i = regroups ? sweep_by_windows(s, sweep, end) : end;
+        steps = i - end > 2 * least ? least : ik_min(2 * steps, LONGEST_BACKOFF);
+    }
+}
+
 IK_INLINE void sweep_lanes(sweeper s, const ik_sweep *shared) {
     const ik_sweep sweep = *shared;
     if (sweep.lanes == 1) {
-        sweep_strip(s, &sweep, 0, 0, sweep.n, 1, 1);
+        sweep_one_lane(s, &sweep);
         return;
     }
     const int64_t width = sweep_width(s), wide = SWEEP_VECTORS * width;

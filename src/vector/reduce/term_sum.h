@@ -24,14 +24,6 @@ IK_INLINE wide widened(vec v) {
 #endif
 }
 
-IK_INLINE vec narrowed(wide w) {
-#if NUMBER_BITS == 64
-    return w.half[0];
-#else
-    return vf64_pack(w.half[0], w.half[1]);
-#endif
-}
-
 IK_INLINE wide load_wide(const number *x, int64_t n) {
 #if NUMBER_BITS == 32
     if (__builtin_constant_p(n) && n == LANES) /* two loads spare a shuffle */
