@@ -263,8 +263,8 @@ ik_status ik_run_rows(ik_call *call, const ik_row_plan *plan, const ik_view view
 
     const bool staged = job.x.staged || job.out.staged;
     job.prefetches = !staged && n <= LARGEST_TILE_BYTES / size;
-    job.stream = !staged && !shares_passes && job.x.data != job.out.data &&
-                 n * size >= LEAST_STREAM_ROW_BYTES &&
+    job.stream = ctx->kernels->layout.stream && !staged && !shares_passes &&
+                 job.x.data != job.out.data && n * size >= LEAST_STREAM_ROW_BYTES &&
                  views[1].count * size >= ctx->least_stream_bytes;
     job.piecewise = staged && blocks > 1 && n > LARGEST_TILE_BYTES / size / job.rows.width;
     const int64_t tile = !staged ? 0 : job.rows.width * (job.piecewise ? IK_SUM_BLOCK : n);

@@ -117,7 +117,7 @@ IK_INLINE void write_rows(const ik_rows *shared, compute_fn *compute) {
     const ik_rows rows = *shared;
     for (int64_t r = 0; r < rows.count; r++) {
         const row at = row_at(&rows, r);
-        const int64_t done = VEC_STREAMS && rows.stream ? stream_lines(&at, compute, rows.n) : 0;
+        const int64_t done = rows.stream ? stream_lines(&at, compute, rows.n) : 0;
         write_range(&at, compute, done, rows.n);
     }
 }
