@@ -94,10 +94,10 @@ void measure(benchmark::State &state, Work work, const std::function<ik_status()
         work.flops > 0 ? work.flops : work.bytes, benchmark::Counter::kIsIterationInvariantRate);
 }
 
-void add_per_isa(const std::string &name, ik_dtype dtype, const std::string &size,
-                 const Body &body) {
+void add_per_isa(const std::string &name, ik_dtype dtype, const std::string &size, const Body &body,
+                 bool with_scalar) {
     for (const ik_isa isa : {IK_ISA_SCALAR, IK_ISA_AVX2, IK_ISA_AVX512, IK_ISA_NEON})
-        if (ik_isa_supported(isa))
+        if (ik_isa_supported(isa) && (with_scalar || isa != IK_ISA_SCALAR))
             add_on_context(full_name(name, dtype, ik_isa_name(isa), size), isa,
                            IK_ENGINE_REPRODUCIBLE, body);
 }

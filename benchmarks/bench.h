@@ -48,8 +48,8 @@ void measure(benchmark::State &state, Work work, const std::function<ik_status()
 using Body = std::function<void(benchmark::State &, const ik_context *)>;
 
 // Registers <name>/<dtype>/<isa>/<size> for each ISA that can run here.
-void add_per_isa(const std::string &name, ik_dtype dtype, const std::string &size,
-                 const Body &body);
+void add_per_isa(const std::string &name, ik_dtype dtype, const std::string &size, const Body &body,
+                 bool with_scalar = true);
 
 // Registers <name>/<dtype>/<label>/<size> once, on a context with this engine and no pinned ISA.
 void add(const std::string &name, ik_dtype dtype, const std::string &label, const std::string &size,

@@ -97,10 +97,15 @@ function(ik_compile_kernels source isa type)
         "UNIT(IK_ISA_${upper_isa}, ${family}, ${installer}_${isa}_${type})\n")
 endfunction()
 
-# ik_add_kernels(<family/file> [TYPES <type>...] [SCALAR_ONLY | VECTOR_ONLY])
+# ik_add_kernels(<family/file> [TYPES <type>...] [SCALAR_ONLY | VECTOR_ONLY] [INTERLEAVED])
 # Adds scalar/<family/file>.c and vector/<family/file>.c. Without TYPES they are compiled untyped.
+# INTERLEAVED is for long formulas: it maps four vectors at a time, and has gcc overlap them.
 function(ik_add_kernels file)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "SCALAR_ONLY;VECTOR_ONLY" "" TYPES)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "SCALAR_ONLY;VECTOR_ONLY;INTERLEAVED" "" TYPES)
+    if(arg_INTERLEAVED)
+        set_source_files_properties(vector/${file}.c PROPERTIES COMPILE_OPTIONS
+            "-DBATCH=4;$<$<C_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
+    endif()
     if(NOT arg_TYPES)
         set(arg_TYPES any)
     endif()

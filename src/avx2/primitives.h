@@ -68,16 +68,22 @@ IK_INLINE void vec_stream(void *to, vu8 v) { _mm256_stream_si256(to, (__m256i)v)
 IK_INLINE void vec_stream_fence(void) { _mm_sfence(); }
 
 /* In assembly, because gcc 12 compares the mask with zero again in front of the intrinsic. */
-IK_INLINE vu8 vec_select(vu8 mask, vu8 yes, vu8 no) {
+IK_INLINE vu8 select_bytes(vu8 mask, vu8 yes, vu8 no) {
     vu8 chosen;
     __asm__("vpblendvb %3, %2, %1, %0" : "=x"(chosen) : "x"(no), "x"(yes), "x"(mask));
     return chosen;
 }
 
+#define SELECT(mask, yes, no) ((__typeof__(yes))select_bytes((vu8)(mask), (vu8)(yes), (vu8)(no)))
+
+IK_INLINE vf32 vf32_canonical(vf32 x) { return SELECT(x != x, SPLAT(vf32, __builtin_nanf("")), x); }
+IK_INLINE vf64 vf64_canonical(vf64 x) { return SELECT(x != x, SPLAT(vf64, __builtin_nan("")), x); }
+
 IK_INLINE bool vec_any(vu8 mask) { return _mm256_movemask_epi8((__m256i)mask) != 0; }
 
 IK_INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c) { return _mm256_fmadd_ps(a, b, c); }
 IK_INLINE vf64 vf64_fma(vf64 a, vf64 b, vf64 c) { return _mm256_fmadd_pd(a, b, c); }
+IK_INLINE vi32 vi16_dot(vi16 a, vi16 b) { return (vi32)_mm256_madd_epi16((__m256i)a, (__m256i)b); }
 IK_INLINE vf32 vf32_sqrt(vf32 x) { return _mm256_sqrt_ps(x); }
 IK_INLINE vf64 vf64_sqrt(vf64 x) { return _mm256_sqrt_pd(x); }
 IK_INLINE vf32 vf32_rint(vf32 x) { return _mm256_round_ps(x, _MM_FROUND_NINT); }

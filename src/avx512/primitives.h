@@ -34,14 +34,28 @@ IK_INLINE void vec_store(void *to, vu8 v, int64_t bytes) {
 IK_INLINE void vec_stream(void *to, vu8 v) { _mm512_stream_si512(to, (__m512i)v); }
 IK_INLINE void vec_stream_fence(void) { _mm_sfence(); }
 
-/* One ternary-logic instruction; left as operators, so that the compiler may use a mask register.
- */
-IK_INLINE vu8 vec_select(vu8 mask, vu8 yes, vu8 no) { return (mask & yes) | (~mask & no); }
+/* In the mask's own type, which lets the compiler keep it in a mask register. */
+#define SELECT(mask, yes, no) \
+    ((__typeof__(yes))(((__typeof__(mask))(yes) & (mask)) | ((__typeof__(mask))(no) & ~(mask))))
+
+/* VFIXUPIMM's table: both kinds of NaN take the first operand, and all else the second. */
+enum { REPLACE_NANS = 0x11111100 };
+
+IK_INLINE vf32 vf32_canonical(vf32 x) {
+    return _mm512_fixupimm_ps(SPLAT(vf32, __builtin_nanf("")), x, _mm512_set1_epi32(REPLACE_NANS),
+                              0);
+}
+
+IK_INLINE vf64 vf64_canonical(vf64 x) {
+    return _mm512_fixupimm_pd(SPLAT(vf64, __builtin_nan("")), x, _mm512_set1_epi64(REPLACE_NANS),
+                              0);
+}
 
 IK_INLINE bool vec_any(vu8 mask) { return _mm512_movepi8_mask((__m512i)mask) != 0; }
 
 IK_INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c) { return _mm512_fmadd_ps(a, b, c); }
 IK_INLINE vf64 vf64_fma(vf64 a, vf64 b, vf64 c) { return _mm512_fmadd_pd(a, b, c); }
+IK_INLINE vi32 vi16_dot(vi16 a, vi16 b) { return (vi32)_mm512_madd_epi16((__m512i)a, (__m512i)b); }
 IK_INLINE vf32 vf32_sqrt(vf32 x) { return _mm512_sqrt_ps(x); }
 IK_INLINE vf64 vf64_sqrt(vf64 x) { return _mm512_sqrt_pd(x); }
 IK_INLINE vf32 vf32_rint(vf32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_NINT); }

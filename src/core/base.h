@@ -24,6 +24,11 @@
 #define IK_UNROLL _Pragma("GCC unroll 32")
 #endif
 
+/* Brings a line into L2. The address is an integer because it may lie outside any object. */
+IK_INLINE void ik_prefetch(uintptr_t address) {
+    __builtin_prefetch((const void *)address, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 static inline int64_t ik_min(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t ik_max(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t ik_abs(int64_t a) { return a < 0 ? -a : a; }

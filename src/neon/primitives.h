@@ -29,9 +29,14 @@ IK_INLINE void vec_store(void *to, vu8 v, int64_t bytes) {
 IK_INLINE void vec_stream(void *to, vu8 v) { vst1q_u8(to, (uint8x16_t)v); }
 IK_INLINE void vec_stream_fence(void) {}
 
-IK_INLINE vu8 vec_select(vu8 mask, vu8 yes, vu8 no) {
+IK_INLINE vu8 select_bytes(vu8 mask, vu8 yes, vu8 no) {
     return (vu8)vbslq_u8((uint8x16_t)mask, (uint8x16_t)yes, (uint8x16_t)no);
 }
+
+#define SELECT(mask, yes, no) ((__typeof__(yes))select_bytes((vu8)(mask), (vu8)(yes), (vu8)(no)))
+
+IK_INLINE vf32 vf32_canonical(vf32 x) { return SELECT(x != x, SPLAT(vf32, __builtin_nanf("")), x); }
+IK_INLINE vf64 vf64_canonical(vf64 x) { return SELECT(x != x, SPLAT(vf64, __builtin_nan("")), x); }
 
 IK_INLINE bool vec_any(vu8 mask) { return vmaxvq_u32((uint32x4_t)mask) != 0; }
 
@@ -41,6 +46,10 @@ IK_INLINE vf32 vf32_sqrt(vf32 x) { return vsqrtq_f32(x); }
 IK_INLINE vf64 vf64_sqrt(vf64 x) { return vsqrtq_f64(x); }
 IK_INLINE vf32 vf32_rint(vf32 x) { return vrndnq_f32(x); }
 IK_INLINE vf64 vf64_rint(vf64 x) { return vrndnq_f64(x); }
+
+IK_INLINE vi32 vi16_dot(vi16 a, vi16 b) {
+    return vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b));
+}
 
 /* FMIN and FMAX treat NaN and signed zeros differently from the contract. */
 IK_INLINE vf32 vf32_min(vf32 a, vf32 b) { return vbslq_f32(vcltq_f32(a, b), a, b); }

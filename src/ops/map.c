@@ -14,8 +14,8 @@ enum {
     PREFETCH_BYTES = 2048,      /* how far ahead of such a tile its inputs are fetched */
     TRANSPOSED_ROW_BYTES = 256, /* the width of a tile that an operand crosses column by column */
     LEAST_DIRECT_ROW = 32,      /* shorter rows are cheaper to stage than to call a kernel on */
+    LEAST_ALIGNED_RUN = 2048,
     UNSTAGED_COLUMNS = 1 << 14, /* a tile that needs no buffer only shares work between threads */
-    SMALL_CALL = 1024,
 };
 
 #define NS_PER_BYTE 0.02
@@ -75,11 +75,27 @@ static void unstage_output(const map_job *job, tile t, char *to, const char *buf
                              t.columns * op->size, op->size});
 }
 
+/* A long run is split where its output reaches a cache line, so that no store straddles two. */
+static void run_aligned(const map_job *job, int64_t n, char *const starts[IK_LOOP_OPERANDS]) {
+    const operand *ops = job->operands;
+    ik_run run = {n, starts[0], {starts[1], starts[2], starts[3]}, job->map->params};
+    const int64_t gap = (int64_t)(-(uintptr_t)run.out % IK_CACHE_LINE);
+    if (gap > 0 && n >= LEAST_ALIGNED_RUN) {
+        run.n = gap / ops[0].kernel_size;
+        job->map->kernel(&run);
+        run.out = starts[0] + run.n * ops[0].kernel_size;
+        for (int32_t k = 1; k < job->count; k++)
+            run.in[k - 1] = starts[k] + run.n * ops[k].kernel_size;
+        run.n = n - run.n;
+    }
+    run.stream = job->stream && !ops[0].staged && (uintptr_t)run.out % IK_CACHE_LINE == 0;
+    job->map->kernel(&run);
+}
+
 static void run_kernel(const map_job *job, tile t, char *starts[IK_LOOP_OPERANDS]) {
     const int64_t calls = job->by_rows ? t.rows : 1, n = t.columns * (job->by_rows ? 1 : t.rows);
     for (int64_t i = 0; i < calls; i++) {
-        job->map->kernel(
-            &(ik_run){n, starts[0], {starts[1], starts[2], starts[3]}, job->map->params});
+        run_aligned(job, n, starts);
         for (int32_t k = 0; k < job->count; k++) {
             const operand *op = &job->operands[k];
             starts[k] += op->staged ? t.columns * op->kernel_size : op->row_step;
@@ -87,12 +103,10 @@ static void run_kernel(const map_job *job, tile t, char *starts[IK_LOOP_OPERANDS
     }
 }
 
-/* The hardware's prefetcher falls behind while reads alternate with streamed writes. The address is
- * an integer because it may lie past the operand's end, which a prefetch does not mind. */
+/* The hardware's prefetcher falls behind while reads alternate with streamed writes. */
 static void prefetch_ahead(const char *start, int64_t bytes) {
-    const uintptr_t ahead = (uintptr_t)start + PREFETCH_BYTES;
     for (int64_t i = 0; i < bytes; i += IK_CACHE_LINE)
-        __builtin_prefetch((const void *)(ahead + i)); /* NOLINT(performance-no-int-to-ptr) */
+        ik_prefetch((uintptr_t)start + PREFETCH_BYTES + i);
 }
 
 static void map_tiles(void *data, int32_t task, int64_t begin, int64_t end) {
@@ -115,7 +129,7 @@ static void map_tiles(void *data, int32_t task, int64_t begin, int64_t end) {
             const operand *op = &job->operands[k];
             char *start = op->data + at.offsets[k];
             starts[k] = op->staged ? buffers[k] : start;
-            if (job->stream && k > 0 && is_dense(op, t))
+            if (job->stream && job->operands[0].staged && k > 0 && is_dense(op, t))
                 prefetch_ahead(start, t.rows * t.columns * op->size);
             if (k == 0 || !op->staged ||
                 (held[k].from == start && held[k].t.rows >= t.rows &&
@@ -163,10 +177,11 @@ static void choose_staging(map_job *job) {
                         op->row_step != 0 && !op->convert && !is_dense(op, t);
     }
     bool any_staged = false;
-    for (int32_t k = 0; k < job->count; k++) {
+    for (int32_t k = job->count - 1; k >= 0; k--) {
         operand *op = &job->operands[k];
         const bool in_place = job->by_rows ? op->column_step == op->size : is_dense(op, t);
-        op->staged = op->convert || !in_place || (k == 0 && job->stream);
+        const bool streams_itself = job->map->streams && !any_staged && t.rows == 1;
+        op->staged = op->convert || !in_place || (k == 0 && job->stream && !streams_itself);
         any_staged |= op->staged;
     }
     if (!any_staged && t.rows == 1)
@@ -245,7 +260,7 @@ static void map_in_tiles(const ik_context *ctx, const ik_map *map, const ik_view
 
 ik_status ik_map_views(ik_call *call, const ik_map *map, ik_view *views, int32_t count) {
     ik_run whole = {views[0].count, views[0].data, {NULL}, map->params};
-    bool one_small_run = views[0].dense && !map->seen_as[0] && whole.n <= SMALL_CALL;
+    bool one_small_run = views[0].dense && !map->seen_as[0] && whole.n <= IK_SMALL_MAP;
     for (int32_t k = 1; k < count; k++) {
         IK_TRY(ik_view_broadcast(call->name, &views[k], &views[0]));
         IK_TRY(ik_isolate_unless_in_place(call, &views[k], &views[0]));

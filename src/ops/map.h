@@ -5,6 +5,9 @@
 #include "core/kernels/run.h"
 #include "core/view.h"
 
+/* Up to this many dense elements go to the kernel in one run. */
+enum { IK_SMALL_MAP = 1024 };
+
 typedef struct ik_map {
     ik_run_kernel *kernel;
     const void *params;
@@ -12,6 +15,7 @@ typedef struct ik_map {
 
     /* Where not 0, the dtype in which the kernel sees an operand: one cast kernel from its own. */
     ik_dtype seen_as[1 + IK_RUN_INPUTS];
+    bool streams; /* the kernel heeds ik_run.stream, and so needs no tile for it */
 } ik_map;
 
 /* views[0] is the output. The inputs after it are broadcast to its shape, and isolated from it. */

@@ -18,6 +18,19 @@ IK_INLINE void for_each_vector(const ik_run *shared, int64_t lanes, run_step *st
         step(&run, i, run.n - i);
 }
 
+/* A whole vector of a run's output, which starts a whole number of vectors into it. */
+IK_INLINE void put_vector(const ik_run *run, void *to, vu8 v) {
+    if (VEC_STREAMS && run->stream)
+        vec_stream(to, v);
+    else
+        vec_store(to, v, VEC_BYTES);
+}
+
+/* Cheap ops load this many vectors before they store one. With fewer, Zen 4 stalls each 64-byte
+ * load behind an earlier store at the same offset in its page, as neighbouring allocations often
+ * are. */
+enum { CHEAP_BATCH = VEC_BYTES / 8 };
+
 #ifdef ELEMENT
 #include "vector/typed.h"
 
@@ -49,14 +62,19 @@ IK_INLINE void load_batch(vec *v, int32_t count, const element *from, int64_t n)
         v[k] = load(from + k * LANES, n);
 }
 
-IK_INLINE void store_batch(element *to, const vec *v, int32_t count, int64_t n) {
+IK_INLINE void store_batch(const ik_run *run, int64_t i, const vec *v, int32_t count, int64_t n) {
+    element *to = (element *)run->out + i;
     if (splits_by_parity(count)) {
         vec_store(to, (vu8)(bf16_round((vf32)v[0]) | bf16_round((vf32)v[1]) << 16), VEC_BYTES);
         return;
     }
     IK_UNROLL
-    for (int32_t k = 0; k < count; k++)
-        store(to + k * LANES, v[k], n);
+    for (int32_t k = 0; k < count; k++) {
+        if (!IS_NARROW && __builtin_constant_p(n) && n == LANES)
+            put_vector(run, to + k * LANES, (vu8)as_stored(v[k]));
+        else
+            store(to + k * LANES, v[k], n);
+    }
 }
 
 IK_INLINE void map_batch(const ik_run *run, formula f, int64_t i, int32_t count, int64_t n) {
@@ -69,7 +87,7 @@ IK_INLINE void map_batch(const ik_run *run, formula f, int64_t i, int32_t count,
         a[k] = f.unary    ? f.unary(a[k])
                : f.binary ? f.binary(a[k], b[k])
                           : f.with_params(a[k], run->params);
-    store_batch((element *)run->out + i, a, count, n);
+    store_batch(run, i, a, count, n);
 }
 
 IK_INLINE void map(const ik_run *shared, formula f) {

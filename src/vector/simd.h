@@ -23,6 +23,9 @@ typedef double vf64 __attribute__((vector_size(VEC_BYTES)));
 
 enum { LANES8 = VEC_BYTES, LANES16 = LANES8 / 2, LANES32 = LANES8 / 4, LANES64 = LANES8 / 8 };
 
+/* A scalar in every lane. Subtracting +0 keeps even -0. */
+#define SPLAT(type, scalar) ((scalar) - (type){0})
+
 /* Move the first `bytes` (0 to VEC_BYTES) of a vector, at any alignment, and touch no other byte.
  * A load zeroes the rest. A constant whole, half or quarter vector is one plain move. */
 IK_INLINE vu8 vec_load(const void *from, int64_t bytes);
@@ -32,15 +35,22 @@ IK_INLINE void vec_store(void *to, vu8 v, int64_t bytes);
 IK_INLINE void vec_stream(void *to, vu8 v);
 IK_INLINE void vec_stream_fence(void);
 
-/* Each byte from `yes` where the mask is set, else from `no`. SELECT does this for any type. */
-IK_INLINE vu8 vec_select(vu8 mask, vu8 yes, vu8 no);
+/* SELECT(mask, yes, no) takes each lane from `yes` where the mask is set, else from `no`. It is a
+ * macro that the ISA defines, for vectors of any type. */
 IK_INLINE bool vec_any(vu8 mask);
+
+/* Each NaN becomes the positive quiet one with no payload: CPUs disagree on those they compute. */
+IK_INLINE vf32 vf32_canonical(vf32 x);
+IK_INLINE vf64 vf64_canonical(vf64 x);
 
 /* a * b + c with one rounding, and the correctly rounded root. */
 IK_INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c);
 IK_INLINE vf64 vf64_fma(vf64 a, vf64 b, vf64 c);
 IK_INLINE vf32 vf32_sqrt(vf32 x);
 IK_INLINE vf64 vf64_sqrt(vf64 x);
+
+/* The products of lanes 2i and 2i + 1, added with wrapping. */
+IK_INLINE vi32 vi16_dot(vi16 a, vi16 b);
 
 /* To the nearest integer, ties to even. */
 IK_INLINE vf32 vf32_rint(vf32 x);
@@ -79,9 +89,6 @@ IK_INLINE vu16 vf32_to_f16(vf32 v);
 
 #include "primitives.h"
 
-/* A scalar in every lane. Subtracting +0 keeps even -0. */
-#define SPLAT(type, scalar) ((scalar) - (type){0})
-#define SELECT(mask, yes, no) ((__typeof__(yes))vec_select((vu8)(mask), (vu8)(yes), (vu8)(no)))
 #define ANY(mask) vec_any((vu8)(mask))
 
 IK_INLINE vi32 vf32_is_nan(vf32 x) { return x != x; }
@@ -89,14 +96,5 @@ IK_INLINE vi64 vf64_is_nan(vf64 x) { return x != x; }
 
 IK_INLINE vf32 vf32_abs(vf32 x) { return (vf32)((vi32)x & INT32_MAX); }
 IK_INLINE vf64 vf64_abs(vf64 x) { return (vf64)((vi64)x & INT64_MAX); }
-
-/* CPUs disagree on the sign and payload of the NaNs that they compute. */
-IK_INLINE vf32 vf32_canonical(vf32 x) {
-    return SELECT(vf32_is_nan(x), SPLAT(vf32, __builtin_nanf("")), x);
-}
-
-IK_INLINE vf64 vf64_canonical(vf64 x) {
-    return SELECT(vf64_is_nan(x), SPLAT(vf64, __builtin_nan("")), x);
-}
 
 #endif

@@ -27,14 +27,21 @@ IK_INLINE vec load(const element *from, int64_t n) {
 #endif
 }
 
+/* Computed values that need no rounding, with their NaNs made canonical. */
+IK_INLINE vec as_stored(vec v) {
+#if IS_FLOAT || IS_COMPLEX
+    return TYPED(canonical)(v);
+#else
+    return v;
+#endif
+}
+
 /* Stores n computed values: narrow floats are rounded, and NaNs become canonical. */
 IK_INLINE void store(element *to, vec v, int64_t n) {
 #if IS_NARROW
     IK_JOIN(ELEMENT, _store)(to, v, n);
-#elif IS_FLOAT || IS_COMPLEX
-    vec_store(to, (vu8)TYPED(canonical)(v), n * (int64_t)sizeof(element));
 #else
-    vec_store(to, (vu8)v, n * (int64_t)sizeof(element));
+    vec_store(to, (vu8)as_stored(v), n * (int64_t)sizeof(element));
 #endif
 }
 

@@ -82,6 +82,8 @@ typedef struct ik_gemm_kernels {
 
     /* k is at most one block, and the rows of b are dense. */
     ik_product_kernel *multiply;
+    /* The same in u32, where each element of a and b is two i16, which multiply pairwise. */
+    ik_product_kernel *multiply_pairs;
     /* At most IK_FEW_ROWS rows. The rows of a and the columns of b are dense. */
     ik_product_kernel *multiply_transposed;
     /* Each item is a dot product of dense vectors, at most one block long. `sums` is dense. */

@@ -14,8 +14,46 @@ IK_INLINE ik_status map_op(ik_call *call, int32_t op, const void *params, ik_vie
     const ik_map map = {IK_KERNEL(call->ctx, elementwise.map[op][staged ? staged : dtype]),
                         params,
                         info_of(op)->cost,
-                        {staged, staged, staged}};
+                        {staged, staged, staged},
+                        .streams = views[0].dtype == dtype &&
+                                   !ik_dtype_in(dtype, IK_NARROW_FLOATS | IK_COMPLEX)};
     return ik_map_views(call, &map, views, count);
+}
+
+/* Whether an input is out itself, or lies clear of it. */
+IK_INLINE bool is_apart(const ik_tensor *out, const ik_tensor *x, uintptr_t bytes) {
+    const uintptr_t distance = (uintptr_t)x->data - (uintptr_t)out->data;
+    return distance == 0 || (distance >= bytes && -distance >= bytes);
+}
+
+/* The size of a small row-major tensor with the dtype and shape of `like`, or else 0. */
+IK_INLINE int64_t small_count(const ik_tensor *t, const ik_tensor *like) {
+    if (!t || t->dtype != like->dtype || t->ndim != like->ndim || !t->shape || !t->data ||
+        (uintptr_t)t->data & (ik_dtypes[t->dtype].alignment - 1))
+        return 0;
+    int64_t count = 1;
+    for (int32_t axis = t->ndim - 1; axis >= 0; axis--) {
+        const int64_t extent = t->shape[axis];
+        if (extent != like->shape[axis] || (uint64_t)extent > IK_SMALL_MAP ||
+            (t->strides && t->strides[axis] != count) || (count *= extent) > IK_SMALL_MAP)
+            return 0;
+    }
+    return count;
+}
+
+/* On a few elements, building views would take longer than the op. This runs the plainest of such
+ * calls, and leaves all others, every invalid one among them, to the general way. */
+IK_INLINE bool ran_at_once(const ik_context *ctx, int32_t op, const ik_tensor *out,
+                           const ik_tensor *a, const ik_tensor *b) {
+    if (!out || !ik_dtype_known(out->dtype) || (uint32_t)out->ndim > IK_MAX_NDIM ||
+        !ik_dtype_in(out->dtype, info_of(op)->dtypes & ~info_of(op)->via_f32))
+        return false;
+    const int64_t n = small_count(out, out), bytes = n * ik_size_of(out->dtype);
+    if (!n || !small_count(a, out) || !small_count(b, out) || !is_apart(out, a, bytes) ||
+        !is_apart(out, b, bytes))
+        return false;
+    IK_KERNEL(ctx, elementwise.map[op][out->dtype])(&(ik_run){n, out->data, {a->data, b->data}});
+    return true;
 }
 
 /* The checks of every op with one input. */
@@ -32,14 +70,18 @@ static ik_status unary(ik_call *call, ik_unary_op op, const ik_tensor *out, cons
     const ik_op_info *info;
     ik_view views[2];
     IK_TRY(ik_find_op(call->name, &info, &ik_elementwise_family, op, 1, IK_FIRST_BINARY_OP));
+    if (op != IK_ABS && ran_at_once(call->ctx, op, out, x, x))
+        return IK_OK;
     IK_TRY(view_unary(call->name, views, op, out, x));
     IK_TRY(ik_check_supported(call->name, info, views[1].dtype));
     return map_op(call, op, NULL, views, 2);
 }
 
+static bool is_comparison(ik_binary_op op) { return op >= IK_EQ && op <= IK_GE; }
+
 static ik_status check_binary_output(const char *function, ik_binary_op op, const ik_view *out,
                                      const ik_view *a) {
-    if (op < IK_EQ || op > IK_GE)
+    if (!is_comparison(op))
         return ik_check_same_dtype(function, out, a);
     if (out->dtype != IK_BOOL && out->dtype != IK_U8)
         return IK_FAIL(function, IK_INVALID_DTYPE, "out is %s, but %s gives bool or u8",
@@ -55,6 +97,8 @@ static ik_status binary(ik_call *call, ik_binary_op op, const ik_tensor *out, co
     ik_view *first = &views[1 + mirrored], *second = &views[2 - mirrored];
     IK_TRY(ik_find_op(call->name, &info, &ik_elementwise_family, op, IK_FIRST_BINARY_OP,
                       IK_END_OF_BINARY_OPS));
+    if (!is_comparison(op) && ran_at_once(call->ctx, op, out, a, b))
+        return IK_OK;
     IK_TRY(ik_view_output(call->name, &views[0], out, "out"));
     IK_TRY(ik_view_input(call->name, first, a, "a"));
     IK_TRY(ik_view_input(call->name, second, b, "b"));

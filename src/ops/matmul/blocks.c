@@ -3,8 +3,8 @@
 #include "core/threads.h"
 #include "ops/matmul/stage.h"
 
-/* As many streams as prefetchers follow well. */
-enum { SWEEP_DEPTH = 8 };
+/* As many streams as prefetchers follow well. Rows a page or more apart get half as many. */
+enum { SWEEP_DEPTH = 8, PAGE_BYTES = 4096 };
 
 typedef struct job {
     const ik_gemm_plan *plan;
@@ -73,10 +73,11 @@ static void sweep(const block *at, const ik_product *whole) {
     const ik_gemm_plan *plan = at->plan;
     const ik_matrix chains =
         ik_dense_stack(at->buffers[IK_BUFFER_CHAINS], plan->dtype, whole->m, at->shape.columns);
+    const int64_t depth = SWEEP_DEPTH / (ik_abs(whole->b.row_step) >= PAGE_BYTES ? 2 : 1);
     ik_product part = *whole;
-    for (int64_t start = 0; start < whole->k; start += SWEEP_DEPTH) {
-        const bool last = start + SWEEP_DEPTH >= whole->k;
-        part.k = ik_min(SWEEP_DEPTH, whole->k - start);
+    for (int64_t start = 0; start < whole->k; start += depth) {
+        const bool last = start + depth >= whole->k;
+        part.k = ik_min(depth, whole->k - start);
         part.a = ik_matrix_from(whole->a, 0, start);
         part.b = ik_matrix_from(whole->b, start, 0);
         part.sums = last ? whole->sums : chains;
@@ -92,7 +93,7 @@ static void multiply(const block *at, const ik_product *product) {
     case IK_PATH_SWEEP: sweep(at, product); break;
     case IK_PATH_TRANSPOSED: kernels->multiply_transposed(product); break;
     case IK_PATH_DOTS: kernels->dots(product); break;
-    default: kernels->multiply(product);
+    default: (at->plan->gemm->in_pairs ? kernels->multiply_pairs : kernels->multiply)(product);
     }
 }
 

@@ -32,20 +32,11 @@ typedef struct ik_gemm {
     /* With a packer, only the `data` of that operand's matrix is used, and it may be NULL. */
     ik_gemm_packer *pack_a, *pack_b;
     const void *source;
+    bool in_pairs; /* see pairs.h */
 } ik_gemm;
 
 /* Takes scratch memory, unless the product is small, then computes. Any extent may be 0. */
 ik_status ik_gemm_compute(ik_call *call, const ik_gemm *gemm);
-
-/* The same in two steps, for an op that makes several products and must not fail between them.
- * Start with a zeroed workspace, reserve for every product, then run them. */
-typedef struct ik_gemm_workspace {
-    char *memory;
-    int64_t bytes;
-} ik_gemm_workspace;
-
-ik_status ik_gemm_reserve(ik_call *call, ik_gemm_workspace *workspace, const ik_gemm *gemm);
-void ik_gemm_run(const ik_context *ctx, const ik_gemm_workspace *workspace, const ik_gemm *gemm);
 
 /* The name of the path that would compute the product, for logs. */
 const char *ik_gemm_path_name(const ik_context *ctx, const ik_gemm *gemm);

@@ -1,6 +1,6 @@
 set(sum_types f32 f64 u32 u64)
 ik_add_kernels(matmul/reference TYPES ${sum_types} SCALAR_ONLY)
-ik_add_kernels(matmul/multiply TYPES ${sum_types} VECTOR_ONLY)
+ik_add_kernels(matmul/multiply TYPES ${sum_types} i32 VECTOR_ONLY)
 ik_add_kernels(matmul/transposed TYPES ${sum_types} VECTOR_ONLY)
 ik_add_kernels(matmul/scale TYPES ${sum_types} VECTOR_ONLY)
 ik_add_kernels(matmul/pack TYPES u32 u64 VECTOR_ONLY)

@@ -52,7 +52,8 @@ void ik_pack(const ik_context *ctx, const ik_panels *to, const ik_matrix *from) 
         return;
     const int64_t size = ik_size_of(from->dtype);
     const bool widens = size != ik_size_of(to->dtype);
-    if (!widens && size <= 8 && (from->column_step == size || from->row_step == size)) {
+    if (!widens && (size == 4 || size == 8) &&
+        (from->column_step == size || from->row_step == size)) {
         IK_KERNEL(ctx, matmul.gemm[size == 4 ? IK_U32 : IK_U64].pack)(to, from);
         return;
     }

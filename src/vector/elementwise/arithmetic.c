@@ -1,4 +1,5 @@
 /* Arithmetic on floats and unsigned integers. Signed ones wrap to the same bits. */
+#define BATCH (IS_NARROW ? 2 : CHEAP_BATCH)
 #include "core/kernels/elementwise.h"
 #include "vector/map.h"
 

@@ -2,7 +2,7 @@
  * work on the elements' own bits: a narrow float is not widened, and a NaN is not disturbed. */
 #include "core/float_codes.h"
 #include "core/kernels/elementwise.h"
-#include "vector/typed.h"
+#include "vector/map.h"
 
 typedef IK_JOIN(vu, ELEMENT_BITS) vcode;
 typedef IK_JOIN(vi, ELEMENT_BITS) vsigned;
@@ -65,20 +65,28 @@ typedef vcode unary_op(vcode x);
 typedef vcode binary_op(vcode a, vcode b);
 
 /* One of the two ops is NULL. */
-IK_INLINE void move_vector(const ik_run *run, int64_t i, int64_t n, unary_op *unary,
-                           binary_op *binary) {
+IK_INLINE vu8 moved(const ik_run *run, int64_t i, int64_t n, unary_op *unary, binary_op *binary) {
     const vcode a = fetch(run, 0, i, n);
-    const vcode result = unary ? unary(a) : binary(a, fetch(run, 1, i, n));
-    vec_store((element *)run->out + i, (vu8)result, n * SIZE);
+    return (vu8)(unary ? unary(a) : binary(a, fetch(run, 1, i, n)));
 }
 
 IK_INLINE void move(const ik_run *shared, unary_op *unary, binary_op *binary) {
     const ik_run run = *shared;
+    element *out = run.out;
     int64_t i = 0;
-    for (; i + CODES <= run.n; i += CODES)
-        move_vector(&run, i, CODES, unary, binary);
-    if (i < run.n)
-        move_vector(&run, i, run.n - i, unary, binary);
+    for (; i + CHEAP_BATCH * CODES <= run.n; i += CHEAP_BATCH * CODES) {
+        vu8 results[CHEAP_BATCH];
+        IK_UNROLL
+        for (int32_t k = 0; k < CHEAP_BATCH; k++)
+            results[k] = moved(&run, i + k * CODES, CODES, unary, binary);
+        IK_UNROLL
+        for (int32_t k = 0; k < CHEAP_BATCH; k++)
+            put_vector(&run, out + i + k * CODES, results[k]);
+    }
+    for (; i < run.n; i += CODES) {
+        const int64_t n = ik_min(run.n - i, CODES);
+        vec_store(out + i, moved(&run, i, n, unary, binary), n * SIZE);
+    }
 }
 
 /* Compares `count` vectors of n elements each: SIZE whole ones, which fill a vector of bools, or a

@@ -1,4 +1,5 @@
 /* The functions that SLEEF computes, with guards where it overflows or underflows too early. */
+#define BATCH 1 /* no vector survives a call in a register */
 #include "vector/elementwise/floats.h"
 #include "vector/exp_core.h"
 #include "vector/sleef_calls.h"
@@ -19,6 +20,8 @@ IK_INLINE vec cosine(vec x) { return SLEEF(cos, u10)(x); }
 
 IK_INLINE vec log_one_plus(vec x) {
     const vec y = SLEEF(log1p, u10)(x);
+    if (!ANY((absolute(x) < 0x1p-100F) | (x > 0x1p100F)))
+        return y;
     const vec mended = SELECT(absolute(x) < 0x1p-100F, x, y);
     return ANY(x > 0x1p100F) ? SELECT(x > 0x1p100F, logarithm(x), mended) : mended;
 }

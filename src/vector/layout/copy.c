@@ -2,6 +2,8 @@
 #include "vector/layout/rows.h"
 #include "vector/layout/transposes.h"
 
+enum { LIBC_ROW_BYTES = 2048 };
+
 static void swap_axes(ik_block *b) {
     *b = (ik_block){b->columns,          b->rows,         b->to,
                     b->to_column_step,   b->to_row_step,  b->from,
@@ -33,9 +35,15 @@ static void orient(ik_block *b) {
 
 IK_INLINE void copy_rows(const void *block, int64_t width) {
     const ik_block b = *(const ik_block *)block;
-    for (int64_t row = 0; row < b.rows; row++)
-        cover_row(b.to + row * b.to_row_step, b.from + row * b.from_row_step, b.columns * SIZE,
-                  width, 1, move_bytes);
+    for (int64_t row = 0; row < b.rows; row++) {
+        char *to = b.to + row * b.to_row_step;
+        const char *from = b.from + row * b.from_row_step;
+        /* libc may know a string instruction that writes whole lines without reading them. */
+        if (width > VEC_BYTES && b.columns * SIZE >= LIBC_ROW_BYTES)
+            memcpy(to, from, b.columns * SIZE);
+        else
+            cover_row(to, from, b.columns * SIZE, width, 1, move_bytes);
+    }
 }
 
 IK_INLINE vu8 splat_element(const char *from) {

@@ -87,6 +87,22 @@ IK_INLINE void prefetch(const ik_product *p, const corner *at, int32_t rows, int
     }
 }
 
+/* Strips hop from one small product to the next, which no hardware prefetcher follows. This asks
+ * for the start of this strip's rows, and of as many rows of b, one stack of products further on.
+ */
+IK_INLINE void prefetch_next_stack(const ik_product *p, const corner *at, int64_t first,
+                                   int32_t rows) {
+    const uintptr_t a = (uintptr_t)at->a + p->items * p->a.item_step;
+    const uintptr_t b = (uintptr_t)at->b + p->items * p->b.item_step + first * p->b.row_step;
+    const uintptr_t sums = (uintptr_t)at->sums + p->items * p->sums.item_step;
+    IK_UNROLL
+    for (int32_t i = 0; i < rows; i++) {
+        ik_prefetch(a + i * p->a.row_step);
+        ik_prefetch(b + i * p->b.row_step);
+        ik_prefetch(sums + i * p->sums.row_step);
+    }
+}
+
 /* The rows from `first` on, across all columns and items. */
 IK_INLINE void multiply_strip(const ik_product *p, int64_t first, int32_t rows) {
     const int32_t wide = MOST_VECTORS / rows;
@@ -97,6 +113,8 @@ IK_INLINE void multiply_strip(const ik_product *p, int64_t first, int32_t rows) 
                      p->sums.data + item * p->sums.item_step + first * p->sums.row_step};
         if (p->chains.data)
             at.chains = p->chains.data + item * p->chains.item_step + first * p->chains.row_step;
+        if (p->items > 1)
+            prefetch_next_stack(p, &at, first, rows);
         int64_t j = 0;
         if (wide > TILE_VECTORS && !p->panel_step)
             for (; j + wide * LANES <= n; j += wide * LANES)
@@ -138,6 +156,10 @@ static void multiply(const ik_product *p) {
 }
 
 void INSTALL_KERNELS(ik_matmul_kernels *table) {
+#if IS_SIGNED
+    table->gemm[IK_U32].multiply_pairs = multiply;
+#else
     table->gemm[DTYPE].tile_columns = TILE_COLUMNS;
     table->gemm[DTYPE].multiply = multiply;
+#endif
 }

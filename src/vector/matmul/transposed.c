@@ -1,6 +1,9 @@
 /* Kernels for operands whose columns are dense, and which are used too few times to be packed. */
 #include "vector/matmul/lanes.h"
 
+/* Columns a multiple of this apart fall in at most four sets of L1. */
+enum { CROWDED_STEP = 1024 };
+
 IK_INLINE void extend_chains(vec *chains, int32_t rows, const char *a, int64_t a_row_step,
                              vu8 b_row) {
     IK_UNROLL
@@ -27,10 +30,45 @@ IK_INLINE void multiply_block(vec *chains, const ik_product *p, const char *a, c
     }
 }
 
+/* The same for one row and two vectors of columns, whose chains hide each other's latency. Loading
+ * by segments saves half of the shuffles, but visits each cache line several times. */
+IK_INLINE void multiply_pair(vec chains[2], const char *a, const char *b, int64_t b_step,
+                             int64_t depth) {
+    enum { DEPTH = SEGMENT_BYTES / SIZE };
+    for (; depth > 0; depth -= DEPTH, a += SEGMENT_BYTES, b += SEGMENT_BYTES) {
+        IK_UNROLL
+        for (int32_t v = 0; v < 2; v++) {
+            vu8 b_rows[DEPTH];
+            load_transposed(b_rows, b + v * LANES * b_step, b_step, SIZE);
+            IK_UNROLL
+            for (int32_t q = 0; q < DEPTH; q++)
+                extend_chains(chains + v, 1, a + q * SIZE, 0, b_rows[q]);
+        }
+    }
+}
+
+/* Returns how many columns it has done: none if they would evict each other between those visits.
+ */
+static int64_t multiply_by_pairs(const ik_product *p, const char *a, const char *b, char *sums) {
+    const int64_t b_step = p->b.column_step;
+    if (p->k * SIZE % SEGMENT_BYTES != 0 || b_step % CROWDED_STEP == 0)
+        return 0;
+    int64_t j = 0;
+    for (; j + 2 * LANES <= p->n; j += 2 * LANES)
+        for (int64_t start = 0; start < p->k; start += IK_MATMUL_BLOCK) {
+            vec chains[2] = {0};
+            multiply_pair(chains, a + start * SIZE, b + j * b_step + start * SIZE, b_step,
+                          ik_min(p->k - start, IK_MATMUL_BLOCK));
+            deliver(sums + j * SIZE, chains[0], LANES, p->add || start > 0);
+            deliver(sums + j * SIZE + VEC_BYTES, chains[1], LANES, p->add || start > 0);
+        }
+    return j;
+}
+
 IK_INLINE void multiply_rows(const ik_product *p, int64_t item, int32_t rows) {
     const char *a = p->a.data + item * p->a.item_step, *b = p->b.data + item * p->b.item_step;
     char *sums = p->sums.data + item * p->sums.item_step;
-    for (int64_t j = 0; j < p->n; j += LANES)
+    for (int64_t j = rows == 1 ? multiply_by_pairs(p, a, b, sums) : 0; j < p->n; j += LANES)
         for (int64_t start = 0; start < p->k; start += IK_MATMUL_BLOCK) {
             const int64_t lanes = ik_min(p->n - j, LANES);
             vec chains[IK_FEW_ROWS] = {0};

@@ -5,13 +5,11 @@
 #include "vector/transpose.h"
 #include <string.h>
 
-/* Asks for `bytes` that lie `ahead` of an address to be brought into L2. The sum is of integers
- * because it may pass the operand's end, which a prefetch does not mind. */
+/* Asks for the `bytes` that lie `ahead` of an address. */
 IK_INLINE void prefetch(const void *address, int64_t ahead, int64_t bytes) {
     IK_UNROLL
-    for (int64_t i = 0; i < bytes;
-         i += IK_CACHE_LINE) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        __builtin_prefetch((const void *)((uintptr_t)address + ahead + i), 0, 2);
+    for (int64_t i = 0; i < bytes; i += IK_CACHE_LINE)
+        ik_prefetch((uintptr_t)address + ahead + i);
 }
 
 /* A mask of the first `bytes` (0 to VEC_BYTES). */

@@ -47,7 +47,7 @@ START_TEST(masks) {
     for (int32_t lane = 0; lane < LANES8; lane++) {
         vu8 mask = {0};
         mask[lane] = 0xff;
-        const vu8 chosen = vec_select(mask, yes, no);
+        const vu8 chosen = SELECT(mask, yes, no);
         EXPECT(vec_any(mask), "lane %d is missed", lane);
         for (int32_t i = 0; i < LANES8; i++)
             EXPECT(chosen[i] == (i == lane ? yes : no)[i], "lane %d of select", i);
@@ -68,6 +68,16 @@ START_TEST(integer_widths) {
                "lane %d", i);
     for (int32_t i = 0; i < LANES64; i++)
         EXPECT(vu32_widen((vu32)v)[i] == ((vu32)v)[i] && vi32_widen((vi32)v)[i] == ((vi32)v)[i],
+               "lane %d", i);
+}
+END_TEST
+
+START_TEST(dot_of_pairs) {
+    const vi16 a = (vi16)random_bytes(), b = (vi16)random_bytes(),
+               least = SPLAT(vi16, (int16_t)INT16_MIN);
+    for (int32_t i = 0; i < LANES32; i++)
+        EXPECT(vi16_dot(a, b)[i] == a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1] &&
+                   vi16_dot(least, least)[i] == INT32_MIN,
                "lane %d", i);
 }
 END_TEST
@@ -111,6 +121,7 @@ void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, partial_moves_stop_at_a_guard_page);
     tcase_add_test(tests, masks);
     tcase_add_test(tests, integer_widths);
+    tcase_add_test(tests, dot_of_pairs);
     tcase_add_test(tests, f32_lanes);
     tcase_add_test(tests, f64_lanes);
 }
