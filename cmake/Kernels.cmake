@@ -1,9 +1,9 @@
 # Compiles each kernel file once per ISA and type.
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    set(ISOKERN_VECTOR_ISAS avx2 avx512 CACHE STRING "The vector ISAs to build")
+    set(ISOKERN_VECTOR_ISAS avx2 avx512)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-    set(ISOKERN_VECTOR_ISAS neon CACHE STRING "The vector ISAs to build")
+    set(ISOKERN_VECTOR_ISAS neon)
 else()
     message(FATAL_ERROR "isokern supports x86-64 and AArch64, not ${CMAKE_SYSTEM_PROCESSOR}.")
 endif()
@@ -70,6 +70,17 @@ function(ik_share_intrinsics target isa)
     target_precompile_headers(${target} REUSE_FROM ik_${isa}_intrinsics)
 endfunction()
 
+# Names a file's installer, and has the table of `table_isa` call the one compiled for `isa`.
+function(ik_list_unit source table_isa isa type)
+    string(MAKE_C_IDENTIFIER ik_install_${source} installer)
+    string(TOUPPER ${table_isa} upper_isa)
+    string(REGEX REPLACE "^[a-z]+/([a-z]+)/.*" "\\1" family ${source})
+    set_source_files_properties(${source}.c PROPERTIES
+        COMPILE_DEFINITIONS "INSTALLER=${installer};FAMILY_KERNELS=ik_${family}_kernels")
+    set_property(GLOBAL APPEND_STRING PROPERTY IK_UNITS_${table_isa}
+        "UNIT(IK_ISA_${upper_isa}, ${family}, ${installer}_${isa}_${type})\n")
+endfunction()
+
 # One object library holds all the files of one ISA and type.
 function(ik_compile_kernels source isa type)
     set(target ik_${isa}_${type})
@@ -88,20 +99,16 @@ function(ik_compile_kernels source isa type)
     endif()
     target_sources(${target} PRIVATE ${source}.c)
 
-    string(MAKE_C_IDENTIFIER ik_install_${source} installer)
-    string(TOUPPER ${isa} upper_isa)
-    string(REGEX REPLACE "^[a-z]+/([a-z]+)/.*" "\\1" family ${source})
-    set_source_files_properties(${source}.c PROPERTIES
-        COMPILE_DEFINITIONS "INSTALLER=${installer};FAMILY_KERNELS=ik_${family}_kernels")
-    set_property(GLOBAL APPEND_STRING PROPERTY IK_UNITS_${isa}
-        "UNIT(IK_ISA_${upper_isa}, ${family}, ${installer}_${isa}_${type})\n")
+    ik_list_unit(${source} ${isa} ${isa} ${type})
 endfunction()
 
-# ik_add_kernels(<family/file> [TYPES <type>...] [SCALAR_ONLY | VECTOR_ONLY] [INTERLEAVED])
+# ik_add_kernels(<family/file> [TYPES <type>...] [SCALAR_ONLY | VECTOR_ONLY] [INTERLEAVED]
+#                [AVX2_FOR <type>...])
 # Adds scalar/<family/file>.c and vector/<family/file>.c. Without TYPES they are compiled untyped.
 # INTERLEAVED is for long formulas: it maps four vectors at a time, and has gcc overlap them.
+# AVX2_FOR names the types for which the AVX-512 table takes the AVX2 kernels, as they are faster.
 function(ik_add_kernels file)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "SCALAR_ONLY;VECTOR_ONLY;INTERLEAVED" "" TYPES)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "SCALAR_ONLY;VECTOR_ONLY;INTERLEAVED" "" "TYPES;AVX2_FOR")
     if(arg_INTERLEAVED)
         set_source_files_properties(vector/${file}.c PROPERTIES COMPILE_OPTIONS
             "-DBATCH=4;$<$<C_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
@@ -115,7 +122,11 @@ function(ik_add_kernels file)
         endif()
         if(NOT arg_SCALAR_ONLY)
             foreach(isa IN LISTS ISOKERN_VECTOR_ISAS)
-                ik_compile_kernels(vector/${file} ${isa} ${type})
+                if(isa STREQUAL avx512 AND type IN_LIST arg_AVX2_FOR)
+                    ik_list_unit(vector/${file} avx512 avx2 ${type})
+                else()
+                    ik_compile_kernels(vector/${file} ${isa} ${type})
+                endif()
             endforeach()
         endif()
     endforeach()

@@ -54,6 +54,8 @@ def openblas(out: Array, a: Array, b: Array) -> Peer:
         dtype = DTYPE_NAMES[a.dtype]
         if dtype not in ("f32", "f64") or a.ndim != 2:
             raise UnavailableError
+        if dtype == "f64" and mode.avx2:  # forced on a Zen 4, its AVX2 dgemm overruns its stack
+            raise UnavailableError
         prefix, real = ("s", c_float) if dtype == "f32" else ("d", c_double)
         function = getattr(
             load_openblas(mode), f"cblas_{prefix}{'gemv' if b.ndim == 1 else 'gemm'}"

@@ -108,6 +108,7 @@ IK_INLINE vi32 vi16_widen(vi16 v) { return (vi32)_mm256_cvtepi16_epi32(LOWER_HAL
 IK_INLINE vi64 vi32_widen(vi32 v) { return (vi64)_mm256_cvtepi32_epi64(LOWER_HALF(v)); }
 IK_INLINE vf32 vf16_widen(vu16 v) { return _mm256_cvtph_ps(LOWER_HALF(v)); }
 IK_INLINE vf64 vf32_widen(vf32 v) { return _mm256_cvtps_pd(_mm256_castps256_ps128(v)); }
+IK_INLINE vf64 vf32_load_widened(const float *from) { return _mm256_cvtps_pd(_mm_loadu_ps(from)); }
 
 /* The pack instructions work within each 128-bit half, which leaves the quarters interleaved. */
 IK_INLINE __m256i order_quarters(__m256i v) { return _mm256_permute4x64_epi64(v, 0xd8); }

@@ -80,6 +80,9 @@ IK_INLINE vi32 vi16_widen(vi16 v) { return (vi32)_mm512_cvtepi16_epi32(LOWER_HAL
 IK_INLINE vi64 vi32_widen(vi32 v) { return (vi64)_mm512_cvtepi32_epi64(LOWER_HALF(v)); }
 IK_INLINE vf32 vf16_widen(vu16 v) { return _mm512_cvtph_ps(LOWER_HALF(v)); }
 IK_INLINE vf64 vf32_widen(vf32 v) { return _mm512_cvtps_pd(_mm512_castps512_ps256(v)); }
+IK_INLINE vf64 vf32_load_widened(const float *from) {
+    return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+}
 
 /* The pack instructions work within each 128-bit quarter, which leaves the eighths interleaved. */
 IK_INLINE __m512i order_eighths(__m512i v) {

@@ -11,8 +11,8 @@
 
 #define FIRST_OPTIONS_SIZE IK_SIZE_THROUGH(ik_context_options, allocator_data)
 
-/* Waking a sleeping thread takes some ten microseconds. */
-#define LEAST_TASK_NS 25e3
+/* A worker that is still spinning joins in a microsecond or two, and a sleeping one in ten. */
+#define LEAST_TASK_NS 10e3
 /* From here on an op's operands crowd out a last-level cache anyway. */
 #define LEAST_STREAM_BYTES (16 << 20)
 

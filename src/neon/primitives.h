@@ -69,6 +69,7 @@ IK_INLINE vi32 vi16_widen(vi16 v) { return vmovl_s16(vget_low_s16(v)); }
 IK_INLINE vi64 vi32_widen(vi32 v) { return vmovl_s32(vget_low_s32(v)); }
 IK_INLINE vf32 vf16_widen(vu16 v) { return vcvt_f32_f16((float16x4_t)vget_low_u16(v)); }
 IK_INLINE vf64 vf32_widen(vf32 v) { return vcvt_f64_f32(vget_low_f32(v)); }
+IK_INLINE vf64 vf32_load_widened(const float *from) { return vcvt_f64_f32(vld1_f32(from)); }
 
 IK_INLINE vu8 vu16_pack(vu16 low, vu16 high) { return vuzp1q_u8((vu8)low, (vu8)high); }
 IK_INLINE vu16 vu32_pack(vu32 low, vu32 high) { return vuzp1q_u16((vu16)low, (vu16)high); }

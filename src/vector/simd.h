@@ -77,6 +77,9 @@ IK_INLINE vi64 vi32_widen(vi32 v);
 IK_INLINE vf32 vf16_widen(vu16 v);
 IK_INLINE vf64 vf32_widen(vf32 v);
 
+/* The same from memory, which spares x86 a shuffle. */
+IK_INLINE vf64 vf32_load_widened(const float *from);
+
 /* The lanes of `low`, then those of `high`, at half the width. Integer lanes must already fit.
  * Floats round to nearest. */
 IK_INLINE vu8 vu16_pack(vu16 low, vu16 high);

@@ -218,6 +218,12 @@ static double estimate_ns(const ik_gemm_plan *plan) {
 
 static bool can_split(const ik_cut *cut) { return cut->count * cut->unit < cut->extent; }
 
+/* Whether one more block would leave the largest well above its share, as whole units can. */
+static bool splits_unevenly(ik_cut cut) {
+    recount(&cut, cut.count + 1);
+    return 8 * cut.largest * cut.count > 9 * cut.extent;
+}
+
 /* Each task packs its own operands, so squarish blocks repeat the least packing. */
 static void cut_for_threads(ik_gemm_plan *plan) {
     const int32_t tasks = ik_task_count(plan->ctx, INT64_MAX, estimate_ns(plan));
@@ -229,8 +235,9 @@ static void cut_for_threads(ik_gemm_plan *plan) {
         ik_cut *cut = &plan->columns;
         if (can_split(&plan->items))
             cut = &plan->items;
-        else if (!can_split(cut) ||
-                 (can_split(&plan->rows) && plan->rows.largest > 2 * cut->largest))
+        else if (!can_split(cut) || (can_split(&plan->rows) &&
+                                     (plan->rows.largest > 2 * cut->largest ||
+                                      (plan->rows.largest > GROUP_ROWS && splits_unevenly(*cut)))))
             cut = &plan->rows;
         if (!can_split(cut))
             break;

@@ -9,6 +9,8 @@ IK_INLINE vf64 load_as_f64(const element *from, int64_t n) {
 #if NUMBER_BITS == 64
     return load(from, n);
 #else
+    if (!IS_NARROW && __builtin_constant_p(n) && n == LANES64)
+        return vf32_load_widened((const float *)from);
     return vf32_widen(load(from, n));
 #endif
 }

@@ -27,7 +27,7 @@ IK_INLINE wide widened(vec v) {
 IK_INLINE wide load_wide(const number *x, int64_t n) {
 #if NUMBER_BITS == 32
     if (__builtin_constant_p(n) && n == LANES) /* two loads spare a shuffle */
-        return (wide){{vf32_widen(load(x, LANES64)), vf32_widen(load(x + LANES64, LANES64))}};
+        return (wide){{vf32_load_widened(x), vf32_load_widened(x + LANES64)}};
 #endif
     return widened(load(x, n));
 }
