@@ -9,8 +9,8 @@ PEER_PACKAGES := python=3.12 numpy ml_dtypes pytorch-cpu mlx sleef 'onednn=3.*=o
 	'libopenblas=*=openmp*' matplotlib-base pip
 MODES ?= one-thread two-threads avx2
 
-.PHONY: demo test dev sanitize fuzz-differential fuzz-invalid-calls test-aarch64 bench peers compare \
-	lint clean
+.PHONY: demo test dev sanitize fuzz-differential fuzz-invalid-calls test-threads coverage \
+	test-aarch64 bench peers compare lint clean
 
 demo:
 	@scripts/install-packages $(BASE_PACKAGES) dataset-fashion-mnist
@@ -33,8 +33,21 @@ sanitize:
 
 fuzz-differential fuzz-invalid-calls: sanitize
 	mkdir -p build/corpus/$@
-	build/sanitize/bin/$@ build/corpus/$@ -artifact_prefix=build/ -max_len=512 \
+	build/sanitize/bin/$@ build/corpus/$@ -artifact_prefix=build/ -max_len=512 -len_control=0 \
 		-max_total_time=$(FUZZ_SECONDS) $(FUZZ_FLAGS)
+
+test-threads:
+	@scripts/install-packages $(DEV_PACKAGES) clang libclang-rt-dev
+	cmake --preset tsan --log-level=WARNING $(CMAKE_FLAGS)
+	cmake --build build/tsan --target isokern-tests
+	build/tsan/bin/isokern-tests catalogue/hosts
+
+coverage:
+	@scripts/install-packages $(DEV_PACKAGES) gcovr
+	cmake --preset coverage --log-level=WARNING $(CMAKE_FLAGS)
+	cmake --build build/coverage
+	ctest --test-dir build/coverage --output-on-failure -E '_slow$$' -j $(JOBS)
+	gcovr --root . --filter src/ -j $(JOBS) build/coverage
 
 test-aarch64:
 	@scripts/install-packages $(BASE_PACKAGES)

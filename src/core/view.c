@@ -70,8 +70,11 @@ ik_status ik_view_shape(const char *function, ik_view *view, const ik_tensor *te
 ik_status ik_view_input(const char *function, ik_view *view, const ik_tensor *tensor,
                         const char *name) {
     IK_TRY(read_shape(function, view, tensor, name));
-    if (view->count == 0)
+    if (view->count == 0) {
+        static const ik_c128 nothing; /* drivers add offsets of 0, which C forbids on NULL */
+        view->data = view->data ? view->data : (char *)&nothing;
         return IK_OK;
+    }
     if (!view->data)
         return IK_FAIL(function, IK_INVALID_ARGUMENT, "%s is %s but its data is NULL", name,
                        ik_shape_text(view).text);

@@ -24,6 +24,11 @@ START_TEST(an_empty_sum_is_zero) {
     EXPECT_OK(ik_matmul(context_of(_i), IK_DENSE(out, IK_F32, 2, 3), IK_DENSE(NULL, IK_F32, 2, 0),
                         IK_DENSE(NULL, IK_F32, 0, 3)));
     EXPECT_BYTES(out, (float[6]){0}, sizeof out);
+    out[5] = NAN;
+    EXPECT_OK(ik_conv1d(context_of(_i), IK_DENSE(out, IK_F32, 1, 2, 3),
+                        IK_DENSE(NULL, IK_F32, 1, 0, 4), IK_DENSE(NULL, IK_F32, 2, 0, 2), NULL,
+                        NULL));
+    EXPECT_BYTES(out, (float[6]){0}, sizeof out);
 }
 END_TEST
 

@@ -140,11 +140,17 @@ ROWS = [
             "i8_to_i32/256x256x256": partial(matmul_i8_to_i32, 256),
         },
     ),
-    *(Row(
-        f"quantized-{order}",
-        f"4-bit and 8-bit quantized matrix-vector, weights [{order[0]}, {order[1]}]",
-        10,
-        {f"{bits}_bits/4096x4096": partial(quantized_matvec, bits, order == "nk") for bits in (4, 8)},
-        weight=1 / 2,
-    ) for order in ("nk", "kn")),
+    *(
+        Row(
+            f"quantized-{order}",
+            f"4-bit and 8-bit quantized matrix-vector, weights [{order[0]}, {order[1]}]",
+            10,
+            {
+                f"{bits}_bits/4096x4096": partial(quantized_matvec, bits, order == "nk")
+                for bits in (4, 8)
+            },
+            weight=1 / 2,
+        )
+        for order in ("nk", "kn")
+    ),
 ]

@@ -4,6 +4,9 @@ Inputs are NumPy arrays, PyTorch tensors, other DLPack producers or Python numbe
 copied. Results are NumPy arrays, or go into `out`. Every op takes `ctx`, a Context.
 """
 
+from importlib import import_module
+from types import ModuleType
+
 from . import _native, random
 from ._context import Context
 from ._elementwise import (
@@ -144,3 +147,10 @@ __all__ = [
     "take_along_axis", "tanh", "tanh_backward", "transpose", "tril", "triu", "trunc", "where",
 ]
 # fmt: on
+
+
+def __getattr__(name: str) -> ModuleType:
+    """isokern.torch loads on first use, since PyTorch is optional."""
+    if name != "torch":
+        raise AttributeError(f"module 'isokern' has no attribute {name!r}")
+    return import_module(".torch", __name__)

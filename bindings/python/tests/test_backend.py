@@ -1,7 +1,6 @@
 """isokern.torch.backend gives PyTorch's results, and accounts for every op."""
 
 import isokern as ik
-import isokern.torch
 import pytest
 import torch
 from torch import nn
