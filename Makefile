@@ -43,11 +43,12 @@ test-threads:
 	build/tsan/bin/isokern-tests catalogue/hosts
 
 coverage:
-	@scripts/install-packages $(DEV_PACKAGES) gcovr
+	@scripts/install-packages $(DEV_PACKAGES) jq
 	cmake --preset coverage --log-level=WARNING $(CMAKE_FLAGS)
 	cmake --build build/coverage
 	ctest --test-dir build/coverage --output-on-failure -E '_slow$$' -j $(JOBS)
-	gcovr --root . --filter src/ -j $(JOBS) build/coverage
+	find build/coverage/src -name '*.gcno' | xargs gcov --json-format --stdout 2>/dev/null | \
+		jq -nr --arg root $(CURDIR)/src/ -f scripts/coverage.jq
 
 test-aarch64:
 	@scripts/install-packages $(BASE_PACKAGES)

@@ -43,6 +43,8 @@ ik_expect_output(command/verify_json "^{\"ok\": true, \"seed\": 1, \"cases\": 50
     ARGS verify --json --seed 1 --cases 50 --op " ADD " --isa Scalar)
 ik_expect_output(command/digest "^numerics version [0-9]+\n[0-9a-f]+ elementwise\n.* quantize\n$"
     isokern-command ARGS digest)
+ik_expect_output(environment/verbose "ik_conv2d: out .*, weight .* engine fixed-order, kernel reference"
+    isokern-command ARGS verify --seed 1 --cases 1 --op conv2d ENV ISOKERN_VERBOSE=1)
 add_test(NAME command/verify COMMAND isokern-command verify --seed 1 --cases 5000)
 
 add_test(NAME command/support_table_is_current COMMAND sh -c
