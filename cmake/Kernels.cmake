@@ -13,6 +13,9 @@ set(IK_FLAGS_avx2 -mavx2 -mfma -mf16c -mtune=skylake)
 set(IK_FLAGS_avx512 -mavx512f -mavx512cd -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c
     -mtune=skylake-avx512 -mprefer-vector-width=512)
 
+# On AArch64 gcc hoists all the loads of a matmul step, and then spills three of its sums.
+set(IK_FLAGS_neon $<$<C_COMPILER_ID:GNU>:-fno-schedule-insns>)
+
 set(IK_UNSIGNED u8 u16 u32 u64)
 set(IK_SIGNED i8 i16 i32 i64)
 set(IK_INTEGERS ${IK_UNSIGNED} ${IK_SIGNED})

@@ -6,7 +6,8 @@
 enum {
     PANELS_BYTES = 512 << 10, /* a packed block of b: half of a recent L2 */
     SUMS_BYTES = 2 << 20,     /* the totals of a block, where the output cannot hold them */
-    SWEEP_BYTES = 16 << 10,   /* the chains of a sweep, or a stack of small products: half of L1 */
+    SWEEP_BYTES = 16 << 10,   /* the chains of a sweep: half of L1 */
+    STACK_BYTES = 32 << 10,   /* a stack of small products */
     SMALL_B_BYTES = 32 << 10, /* a block of b that spans no more is not worth packing */
     GROUP_ROWS = 8 * IK_TILE_ROWS,
     TRANSPOSED_DEPTH = 16 * IK_MATMUL_BLOCK,
@@ -191,7 +192,7 @@ static int64_t most_items(const ik_gemm_plan *plan) {
         args->n > plan->panel_width || args->k > IK_MATMUL_BLOCK)
         return 1;
     const int64_t elements = (args->m + args->n) * args->k + args->m * args->n;
-    return ik_max(SWEEP_BYTES / (elements * plan->size), 1);
+    return ik_max(STACK_BYTES / (elements * plan->size), 1);
 }
 
 static void cut_for_caches(ik_gemm_plan *plan) {

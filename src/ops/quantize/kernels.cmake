@@ -1,1 +1,1 @@
-ik_add_kernels(quantize/groups TYPES f32 f16 bf16)
+ik_add_kernels(quantize/groups TYPES f32 f16 bf16 INTERLEAVED)
