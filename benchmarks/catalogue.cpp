@@ -7,7 +7,9 @@ extern "C" {
 
 namespace {
 
-void run_cell(benchmark::State &state, const ik_context *ctx, const ik_cell &cell, int64_t size) {
+// With a bare loop, it times that on the same operands.
+void run_cell(benchmark::State &state, const ik_context *ctx, const ik_cell &cell, int64_t size,
+              const bare_loop *bare = nullptr) {
     const ik_recipe recipe{cell, false, size, IK_MIX_TYPICAL, 0};
     ik_case c;
     ik_case_make(&c, &recipe);
@@ -16,24 +18,23 @@ void run_cell(benchmark::State &state, const ik_context *ctx, const ik_cell &cel
     bench::Work work{0, c.flops};
     for (int32_t k = 0; k < c.count; k++)
         work.bytes += static_cast<double>(ik_operand_bytes(&c.operands[k]));
-    bench::measure(state, work, [&] { return cell.form->call(ctx, &c, rig.tensors); });
+    bench::measure(state, work, [&] {
+        if (!bare)
+            return cell.form->call(ctx, &c, rig.tensors);
+        bare->run(static_cast<float *>(rig.tensors[0].data),
+                  static_cast<float *>(rig.tensors[1].data), size);
+        return IK_OK;
+    });
     ik_rig_free(&rig);
     ik_case_free(&c);
 }
 
 void add_bare_loops(ik_isa isa, const bare_loop *loops) {
-    for (const bare_loop *loop = loops; ik_isa_supported(isa) && loop->op; loop++) {
-        const ik_op_info *info = ik_find_cell(loop->op, IK_F32).info;
+    for (const bare_loop *loop = loops; ik_isa_supported(isa) && loop->op; loop++)
         bench::add(loop->op, IK_F32, std::string("sleef_") + ik_isa_name(isa),
-                   std::to_string(bench::small), IK_ENGINE_AUTO, [=](auto &state, auto *) {
-                       const bench::Tensor out(IK_F32, {bench::small});
-                       const bench::Tensor x(IK_F32, {bench::small}, info->low, info->high);
-                       bench::measure(state, {2 * x.bytes()}, [&] {
-                           loop->run(out.data<float>(), x.data<float>(), bench::small);
-                           return IK_OK;
-                       });
+                   std::to_string(bench::small), IK_ENGINE_AUTO, [=](auto &state, auto *ctx) {
+                       run_cell(state, ctx, ik_find_cell(loop->op, IK_F32), bench::small, loop);
                    });
-    }
 }
 
 const bench::Group group([] {
