@@ -24,7 +24,7 @@ void add_op(const std::string &name, int64_t channels, int64_t from, int64_t to,
 
 void add_pool(bool max, int64_t channels, int64_t side, int64_t kernel, int64_t stride,
               int64_t padding) {
-    const ik_pool_options options{
+    const ik_pool2d_options options{
         sizeof options, {kernel, kernel}, {stride, stride}, {padding, padding}};
     add_op((max ? "max_pool2d_k" : "avg_pool2d_k") + std::to_string(kernel), channels, side,
            (side + 2 * padding - kernel) / stride + 1, [=](auto *ctx, auto *out, auto *x) {

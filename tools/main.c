@@ -10,7 +10,7 @@ static const char usage[] =
     "\n"
     "  info       the CPU's features, the chosen ISA, threads and versions\n"
     "      --kernels        what runs for each op and dtype, as a Markdown table\n"
-    "  digest     one hash per op family; equal on any two machines\n"
+    "  digest     one hash per op family; equal on any two machines with FMA\n"
     "  verify     fuzz the vector kernels against the scalar reference\n"
     "      --seed N         the same seed draws the same cases (default: from the clock)\n"
     "      --seconds N      when to stop (default: 10, unless --cases is given)\n"

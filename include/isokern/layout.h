@@ -41,8 +41,8 @@ IK_API ik_status ik_fill(const ik_context *ctx, const ik_tensor *out, const ik_t
 
 /* Copies `rows` rows of `columns` adjacent elements. A pitch is the distance from one row to the
  * next, in elements. */
-IK_API ik_status ik_copy_2d(const ik_context *ctx, void *out, int64_t out_pitch, const void *x,
-                            int64_t x_pitch, ik_dtype dtype, int64_t rows, int64_t columns);
+IK_API ik_status ik_copy2d(const ik_context *ctx, void *out, int64_t out_pitch, const void *x,
+                           int64_t x_pitch, ik_dtype dtype, int64_t rows, int64_t columns);
 
 /* Joins `count` tensors, at least one, whose shapes agree on every axis but `axis`. */
 IK_API ik_status ik_concatenate(const ik_context *ctx, const ik_tensor *out, int32_t count,

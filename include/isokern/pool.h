@@ -9,25 +9,26 @@
 #include <isokern/context.h>
 #include <isokern/tensor.h>
 
-typedef struct ik_pool_options {
-    size_t size;        /* sizeof(ik_pool_options) */
+typedef struct ik_pool2d_options {
+    size_t size;        /* sizeof(ik_pool2d_options) */
     int64_t kernel[2];  /* at least 1; there is no default */
     int64_t stride[2];  /* 0 means the kernel's extent, so that windows abut */
     int64_t padding[2]; /* on both sides; less than the kernel's extent */
-} ik_pool_options;
+} ik_pool2d_options;
 
 /* The mean of each window, for floats. Padding counts as zeros. The sum is taken in f64. */
 IK_API ik_status ik_avg_pool2d(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
-                               const ik_pool_options *options);
+                               const ik_pool2d_options *options);
 
 /* The greatest element of each window, for floats and integers. Padding never wins. A window with a
  * NaN gives NaN, and -0 ranks below +0. */
 IK_API ik_status ik_max_pool2d(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
-                               const ik_pool_options *options);
+                               const ik_pool2d_options *options);
 
 /* The output's shape for both: (in + 2 * padding - kernel) / stride + 1 along H and W, rounded
  * down. The data of x is not read. */
-IK_API ik_status ik_pool2d_shape(ik_shape *out, const ik_tensor *x, const ik_pool_options *options);
+IK_API ik_status ik_pool2d_shape(ik_shape *out, const ik_tensor *x,
+                                 const ik_pool2d_options *options);
 
 /* Resizes x to the shape of out, which may be larger or smaller. Along each axis, position j copies
  * the bits at floor(j * in / out), computed exactly. Any dtype. */
@@ -43,6 +44,7 @@ typedef struct ik_upsample_options {
     size_t size;     /* sizeof(ik_upsample_options) */
     double scale[2]; /* output pixels per input pixel; 0 means the ratio of the extents */
     uint32_t flags;
+    uint32_t reserved; /* must be 0 */
 } ik_upsample_options;
 
 /* Resizes x, of a float dtype, to the shape of out. `options` may be NULL. Position j lies at

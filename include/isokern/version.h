@@ -12,7 +12,8 @@
 /* The version of the library in use, as "major.minor.patch". */
 IK_API const char *ik_version(void);
 
-/* Two builds with the same number return the same bits. It rises whenever a result changes. */
+/* Two builds with the same number return the same bits, but for the exemptions of docs/numerics.md.
+ * It rises whenever a result changes. */
 IK_API int32_t ik_numerics_version(void);
 
 #endif

@@ -81,7 +81,7 @@ START_TEST(other_errors) {
     EXPECT_ERROR(ik_copy(NULL, out, IK_DENSE(a, IK_F32, 2)), IK_INVALID_SHAPE, "not broadcast");
     EXPECT_ERROR(ik_copy(NULL, out, IK_DENSE(a, IK_I32, 2, 3)), IK_INVALID_DTYPE, "dtypes differ");
     EXPECT_ERROR(ik_fill(NULL, out, x), IK_INVALID_SHAPE, "value is [2, 3]");
-    EXPECT_ERROR(ik_copy_2d(NULL, b, 2, a, 3, IK_F32, 2, 3), IK_INVALID_ARGUMENT, "overlap");
+    EXPECT_ERROR(ik_copy2d(NULL, b, 2, a, 3, IK_F32, 2, 3), IK_INVALID_ARGUMENT, "overlap");
     EXPECT_ERROR(ik_slice_update(NULL, out, x, 1, &(ik_slice){0, 2, 0}), IK_INVALID_VALUE,
                  "step 0");
     EXPECT_ERROR(ik_reshape(NULL, IK_DENSE(b, IK_F32, 5), x, IK_ROW_MAJOR), IK_INVALID_SHAPE,

@@ -142,7 +142,7 @@ static const struct {
 } ops[] = {
     {"copy", broadcast},
     {"fill", broadcast},
-    {"copy_2d", broadcast},
+    {"copy2d", broadcast},
     {"concatenate", concatenate},
     {"slice_update", slice_update},
     {"transpose", transpose},

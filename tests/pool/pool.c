@@ -6,11 +6,11 @@
 
 enum { PLANES = 51 }; /* a group of the widest vectors, one more, and a tail */
 
-#define POOL(...) (&(ik_pool_options){sizeof(ik_pool_options), __VA_ARGS__})
+#define POOL(...) (&(ik_pool2d_options){sizeof(ik_pool2d_options), __VA_ARGS__})
 #define UPSAMPLE(...) (&(ik_upsample_options){sizeof(ik_upsample_options), __VA_ARGS__})
 
 typedef ik_status pooling(const ik_context *, const ik_tensor *, const ik_tensor *,
-                          const ik_pool_options *);
+                          const ik_pool2d_options *);
 
 /* Pools 2 x 2 planes that hold the values in each rotation, with and without padding. */
 static void expect_pooled(pooling *pool, const float values[4], float bare, float padded) {

@@ -204,7 +204,7 @@ nb::object convolve(handle ctx, handle out, handle value, handle filters, handle
 template <auto Function>
 nb::object pool(handle ctx, handle out, handle value, Pair kernel, Pair stride, Pair padding) {
     const Operand x(value);
-    const ik_pool_options options = {
+    const ik_pool2d_options options = {
         sizeof options, {kernel[0], kernel[1]}, {stride[0], stride[1]}, {padding[0], padding[1]}};
     return Result(context_of(ctx), out, x->dtype, shape_from(ik_pool2d_shape, x, &options),
                   if_channels_last(x))

@@ -414,7 +414,7 @@ extern "C" {
         out: *const ik_tensor,
         value: *const ik_tensor,
     ) -> ik_status;
-    pub fn ik_copy_2d(
+    pub fn ik_copy2d(
         ctx: *const ik_context,
         out: *mut core::ffi::c_void,
         out_pitch: i64,
@@ -673,7 +673,7 @@ extern "C" {
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
-pub struct ik_pool_options {
+pub struct ik_pool2d_options {
     pub size: usize,
     pub kernel: [i64; 2usize],
     pub stride: [i64; 2usize],
@@ -684,18 +684,18 @@ extern "C" {
         ctx: *const ik_context,
         out: *const ik_tensor,
         x: *const ik_tensor,
-        options: *const ik_pool_options,
+        options: *const ik_pool2d_options,
     ) -> ik_status;
     pub fn ik_max_pool2d(
         ctx: *const ik_context,
         out: *const ik_tensor,
         x: *const ik_tensor,
-        options: *const ik_pool_options,
+        options: *const ik_pool2d_options,
     ) -> ik_status;
     pub fn ik_pool2d_shape(
         out: *mut ik_shape,
         x: *const ik_tensor,
-        options: *const ik_pool_options,
+        options: *const ik_pool2d_options,
     ) -> ik_status;
     pub fn ik_upsample_nearest1d(
         ctx: *const ik_context,
@@ -715,6 +715,7 @@ pub struct ik_upsample_options {
     pub size: usize,
     pub scale: [f64; 2usize],
     pub flags: u32,
+    pub reserved: u32,
 }
 extern "C" {
     pub fn ik_upsample_bilinear2d(

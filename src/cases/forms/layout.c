@@ -67,7 +67,7 @@ static ik_status call_fill(const ik_context *ctx, const ik_case *c, const ik_ten
     return ik_fill(ctx, &t[0], &t[1]);
 }
 
-static void draw_copy_2d(ik_case *c, ik_rng *rng) {
+static void draw_copy2d(ik_case *c, ik_rng *rng) {
     const int64_t size = ik_max(c->recipe.size, 1), most = square_root(size);
     const int64_t rows = c->recipe.irregular ? ik_rng_between(rng, 1, most) : most;
     const ik_shape shape = {2, {rows, size / rows}};
@@ -77,7 +77,7 @@ static void draw_copy_2d(ik_case *c, ik_rng *rng) {
 static bool is_matrix(const ik_tensor *t) { return t->ndim == 2 && t->shape; }
 
 /* Pitches cannot describe every pair of tensors, and ik_copy stands in for the rest. */
-static ik_status call_copy_2d(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+static ik_status call_copy2d(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
     if (!is_matrix(&t[0]) || !is_matrix(&t[1]) || t[0].dtype != t[1].dtype ||
         t[0].shape[0] != t[1].shape[0] || t[0].shape[1] != t[1].shape[1])
         return call_copy(ctx, c, t);
@@ -86,7 +86,7 @@ static ik_status call_copy_2d(const ik_context *ctx, const ik_case *c, const ik_
     const int64_t *from = t[1].strides ? t[1].strides : dense;
     if (to[1] != 1 || from[1] != 1)
         return call_copy(ctx, c, t);
-    return ik_copy_2d(ctx, t[0].data, to[0], t[1].data, from[0], t[0].dtype, shape[0], shape[1]);
+    return ik_copy2d(ctx, t[0].data, to[0], t[1].data, from[0], t[0].dtype, shape[0], shape[1]);
 }
 
 static void draw_concatenate(ik_case *c, ik_rng *rng) {
@@ -275,7 +275,7 @@ static ik_status call_triu(const ik_context *ctx, const ik_case *c, const ik_ten
 const ik_form ik_layout_forms[] = {
     {"ik_copy", draw_copy, call_copy, NULL},
     {"ik_fill", draw_fill, call_fill, NULL},
-    {"ik_copy_2d", draw_copy_2d, call_copy_2d, NULL},
+    {"ik_copy2d", draw_copy2d, call_copy2d, NULL},
     {"ik_concatenate", draw_concatenate, call_concatenate, NULL},
     {"ik_slice_update", draw_slice_update, call_slice_update, NULL},
     {"ik_transpose", draw_transpose, call_transpose, NULL},

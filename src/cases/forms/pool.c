@@ -23,9 +23,9 @@ static ik_shape draw_images(ik_rng *rng, int64_t size, bool irregular) {
     return shape;
 }
 
-static ik_pool_options pool_options(const ik_case *c) {
+static ik_pool2d_options pool_options(const ik_case *c) {
     const int64_t *p = c->integers;
-    return (ik_pool_options){sizeof(ik_pool_options), {p[0], p[1]}, {p[2], p[3]}, {p[4], p[5]}};
+    return (ik_pool2d_options){sizeof(ik_pool2d_options), {p[0], p[1]}, {p[2], p[3]}, {p[4], p[5]}};
 }
 
 static void draw_pool(ik_case *c, ik_rng *rng) {
@@ -47,7 +47,7 @@ static void draw_pool(ik_case *c, ik_rng *rng) {
         c->integers[2 + d] = stride;
         c->integers[4 + d] = padding;
     }
-    const ik_pool_options options = pool_options(c);
+    const ik_pool2d_options options = pool_options(c);
     ik_shape out = {0};
     ik_pool2d_shape(&out, &(ik_tensor){NULL, c->recipe.cell.dtype, 4, x.extents}, &options);
     ik_case_add(c, IK_OUTPUT, c->recipe.cell.dtype, &out);
@@ -86,12 +86,12 @@ static void draw_bilinear(ik_case *c, ik_rng *rng) {
 }
 
 static ik_status call_avg_pool(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
-    const ik_pool_options options = pool_options(c);
+    const ik_pool2d_options options = pool_options(c);
     return ik_avg_pool2d(ctx, &t[0], &t[1], &options);
 }
 
 static ik_status call_max_pool(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
-    const ik_pool_options options = pool_options(c);
+    const ik_pool2d_options options = pool_options(c);
     return ik_max_pool2d(ctx, &t[0], &t[1], &options);
 }
 

@@ -3,7 +3,7 @@
 static const ik_op_info ops[] = {
     {"copy", "ik_copy", IK_ALL_DTYPES},
     {"fill", "ik_fill", IK_ALL_DTYPES},
-    {"copy_2d", "ik_copy_2d", IK_ALL_DTYPES},
+    {"copy2d", "ik_copy2d", IK_ALL_DTYPES},
     {"concatenate", "ik_concatenate", IK_ALL_DTYPES},
     {"slice_update", "ik_slice_update", IK_ALL_DTYPES},
     {"transpose", "ik_transpose", IK_ALL_DTYPES},

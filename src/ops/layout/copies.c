@@ -16,8 +16,8 @@ ik_status ik_copy(const ik_context *ctx, const ik_tensor *out, const ik_tensor *
     return ik_call_end(&call, copy(&call, out, x));
 }
 
-ik_status ik_copy_2d(const ik_context *ctx, void *out, int64_t out_pitch, const void *x,
-                     int64_t x_pitch, ik_dtype dtype, int64_t rows, int64_t columns) {
+ik_status ik_copy2d(const ik_context *ctx, void *out, int64_t out_pitch, const void *x,
+                    int64_t x_pitch, ik_dtype dtype, int64_t rows, int64_t columns) {
     const int64_t shape[] = {rows, columns};
     const ik_tensor to = {out, dtype, 2, shape, (const int64_t[]){out_pitch, 1}};
     const ik_tensor from = {(void *)x, dtype, 2, shape, (const int64_t[]){x_pitch, 1}};

@@ -1,59 +1,28 @@
 /* A reshape is one strided copy whenever either side can be viewed in the other's shape. Otherwise
  * the elements pass, in order, through a buffer. */
-#include "core/kernels.h"
 #include "core/threads.h"
 #include "dispatch/entry.h"
 #include "ops/layout/operands.h"
 #include "ops/layout/strided_copy.h"
 #include "ops/layout/views.h"
+#include "ops/sequence.h"
 
 enum { BUFFER_BYTES = 32768 };
 
-/* A tensor's elements in the order of the reshape. */
-typedef struct sequence {
-    char *data;
-    ik_loop_axis rows, columns;
-    ik_loop loop;
-} sequence;
-
 typedef struct reshape_job {
-    ik_block_kernel *copy;
-    int64_t size;
-    sequence to, from;
+    ik_sequence to, from;
 } reshape_job;
 
-static void describe_sequence(sequence *s, const ik_view *view, ik_order order) {
-    ik_loop_init(&s->loop);
+static void describe_sequence(ik_sequence *sequence, const ik_context *ctx, const ik_view *view,
+                              ik_order order) {
+    ik_view ordered = *view;
     for (int32_t n = 0; n < view->ndim; n++) {
         const int32_t axis = ik_axis_in_order(view, order, n);
-        ik_loop_push(&s->loop, &(ik_loop_axis){view->shape[axis], {view->steps[axis]}});
+        ordered.shape[view->ndim - 1 - n] = view->shape[axis];
+        ordered.steps[view->ndim - 1 - n] = view->steps[axis];
     }
-    s->data = view->data;
-    s->columns = s->loop.axes[0];
-    s->rows = s->loop.axes[1];
-}
-
-/* Moves elements [begin, end) into the buffer if `s` is the source, else out of it. */
-static void transfer(const reshape_job *job, const sequence *s, char *buffer, int64_t begin,
-                     int64_t end) {
-    const int64_t size = job->size, row_step = s->rows.steps[0], column_step = s->columns.steps[0];
-    while (begin < end) {
-        ik_cursor at;
-        ik_cursor_seek(&at, &s->loop, begin);
-        const int64_t columns = ik_min(s->columns.extent - at.index[0], end - begin);
-        const int64_t rows = columns == s->columns.extent
-                                 ? ik_min(s->rows.extent - at.index[1], (end - begin) / columns)
-                                 : 1;
-        char *start = s->data + at.offsets[0];
-        if (s == &job->from)
-            job->copy(&(ik_block){rows, columns, buffer, columns * size, size, start, row_step,
-                                  column_step});
-        else
-            job->copy(&(ik_block){rows, columns, start, row_step, column_step, buffer,
-                                  columns * size, size});
-        begin += rows * columns;
-        buffer += rows * columns * size;
-    }
+    ordered.dense &= order == IK_ROW_MAJOR;
+    ik_sequence_of(sequence, ctx, &ordered, IK_IN_ROW_MAJOR_ORDER);
 }
 
 static void reshape_range(void *data, int32_t task, int64_t begin, int64_t end) {
@@ -61,9 +30,9 @@ static void reshape_range(void *data, int32_t task, int64_t begin, int64_t end) 
     const reshape_job *job = data;
     _Alignas(IK_CACHE_LINE) char buffer[BUFFER_BYTES];
     while (begin < end) {
-        const int64_t next = ik_min(begin + BUFFER_BYTES / job->size, end);
-        transfer(job, &job->from, buffer, begin, next);
-        transfer(job, &job->to, buffer, begin, next);
+        const int64_t next = ik_min(begin + BUFFER_BYTES / job->to.size, end);
+        ik_sequence_read(&job->from, begin, next - begin, buffer);
+        ik_sequence_write(&job->to, begin, next - begin, buffer);
         begin = next;
     }
 }
@@ -77,11 +46,9 @@ static ik_status reshape(ik_call *call, const ik_tensor *out, const ik_tensor *x
 
     IK_TRY(ik_isolate(call, &from, &to));
     reshape_job job;
-    job.size = ik_size_of(to.dtype);
-    job.copy = IK_KERNEL(call->ctx, layout.copy_block[ik_size_slot(job.size)]);
-    describe_sequence(&job.to, &to, order);
-    describe_sequence(&job.from, &from, order);
-    const double total_ns = 2 * IK_COPY_NS_PER_BYTE * (double)(to.count * job.size);
+    describe_sequence(&job.to, call->ctx, &to, order);
+    describe_sequence(&job.from, call->ctx, &from, order);
+    const double total_ns = 2 * IK_COPY_NS_PER_BYTE * (double)(to.count * job.to.size);
     ik_parallel(call->ctx, ik_task_count(call->ctx, to.count, total_ns), to.count, reshape_range,
                 &job);
     return IK_OK;

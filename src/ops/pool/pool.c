@@ -26,11 +26,11 @@ static ik_status read_operands(const char *function, int32_t op, ik_view views[2
 }
 
 static ik_status plan_pooling(const char *function, ik_shape *shape, ik_window_axis axes[2],
-                              const ik_view *x, const ik_pool_options *callers) {
-    ik_pool_options options;
+                              const ik_view *x, const ik_pool2d_options *callers) {
+    ik_pool2d_options options;
     IK_TRY(ik_check_pointer(function, callers, "options"));
     IK_TRY(ik_read_options(function, &options, sizeof options,
-                           IK_SIZE_THROUGH(ik_pool_options, padding), callers));
+                           IK_SIZE_THROUGH(ik_pool2d_options, padding), callers));
     *shape = (ik_shape){4, {x->shape[BATCH], x->shape[CHANNEL]}};
     for (int32_t d = 0; d < 2; d++) {
         const int64_t kernel = options.kernel[d], padding = options.padding[d];
@@ -58,7 +58,7 @@ static ik_status plan_pooling(const char *function, ik_shape *shape, ik_window_a
 }
 
 static ik_status pool(ik_call *call, int32_t op, const ik_tensor *out, const ik_tensor *x,
-                      const ik_pool_options *options) {
+                      const ik_pool2d_options *options) {
     ik_view views[2];
     ik_shape shape;
     ik_window_axis axes[2];
@@ -74,7 +74,9 @@ static ik_status pool(ik_call *call, int32_t op, const ik_tensor *out, const ik_
 static ik_status read_upsample_options(const char *function, ik_upsample_options *options,
                                        const ik_upsample_options *callers) {
     IK_TRY(ik_read_options(function, options, sizeof *options,
-                           IK_SIZE_THROUGH(ik_upsample_options, flags), callers));
+                           IK_SIZE_THROUGH(ik_upsample_options, reserved), callers));
+    if (options->reserved)
+        return IK_FAIL(function, IK_INVALID_ARGUMENT, "options.reserved must be 0");
     for (int32_t d = 0; d < 2; d++)
         if (!isfinite(options->scale[d]) || options->scale[d] < 0)
             return IK_FAIL(function, IK_INVALID_VALUE,
@@ -149,20 +151,20 @@ static ik_status scale_shape(const char *function, ik_shape *out, const ik_tenso
 }
 
 ik_status ik_avg_pool2d(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
-                        const ik_pool_options *options) {
+                        const ik_pool2d_options *options) {
     ik_call call;
     IK_TRY(ik_call_begin(&call, ctx, __func__));
     return ik_call_end(&call, pool(&call, IK_OP_AVG_POOL, out, x, options));
 }
 
 ik_status ik_max_pool2d(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
-                        const ik_pool_options *options) {
+                        const ik_pool2d_options *options) {
     ik_call call;
     IK_TRY(ik_call_begin(&call, ctx, __func__));
     return ik_call_end(&call, pool(&call, IK_OP_MAX_POOL, out, x, options));
 }
 
-ik_status ik_pool2d_shape(ik_shape *out, const ik_tensor *x, const ik_pool_options *options) {
+ik_status ik_pool2d_shape(ik_shape *out, const ik_tensor *x, const ik_pool2d_options *options) {
     ik_view view;
     ik_shape shape;
     ik_window_axis axes[2];

@@ -68,7 +68,6 @@ static ik_dtype as_f32_or_f64(ik_dtype dtype) {
 
 /* On bytes, "or" is the maximum and "and" the minimum. The way out makes them 0 or 1. */
 static ik_fold_plan plan_logic(bool any, ik_dtype x, ik_dtype out) {
-
     return (ik_fold_plan){IK_FOLD_EXTREME,
                           x == IK_U8 || x == IK_I8 ? IK_U8 : IK_BOOL,
                           out == IK_BOOL ? IK_U8 : IK_BOOL,

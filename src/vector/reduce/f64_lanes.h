@@ -15,13 +15,4 @@ IK_INLINE vf64 load_as_f64(const element *from, int64_t n) {
 #endif
 }
 
-/* Each lane rounded to `number`, in the first LANES64 lanes. */
-IK_INLINE vec round_from_f64(vf64 v) {
-#if NUMBER_BITS == 64
-    return v;
-#else
-    return vf64_pack(v, v);
-#endif
-}
-
 #endif

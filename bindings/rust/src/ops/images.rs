@@ -54,10 +54,10 @@ pub struct PoolOptions {
 }
 
 impl Argument for PoolOptions {
-    type Held = ByPointer<sys::ik_pool_options>;
+    type Held = ByPointer<sys::ik_pool2d_options>;
     fn hold(&self) -> Self::Held {
-        ByPointer(Some(sys::ik_pool_options {
-            size: size_of::<sys::ik_pool_options>(),
+        ByPointer(Some(sys::ik_pool2d_options {
+            size: size_of::<sys::ik_pool2d_options>(),
             kernel: self.kernel,
             stride: self.stride,
             padding: self.padding,
@@ -81,6 +81,7 @@ impl Argument for UpsampleOptions {
             size: size_of::<sys::ik_upsample_options>(),
             scale: self.scale,
             flags: u32::from(self.align_corners) * sys::IK_UPSAMPLE_ALIGN_CORNERS,
+            reserved: 0,
         }))
     }
 }

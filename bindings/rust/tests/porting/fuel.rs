@@ -104,7 +104,7 @@ fn moves(t: &mut Table) {
     let mut out = vec![0f32; 2];
     let (to, from) = (out.as_mut_ptr().cast(), data.as_ptr().cast());
     // Safety: two rows of one element, at pitches of 1 and 2, lie within both arrays.
-    unsafe { sys::ik_copy_2d(ptr::null(), to, 1, from, 2, sys::IK_F32, 2, 1) };
+    unsafe { sys::ik_copy2d(ptr::null(), to, 1, from, 2, sys::IK_F32, 2, 1) };
     t.check("copy2d", out, &[1.0, 3.0]);
 }
 
