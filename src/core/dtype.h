@@ -52,6 +52,10 @@ static inline bool ik_dtype_in(ik_dtype dtype, ik_dtype_set set) { return set >>
 static inline int64_t ik_size_of(ik_dtype dtype) { return ik_dtypes[dtype].size; }
 static inline int32_t ik_size_slot(int64_t size) { return __builtin_ctzll(size); }
 
+static inline int32_t ik_exponent_bias(ik_dtype dtype) {
+    return (1 << (ik_dtypes[dtype].exponent_bits - 1)) - 1;
+}
+
 /* The dtype of a complex number's parts; any other dtype is its own. */
 static inline ik_dtype ik_part_dtype(ik_dtype dtype) {
     return dtype == IK_C64 ? IK_F32 : dtype == IK_C128 ? IK_F64 : dtype;

@@ -26,6 +26,11 @@ static inline ik_text ik_shape_text(const ik_view *view) {
     return ik_list_text(view->ndim, view->shape);
 }
 
+/* The step along the axis `back` places from the end; 0 if the view is NULL or lacks that axis. */
+static inline int64_t ik_step_from_end(const ik_view *view, int32_t back) {
+    return view && back <= view->ndim ? view->steps[view->ndim - back] : 0;
+}
+
 /* Validates a tensor's dtype and shape alone, for functions that compute shapes. */
 ik_status ik_view_shape(const char *function, ik_view *view, const ik_tensor *tensor,
                         const char *name);
@@ -47,6 +52,7 @@ bool ik_shape_broadcast(ik_shape *shape, int32_t ndim, const int64_t *extents);
 
 ik_status ik_check_same_dtype(const char *function, const ik_view *a, const ik_view *b);
 ik_status ik_check_dtype(const char *function, const ik_view *view, ik_dtype expected);
+ik_status ik_check_position_dtype(const char *function, ik_dtype out); /* u32, i32 or i64 */
 ik_status ik_check_shape(const char *function, const ik_view *view, int32_t ndim,
                          const int64_t *expected);
 ik_status ik_check_flags(const char *function, uint32_t flags, uint32_t known);

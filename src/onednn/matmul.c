@@ -13,15 +13,10 @@ typedef struct axes {
     ik_loop_axis m, n, k;
 } axes;
 
-/* The step along the axis `back` places from the end; 0 if the view lacks it. */
-static int64_t step_from_end(const ik_view *view, int32_t back) {
-    return view && back <= view->ndim ? view->steps[view->ndim - back] : 0;
-}
-
 static ik_loop_axis axis_from_end(const ik_view *const *views, int32_t back) {
     ik_loop_axis axis = {views[OUT]->shape[views[OUT]->ndim - back], {0}};
     for (int32_t k = 0; k < OPERANDS; k++)
-        axis.steps[k] = step_from_end(views[k], back);
+        axis.steps[k] = ik_step_from_end(views[k], back);
     return axis;
 }
 

@@ -18,10 +18,6 @@ typedef struct caller {
     ik_report why;
 } caller;
 
-static bool is_product(const ik_cell *cell) {
-    return cell->family == &ik_matmul_family || cell->family == &ik_conv_family;
-}
-
 /* On small integers every order of summation is exact, so oneDNN too must match the reference. */
 static void use_small_integers(ik_case *c) {
     for (int32_t k = 0; k < c->count; k++) {

@@ -128,10 +128,6 @@ static void expect_close(const ik_case *c, const sum *sums, ik_outcome *actual,
     ik_outcome_free(&expected);
 }
 
-static bool is_product(const ik_cell *cell) {
-    return cell->family == &ik_matmul_family || cell->family == &ik_conv_family;
-}
-
 static sum *make_case(ik_case *c, ik_cell cell, uint64_t seed) {
     static const int64_t sizes[] = {10, 3000, 200, 20000, 900};
     ik_case_make(c, &(ik_recipe){cell, seed % 7 > 0, sizes[seed % 5], IK_MIX_TYPICAL, seed});

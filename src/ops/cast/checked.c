@@ -19,7 +19,7 @@ static uint64_t code_at_most(ik_dtype dtype, uint64_t integer) {
     if (integer == 0)
         return 0;
     const int32_t mantissa_bits = ik_dtypes[dtype].mantissa_bits;
-    const int32_t bias = (1 << (ik_dtypes[dtype].exponent_bits - 1)) - 1;
+    const int32_t bias = ik_exponent_bias(dtype);
     const int32_t zeros = __builtin_clzll(integer);
     const uint64_t fraction = integer << zeros << 1 >> (64 - mantissa_bits);
     const uint64_t code = (uint64_t)(63 - zeros + bias) << mantissa_bits | fraction;

@@ -112,7 +112,7 @@ static void describe(ik_gemm *gemm, ik_loop *batch, const product *p) {
     for (int32_t back = 3; back <= out->ndim; back++) {
         ik_loop_axis axis = {out->shape[out->ndim - back], {0}};
         for (int32_t k = 0; k < (p->adds_c ? OPERANDS : C); k++)
-            axis.steps[k] = back <= views[k].ndim ? views[k].steps[views[k].ndim - back] : 0;
+            axis.steps[k] = ik_step_from_end(&views[k], back);
         ik_loop_push(batch, &axis);
     }
     *gemm = (ik_gemm){{.m = out->shape[out->ndim - 2],

@@ -68,11 +68,6 @@ static ik_status product_shape(const char *function, ik_shape *out, const ik_vie
     return IK_OK;
 }
 
-/* The step along an axis that counts from the end; 0 if the view has no such axis. */
-static int64_t step_from_end(const ik_view *view, int32_t back) {
-    return back <= view->ndim ? view->steps[view->ndim - back] : 0;
-}
-
 /* Items that share their weights become more rows, if the strides allow. */
 static bool fold_into_rows(ik_quantized_product *p, const ik_loop_axis *own,
                            const ik_loop_axis *weights) {
@@ -94,16 +89,16 @@ static void plan_product(ik_quantized_product *p, const ik_view *out, const ik_v
     p->m = x->ndim > 1 ? x->shape[x->ndim - 2] : 1;
     p->k = x->shape[x->ndim - 1];
     p->n = out->shape[out->ndim - 1];
-    p->out = (ik_matrix){out->data, out->dtype, step_from_end(out, 2), step_from_end(out, 1)};
-    p->x = (ik_matrix){x->data, x->dtype, step_from_end(x, 2), step_from_end(x, 1)};
+    p->out = (ik_matrix){out->data, out->dtype, ik_step_from_end(out, 2), ik_step_from_end(out, 1)};
+    p->x = (ik_matrix){x->data, x->dtype, ik_step_from_end(x, 2), ik_step_from_end(x, 1)};
     ik_loop_init(&p->batch);
     ik_loop_init(&p->weights_batch);
     for (int32_t back = 1; back <= out->ndim - matrix_axes; back++) {
         ik_loop_axis weights = {out->shape[out->ndim - matrix_axes - back]}, own = weights;
         for (int32_t part = IK_CODES; part <= IK_BIASES; part++)
-            weights.steps[part] = step_from_end(&p->q.views[part], 2 + back);
-        own.steps[IK_GEMM_OUT] = step_from_end(out, matrix_axes + back);
-        own.steps[IK_GEMM_A] = step_from_end(x, 2 + back);
+            weights.steps[part] = ik_step_from_end(&p->q.views[part], 2 + back);
+        own.steps[IK_GEMM_OUT] = ik_step_from_end(out, matrix_axes + back);
+        own.steps[IK_GEMM_A] = ik_step_from_end(x, 2 + back);
         if (!fold_into_rows(p, &own, &weights)) {
             ik_loop_push(&p->batch, &own);
             ik_loop_push(&p->weights_batch, &weights);

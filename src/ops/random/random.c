@@ -46,19 +46,15 @@ static ik_dtype compute_dtype(ik_dtype dtype) { return dtype == IK_F64 ? IK_F64 
 /* x, rounded as the kernels for a dtype hold it. */
 static double as_computed(ik_dtype dtype, double x) { return dtype == IK_F64 ? x : (float)x; }
 
-static int32_t exponent_bias(ik_dtype dtype) {
-    return (1 << (ik_dtypes[dtype].exponent_bits - 1)) - 1;
-}
-
 static double largest_value(ik_dtype dtype) {
     if (dtype == IK_F8E4M3)
         return 448;
-    return ldexp(2 - ldexp(1, -ik_dtypes[dtype].mantissa_bits), exponent_bias(dtype));
+    return ldexp(2 - ldexp(1, -ik_dtypes[dtype].mantissa_bits), ik_exponent_bias(dtype));
 }
 
 /* The dtype's greatest finite value that is at most x; or if there is none, a number below them. */
 static double round_down(ik_dtype dtype, double x) {
-    const int32_t exponent = (int32_t)ik_max(ilogb(x), 1 - exponent_bias(dtype));
+    const int32_t exponent = (int32_t)ik_max(ilogb(x), 1 - ik_exponent_bias(dtype));
     const int32_t last_place = isinf(x) ? 0 : exponent - ik_dtypes[dtype].mantissa_bits;
     return fmin(ldexp(floor(ldexp(x, -last_place)), last_place), largest_value(dtype));
 }

@@ -196,9 +196,7 @@ static ik_status reduce(ik_call *call, ik_reduce_op op, const ik_tensor *out, co
 }
 
 static ik_status check_index_dtype(const char *function, ik_dtype dtype, int64_t extent) {
-    if (dtype != IK_U32 && dtype != IK_I32 && dtype != IK_I64)
-        return IK_FAIL(function, IK_INVALID_DTYPE, "out is %s but must be u32, i32 or i64",
-                       ik_dtype_name(dtype));
+    IK_TRY(ik_check_position_dtype(function, dtype));
     if (dtype != IK_I64 && extent - 1 > (dtype == IK_U32 ? (int64_t)UINT32_MAX : INT32_MAX))
         return IK_FAIL(function, IK_INVALID_DTYPE,
                        "out is %s, which cannot index an axis of extent %" PRId64,

@@ -220,9 +220,7 @@ static ik_status sort_long_rows(ik_call *call, sorting *s, double total_ns) {
 
 static ik_status check_positions(const char *function, const ik_view *out, const ik_view *x,
                                  int32_t axis) {
-    if (!ik_dtype_in(out->dtype, IK_SET(IK_U32) | IK_SET(IK_I32) | IK_SET(IK_I64)))
-        return IK_FAIL(function, IK_INVALID_DTYPE, "out is %s but must be u32, i32 or i64",
-                       ik_dtype_name(out->dtype));
+    IK_TRY(ik_check_position_dtype(function, out->dtype));
     if (x->count > 0 && x->shape[axis] - 1 > INT32_MAX &&
         (out->dtype != IK_I64 || ik_size_of(x->dtype) < 8))
         return IK_FAIL(function, IK_UNSUPPORTED,
