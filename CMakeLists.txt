@@ -6,8 +6,9 @@ list(JOIN version_numbers "." version)
 project(isokern VERSION ${version} LANGUAGES C
     DESCRIPTION "CPU tensor kernels that return the same bits everywhere")
 
-option(ISOKERN_ONEDNN "Use oneDNN for large matmuls and convolutions" ON)
-option(ISOKERN_OPENMP "Use OpenMP as the default thread pool" ON)
+include(CMakeDependentOption)
+option(ISOKERN_OPENMP "Allow an OpenMP runtime, which oneDNN needs" ON)
+cmake_dependent_option(ISOKERN_ONEDNN "Build the oneDNN engine" ON ISOKERN_OPENMP OFF)
 option(ISOKERN_TOOLS "Build the isokern command" ${PROJECT_IS_TOP_LEVEL})
 option(ISOKERN_BLAS "Build libisokern_blas" ${PROJECT_IS_TOP_LEVEL})
 option(ISOKERN_EXAMPLES "Build the examples (needs zlib)" OFF)

@@ -11,7 +11,8 @@ if(ISOKERN_ONEDNN)
 endif()
 
 # What benchmarks/compare loads. It takes the library's way of starting threads for its own loops.
-add_library(isokern-compare SHARED compare/loops.c ${PROJECT_SOURCE_DIR}/src/core/openmp.c)
+file(GLOB platform_sources ${PROJECT_SOURCE_DIR}/src/platform/*.c)
+add_library(isokern-compare SHARED compare/loops.c ${platform_sources})
 target_link_libraries(isokern-compare PRIVATE isokern ik_private ik_options ${IK_LIBRARIES})
 
 # Bare loops over SLEEF and over FMAs, for each ISA, to measure the library against.

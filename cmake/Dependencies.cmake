@@ -16,13 +16,7 @@ ik_find_dependency(ik_sleef sleef.h sleef libsleef-dev)
 set(IK_LIBRARIES ${ik_sleef_LIBRARY} m pthread)
 
 if(ISOKERN_ONEDNN)
-    if(NOT ISOKERN_OPENMP)
-        message(FATAL_ERROR "oneDNN runs on OpenMP: ISOKERN_OPENMP=OFF needs ISOKERN_ONEDNN=OFF.")
-    endif()
     ik_find_dependency(ik_dnnl oneapi/dnnl/dnnl.h dnnl libdnnl-dev "Or set ISOKERN_ONEDNN=OFF.")
-    list(APPEND IK_LIBRARIES ${ik_dnnl_LIBRARY})
-endif()
-
-if(ISOKERN_OPENMP)
-    list(APPEND IK_LIBRARIES gomp) # with any compiler; src/core/openmp.c says why
+    # oneDNN's own runtime, with any compiler: clang's -fopenmp would bring a second one.
+    list(APPEND IK_LIBRARIES ${ik_dnnl_LIBRARY} gomp)
 endif()

@@ -10,10 +10,9 @@ get_property(kernel_objects GLOBAL PROPERTY IK_KERNEL_OBJECTS)
 
 # Only code outside the kernels sees the build options, so a compiler cache can share the kernels.
 add_library(ik_options INTERFACE)
-target_compile_definitions(ik_options INTERFACE
-    IK_WITH_ONEDNN=$<BOOL:${ISOKERN_ONEDNN}> IK_WITH_OPENMP=$<BOOL:${ISOKERN_OPENMP}>)
+target_compile_definitions(ik_options INTERFACE IK_WITH_ONEDNN=$<BOOL:${ISOKERN_ONEDNN}>)
 
-file(GLOB_RECURSE driver_sources CONFIGURE_DEPENDS core/*.c dispatch/*.c ops/*.c)
+file(GLOB_RECURSE driver_sources CONFIGURE_DEPENDS platform/*.c core/*.c dispatch/*.c ops/*.c)
 add_library(ik_drivers OBJECT ${driver_sources})
 target_link_libraries(ik_drivers PRIVATE ik_private ik_options)
 target_include_directories(ik_drivers PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -5,13 +5,13 @@
 #include <getopt.h>
 #include <isokern/isokern.h>
 
-enum { EXIT_MISMATCH = 1, EXIT_USAGE = 2 };
+enum { EXIT_MISMATCH = 1, EXIT_TROUBLE = 2 };
 
 int info_command(int argc, char **argv);
 int digest_command(int argc, char **argv);
 int verify_command(int argc, char **argv);
 
-/* Prints "isokern: message" to stderr and exits with EXIT_USAGE. */
+/* Prints "isokern: message" to stderr and exits with EXIT_TROUBLE. */
 _Noreturn __attribute__((format(printf, 1, 2))) void refuse(const char *format, ...);
 
 /* The next option's letter, or 0 at the end. It deals with 'h' and with mistakes itself. */

@@ -8,9 +8,10 @@
 
 int digest_command(int argc, char **argv) {
     next_option(argc, argv, (const struct option[]){{"help", no_argument, NULL, 'h'}, {0}});
-    const ik_context_options options = default_options();
+    ik_context_options options = default_options();
+    options.engine = IK_ENGINE_REPRODUCIBLE;
     ik_context *ctx;
-    if (ik_context_create(&ctx, &options) != IK_OK) /* this pins the ISA, so oneDNN stays out */
+    if (ik_context_create(&ctx, &options) != IK_OK)
         refuse("%s", ik_last_error());
     if (!ik_cpu_runs_fused_sleef)
         fputs("This CPU lacks AVX2 and FMA: families with transcendentals will differ.\n", stderr);

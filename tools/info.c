@@ -19,7 +19,7 @@ static void print_engines(const ik_context_options *options) {
         puts("matmul, conv:   fixed-order kernels; the same bits everywhere");
     else
         puts("matmul, conv:   oneDNN for large f32 and bf16 work; its bits vary with the CPU and\n"
-             "                threads, unless ISOKERN_REPRODUCIBLE=1");
+             "                threads, as ISOKERN_REPRODUCIBLE=0 allows");
     puts(ik_cpu_runs_fused_sleef
              ? "other ops:      the same bits everywhere"
              : "other ops:      the same bits everywhere, except that transcendentals differ\n"
@@ -39,7 +39,7 @@ static void print_machine(void) {
         if (ik_isa_supported(isa))
             printf(" %s", ik_isa_name(isa));
     printf("\nchosen ISA:     %s\n", ik_isa_name(options.isa));
-    printf("threads:        %d (%s)\n", options.threads, IK_WITH_OPENMP ? "OpenMP" : "no OpenMP");
+    printf("threads:        %d\n", options.threads);
     printf("SLEEF:          %d.%d.%d, at build time\n", SLEEF_VERSION_MAJOR, SLEEF_VERSION_MINOR,
            SLEEF_VERSION_PATCHLEVEL);
     print_engines(&options);

@@ -1,5 +1,6 @@
 #include "commands.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@ static const char usage[] =
     "  -h, --help, --version\n"
     "\n"
     "info and digest follow ISOKERN_ISA and ISOKERN_THREADS.\n"
-    "The exit status is 1 after a mismatch, and 2 after bad arguments.\n";
+    "The exit status is 1 after a mismatch, and 2 after any other failure.\n";
 
 void refuse(const char *format, ...) {
     va_list arguments;
@@ -32,7 +33,7 @@ void refuse(const char *format, ...) {
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
-    exit(EXIT_USAGE);
+    exit(EXIT_TROUBLE);
 }
 
 int next_option(int argc, char **argv, const struct option *options) {
@@ -59,6 +60,14 @@ ik_context_options default_options(void) {
     return options;
 }
 
+/* Output is buffered, so a full disk may show only now. */
+static void check_output(void) {
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return;
+    fprintf(stderr, "isokern: cannot write the output: %s\n", strerror(errno));
+    _Exit(EXIT_TROUBLE);
+}
+
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
@@ -67,6 +76,7 @@ int main(int argc, char **argv) {
     static const struct option options[] = {
         {"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, 'v'}, {0}};
 
+    atexit(check_output);
     if (argc > 1 && argv[1][0] != '-') {
         for (size_t i = 0; i < sizeof commands / sizeof commands[0]; i++)
             if (strcasecmp(argv[1], commands[i].name) == 0)
@@ -78,5 +88,5 @@ int main(int argc, char **argv) {
         return EXIT_SUCCESS;
     }
     fputs(usage, stderr);
-    return EXIT_USAGE;
+    return EXIT_TROUBLE;
 }

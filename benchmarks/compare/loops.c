@@ -1,6 +1,6 @@
 /* The loops that the comparison cannot write in Python. */
 #include "../bare_sleef.h"
-#include "core/threads.h"
+#include "platform/pool.h"
 #include <isokern/isokern.h>
 #include <string.h>
 
@@ -47,5 +47,5 @@ void run_bare_sleef(const char *op, float *out, const float *x, int32_t n, int32
     if (threads == 1)
         loop->run(out, x, n);
     else
-        ik_openmp_for(threads, threads, run_share, &(shared_loop){loop, out, x, n / threads});
+        ik_pool_for(threads, run_share, &(shared_loop){loop, out, x, n / threads});
 }

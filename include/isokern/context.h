@@ -1,13 +1,14 @@
 /* Contexts: the ISA, threads, allocator and engine that calls use. A context never changes, and
  * any number of threads may share one.
  *
- * The default context, which NULL selects, reads these variables at its first use. Case and
- * surrounding spaces are ignored, and an empty value counts as unset. A bad value makes every call
- * on that context fail with a message that names the variable.
+ * An option left at zero takes its variable's value. The default context, which NULL selects, reads
+ * the variables at its first use, and any other when it is created. Case and surrounding spaces are
+ * ignored, and an empty value counts as unset. A bad value fails the creation, or each call on the
+ * default context, with a message that names the variable.
  *
- *     ISOKERN_ISA=scalar|avx2|avx512|neon|auto
- *     ISOKERN_THREADS=n
- *     ISOKERN_REPRODUCIBLE=1|0
+ *     isa       ISOKERN_ISA=scalar|avx2|avx512|neon|auto
+ *     threads   ISOKERN_THREADS=n, or else OMP_NUM_THREADS
+ *     engine    ISOKERN_REPRODUCIBLE=1|0
  *
  * ISOKERN_VERBOSE=1 applies to every context: each matmul and convolution logs its shapes, engine
  * and kernel to stderr. The library prints nothing else. */
@@ -33,12 +34,15 @@ typedef enum ik_isa {
 
 /* What serves matmul and convolution. Every other op is bit-exact on every engine. */
 typedef enum ik_engine {
-    /* oneDNN for large f32 and bf16 work, unless the context pins an ISA or has a parallel_for. */
+    /* IK_ENGINE_REPRODUCIBLE, or IK_ENGINE_FASTEST if ISOKERN_REPRODUCIBLE=0. */
     IK_ENGINE_AUTO = 0,
-    /* isokern's fixed-order kernels alone: the same bits everywhere. */
+    /* The bits of the scalar reference, on every CPU, thread count and batch. */
     IK_ENGINE_REPRODUCIBLE = 1,
-    /* oneDNN at any size, or IK_UNSUPPORTED. It cannot go with a pinned ISA or a parallel_for. */
-    IK_ENGINE_ONEDNN = 2
+    /* oneDNN at any size, or IK_UNSUPPORTED. It cannot go with the `isa` option. */
+    IK_ENGINE_ONEDNN = 2,
+    /* oneDNN, whose bits vary, for the large f32 and bf16 work that it may be faster at. With a
+     * pinned ISA, or without oneDNN, this is IK_ENGINE_REPRODUCIBLE. */
+    IK_ENGINE_FASTEST = 3
 } ik_engine;
 
 typedef void ik_task_fn(void *task_data, int32_t index);
@@ -58,7 +62,7 @@ typedef struct ik_context_options {
     ik_isa isa;
     ik_engine engine;
     int32_t threads;                  /* default: the CPUs that the process may use */
-    ik_parallel_for_fn *parallel_for; /* default: OpenMP */
+    ik_parallel_for_fn *parallel_for; /* default: the library's own pool */
     void *parallel_for_data;
     ik_allocate_fn *allocate; /* default: aligned_alloc; goes together with `release` */
     ik_release_fn *release;
@@ -71,8 +75,8 @@ IK_API ik_status ik_context_create(ik_context **out, const ik_context_options *o
 /* No call may still be using the context. NULL is ignored. */
 IK_API void ik_context_destroy(ik_context *ctx);
 
-/* The settings in force: the ISA and thread count that were chosen, and IK_ENGINE_REPRODUCIBLE
- * if oneDNN will never be used. Set out->size first. */
+/* The settings in force: the ISA, thread count and engine that were chosen, none of them
+ * automatic. Set out->size first. */
 IK_API ik_status ik_context_get_options(const ik_context *ctx, ik_context_options *out);
 
 /* Whether this CPU, its operating system and this build can run an ISA. */

@@ -6,8 +6,8 @@
  * Dtypes. x and weight share a float or integer dtype. out has that dtype, or a larger one of the
  * same kind, and bias has out's. Sums accumulate as in ik_matmul, and the bias is added last.
  *
- * Order. The reproducible engine sums taps in one fixed order, in ik_matmul's blocks of 256. The
- * automatic engine gives large f32 and bf16 work to oneDNN, whose order varies (see ik_engine). */
+ * Order. Taps are summed in one fixed order, in ik_matmul's blocks of 256, unless the context asks
+ * for oneDNN (see ik_engine). */
 #ifndef ISOKERN_CONV_H
 #define ISOKERN_CONV_H
 

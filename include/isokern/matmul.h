@@ -8,9 +8,8 @@
  * (integer, float or complex): i8 to i32, bf16 to f32, f32 to f64. Integers wrap in out's dtype.
  * Floats accumulate in f32, or in f64 if out is f64 or c128, and are rounded to out's dtype once.
  *
- * Order. On the reproducible engine each element is an ascending chain of fused multiply-adds from
- * zero over each block of 256 along k, with the blocks added in order. The automatic engine gives
- * large f32 and bf16 products to oneDNN, whose order varies (see ik_engine). */
+ * Order. Each element is an ascending chain of fused multiply-adds from zero over each block of 256
+ * along k, with the blocks added in order, unless the context asks for oneDNN (see ik_engine). */
 #ifndef ISOKERN_MATMUL_H
 #define ISOKERN_MATMUL_H
 
@@ -26,9 +25,9 @@ IK_API ik_status ik_matmul(const ik_context *ctx, const ik_tensor *out, const ik
 
 /* out = alpha * (a @ b) + beta * c, computed in the accumulator's precision.
  *
- * c, alpha and beta have out's dtype. c broadcasts to out's shape, and may be out itself. alpha and
- * beta have rank 0, and NULL stands for 1. If beta is 0, c is not read and may be NULL. An alpha of
- * 0 is an ordinary factor: a NaN in a or b still reaches out. */
+ * c has out's dtype, broadcasts to its shape, and may be out itself. alpha and beta have rank 0 and
+ * out's dtype, or f32 if out is a narrower float; NULL stands for 1. If beta is 0, c is not read
+ * and may be NULL. An alpha of 0 is an ordinary factor: a NaN in a or b still reaches out. */
 IK_API ik_status ik_addmm(const ik_context *ctx, const ik_tensor *out, const ik_tensor *a,
                           const ik_tensor *b, const ik_tensor *c, const ik_tensor *alpha,
                           const ik_tensor *beta, uint32_t flags);

@@ -2,6 +2,7 @@
 
 #include "core/base.h"
 #include "core/float_mode.h"
+#include "platform/pool.h"
 
 typedef struct shared_range {
     ik_range_fn *run;
@@ -42,5 +43,5 @@ void ik_parallel(const ik_context *ctx, int32_t tasks, int64_t items, ik_range_f
     if (options->parallel_for)
         options->parallel_for(options->parallel_for_data, range.tasks, run_share, &range);
     else
-        ik_openmp_for(options->threads, range.tasks, run_share, &range);
+        ik_pool_for(range.tasks, run_share, &range);
 }

@@ -13,13 +13,4 @@ int32_t ik_task_count(const ik_context *ctx, int64_t items, double total_ns);
 /* Gives each task an even share of the items, and runs it in the standard floating-point mode. */
 void ik_parallel(const ik_context *ctx, int32_t tasks, int64_t items, ik_range_fn *run, void *job);
 
-/* The default parallel-for: a team of OpenMP threads, or a plain loop where that is not usable. */
-void ik_openmp_for(int32_t team, int32_t count, ik_task_fn *task, void *task_data);
-
-/* False in a build without OpenMP, and in a forked child, where libgomp's pool would hang. */
-bool ik_openmp_usable(void);
-
-/* The CPUs that the process may use. */
-int32_t ik_cpu_count(void);
-
 #endif

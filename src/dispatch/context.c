@@ -1,8 +1,9 @@
 #include "core/options.h"
-#include "core/threads.h"
+#include "dispatch/cpu.h"
 #include "dispatch/entry.h"
 #include "dispatch/settings.h"
 #include "dispatch/tables.h"
+#include "platform/cpus.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -35,20 +36,26 @@ static void default_release(void *user_data, void *memory, size_t size) {
     free(memory);
 }
 
-/* oneDNN picks its own ISA and runs on OpenMP. */
-static bool rules_out_onednn(const ik_context_options *options) {
-    return options->isa != IK_ISA_AUTO || options->parallel_for;
+/* Why oneDNN cannot be used at all, or NULL. */
+static const char *obstacle_to_onednn(void) {
+    if (!IK_WITH_ONEDNN)
+        return "this build has no oneDNN";
+    /* A virtual machine can hide one feature and show the other. */
+    const ik_cpu_features features = ik_detect_cpu_features();
+    if (features >> IK_CPU_AVX2 & 1 && !(features >> IK_CPU_FMA & 1))
+        return "oneDNN would use FMA with AVX2, and this CPU lacks it";
+    return NULL;
 }
 
 static ik_status check_options(const char *function, const ik_context_options *options) {
     IK_TRY(ik_check_isa(function, options->isa));
-    if ((uint32_t)options->engine > IK_ENGINE_ONEDNN)
+    if ((uint32_t)options->engine > IK_ENGINE_FASTEST)
         return IK_FAIL(function, IK_INVALID_ARGUMENT, "unknown engine %d", (int)options->engine);
-    if (options->engine == IK_ENGINE_ONEDNN && rules_out_onednn(options))
+    if (options->engine == IK_ENGINE_ONEDNN && options->isa != IK_ISA_AUTO)
         return IK_FAIL(function, IK_INVALID_ARGUMENT,
-                       "the oneDNN engine cannot go with a pinned ISA or a parallel_for");
-    if (options->engine == IK_ENGINE_ONEDNN && !IK_WITH_ONEDNN)
-        return IK_FAIL(function, IK_UNSUPPORTED, "this build has no oneDNN");
+                       "the oneDNN engine picks its own ISA, and cannot go with a pinned ISA");
+    if (options->engine == IK_ENGINE_ONEDNN && obstacle_to_onednn())
+        return IK_FAIL(function, IK_UNSUPPORTED, "%s", obstacle_to_onednn());
     if (options->threads < 0 || options->threads > IK_MAX_THREADS)
         return IK_FAIL(function, IK_INVALID_ARGUMENT, "threads is %d; the limits are 0 and %d",
                        options->threads, IK_MAX_THREADS);
@@ -57,27 +64,26 @@ static ik_status check_options(const char *function, const ik_context_options *o
     return IK_OK;
 }
 
-static ik_context make_context(ik_context_options options) {
-    if (rules_out_onednn(&options) || !IK_WITH_ONEDNN)
+static ik_status make_context(ik_context *ctx, ik_context_options options) {
+    bool verbose;
+    IK_TRY(ik_read_environment(&options, &verbose));
+    if (options.engine == IK_ENGINE_FASTEST && (options.isa != IK_ISA_AUTO || obstacle_to_onednn()))
         options.engine = IK_ENGINE_REPRODUCIBLE;
     if (options.isa == IK_ISA_AUTO)
         options.isa = ik_best_isa();
     if (options.threads == 0)
-        options.threads = ik_cpu_count();
-    if (!options.parallel_for && !IK_WITH_OPENMP)
-        options.threads = 1;
+        options.threads = ik_cpu_count("");
     if (!options.allocate) {
         options.allocate = default_allocate;
         options.release = default_release;
     }
-    ik_context ctx = {.options = options,
-                      .kernels = ik_kernels_for(options.isa),
-                      .reference_kernels = ik_kernels_for(IK_ISA_SCALAR),
-                      .least_task_ns = LEAST_TASK_NS,
-                      .least_stream_bytes = LEAST_STREAM_BYTES};
-    /* A bad value counts as off here: the environment can fail the default context alone. */
-    (void)ik_switch_from_environment(&ctx.verbose, "ISOKERN_VERBOSE");
-    return ctx;
+    *ctx = (ik_context){.options = options,
+                        .kernels = ik_kernels_for(options.isa),
+                        .reference_kernels = ik_kernels_for(IK_ISA_SCALAR),
+                        .verbose = verbose,
+                        .least_task_ns = LEAST_TASK_NS,
+                        .least_stream_bytes = LEAST_STREAM_BYTES};
+    return IK_OK;
 }
 
 static struct {
@@ -87,11 +93,8 @@ static struct {
 } process_default;
 
 static void make_process_default(void) {
-    ik_context_options options = {0};
-    process_default.status = ik_options_from_environment(&options);
-    if (process_default.status == IK_OK)
-        process_default.ctx = make_context(options);
-    else
+    process_default.status = make_context(&process_default.ctx, (ik_context_options){0});
+    if (process_default.status != IK_OK)
         snprintf(process_default.message, IK_MESSAGE_BYTES, "%s", ik_last_error());
 }
 
@@ -112,10 +115,12 @@ ik_status ik_context_create(ik_context **out, const ik_context_options *options)
         return IK_FAIL(__func__, IK_INVALID_ARGUMENT, "out is NULL");
     IK_TRY(ik_read_options(__func__, &given, sizeof given, FIRST_OPTIONS_SIZE, options));
     IK_TRY(check_options(__func__, &given));
+    ik_context made;
+    IK_TRY(make_context(&made, given));
     ik_context *ctx = malloc(sizeof *ctx);
     if (!ctx)
         return IK_FAIL(__func__, IK_OUT_OF_MEMORY, "cannot allocate a context");
-    *ctx = make_context(given);
+    *ctx = made;
     *out = ctx;
     return IK_OK;
 }

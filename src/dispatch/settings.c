@@ -47,10 +47,11 @@ ik_status ik_isa_from_name(ik_isa *out, const char *name) {
     return parse_isa(__func__, out, name);
 }
 
-ik_status ik_switch_from_environment(bool *on, const char *variable) {
+/* An unset variable leaves *on as it is. */
+static ik_status switch_from_environment(bool *on, const char *variable) {
     static const char *const off_then_on[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
     const char *text = setting(variable);
-    const int32_t found = text ? find_word(text, off_then_on, IK_COUNT(off_then_on)) : 0;
+    const int32_t found = text ? find_word(text, off_then_on, IK_COUNT(off_then_on)) : *on;
     *on = found % 2 == 1;
     if (found < 0)
         return IK_FAIL(variable, IK_INVALID_ARGUMENT, "\"%.64s\" is not 1 or 0", text);
@@ -77,11 +78,29 @@ static ik_status threads_from_environment(int32_t *threads, const char *variable
     return IK_OK;
 }
 
-ik_status ik_options_from_environment(ik_context_options *options) {
-    bool reproducible, verbose;
-    IK_TRY(isa_from_environment(&options->isa, "ISOKERN_ISA"));
-    IK_TRY(threads_from_environment(&options->threads, "ISOKERN_THREADS"));
-    IK_TRY(ik_switch_from_environment(&reproducible, "ISOKERN_REPRODUCIBLE"));
-    options->engine = reproducible ? IK_ENGINE_REPRODUCIBLE : IK_ENGINE_AUTO;
-    return ik_switch_from_environment(&verbose, "ISOKERN_VERBOSE");
+/* The first of its list, or 0. The variable is not ours to refuse, so a bad one counts as unset. */
+static int32_t openmp_threads(void) {
+    const char *text = setting("OMP_NUM_THREADS");
+    if (!text)
+        return 0;
+    char *rest;
+    const long count = strtol(text, &rest, 10);
+    rest += strspn(rest, SPACES);
+    return *rest == '\0' || *rest == ',' ? (int32_t)ik_min(ik_max(count, 0), IK_MAX_THREADS) : 0;
+}
+
+ik_status ik_read_environment(ik_context_options *options, bool *verbose) {
+    if (options->isa == IK_ISA_AUTO)
+        IK_TRY(isa_from_environment(&options->isa, "ISOKERN_ISA"));
+    if (options->threads == 0)
+        IK_TRY(threads_from_environment(&options->threads, "ISOKERN_THREADS"));
+    if (options->threads == 0)
+        options->threads = openmp_threads();
+    if (options->engine == IK_ENGINE_AUTO) {
+        bool reproducible = true;
+        IK_TRY(switch_from_environment(&reproducible, "ISOKERN_REPRODUCIBLE"));
+        options->engine = reproducible ? IK_ENGINE_REPRODUCIBLE : IK_ENGINE_FASTEST;
+    }
+    *verbose = false;
+    return switch_from_environment(verbose, "ISOKERN_VERBOSE");
 }

@@ -4,8 +4,8 @@
 
 #include <isokern/context.h>
 
-/* Each fails with a message that starts with the variable's name. */
-ik_status ik_options_from_environment(ik_context_options *options);
-ik_status ik_switch_from_environment(bool *on, const char *variable);
+/* Gives each option that is zero the value of its variable, if that is set. A failure's message
+ * starts with the variable's name. */
+ik_status ik_read_environment(ik_context_options *options, bool *verbose);
 
 #endif

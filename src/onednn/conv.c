@@ -21,19 +21,6 @@ static ik_onednn_operand describe_weights(const ik_conv *conv) {
     return operand;
 }
 
-/* Channels-last with no gaps is the one plain layout that its fast kernels take. */
-static bool is_channels_last(const ik_onednn_operand *images) {
-    static const int32_t inside_out[] = {1, 3, 2, 0};
-    int64_t stride = 1;
-    for (int32_t i = 0; i < 4; i++) {
-        const int32_t axis = inside_out[i];
-        if (images->extents[axis] > 1 && images->strides[axis] != stride)
-            return false;
-        stride *= images->extents[axis];
-    }
-    return true;
-}
-
 static void describe_axes(ik_onednn_problem *problem, const ik_conv *conv) {
     for (int32_t d = 0; d < 2; d++) {
         const ik_conv_axis *axis = &conv->axes[d];
@@ -53,10 +40,13 @@ ik_status ik_onednn_conv(ik_call *call, ik_onednn_answer *answer, const ik_conv 
         return ik_onednn_decline(answer, "it does not take this mix of dtypes");
     const ik_conv_axis *h = &conv->axes[0], *w = &conv->axes[1];
     const int64_t inputs = conv->groups * conv->inputs, outputs = conv->groups * conv->outputs;
-    ik_onednn_problem problem = {
-        .kind = conv->transposed ? IK_ONEDNN_DECONVOLUTION : IK_ONEDNN_CONVOLUTION, .alpha = 1};
-    describe_axes(&problem, conv);
-    ik_onednn_operand *operands = problem.operands;
+    ik_onednn_part whole = {
+        {.kind = conv->transposed ? IK_ONEDNN_DECONVOLUTION : IK_ONEDNN_CONVOLUTION,
+         .grouped = conv->groups > 1,
+         .alpha = 1},
+        {conv->x.data, conv->weight.data, conv->bias.data, conv->out.data}};
+    describe_axes(&whole.problem, conv);
+    ik_onednn_operand *operands = whole.problem.operands;
     operands[IK_ONEDNN_SRC] = describe_images(&conv->x, conv->batch, inputs, h->in, w->in);
     operands[IK_ONEDNN_DST] = describe_images(&conv->out, conv->batch, outputs, h->out, w->out);
     operands[IK_ONEDNN_WEIGHTS] = describe_weights(conv);
@@ -64,9 +54,5 @@ ik_status ik_onednn_conv(ik_call *call, ik_onednn_answer *answer, const ik_conv 
         operands[IK_ONEDNN_BIAS].dtype = conv->bias.dtype;
         ik_onednn_add_axis(&operands[IK_ONEDNN_BIAS], outputs, conv->bias.steps[1]);
     }
-    if (is_channels_last(&operands[IK_ONEDNN_SRC]) && is_channels_last(&operands[IK_ONEDNN_DST]))
-        problem.in_place = 1U << IK_ONEDNN_SRC | 1U << IK_ONEDNN_DST;
-    void *const data[IK_ONEDNN_ROLES] = {conv->x.data, conv->weight.data, conv->bias.data,
-                                         conv->out.data};
-    return ik_onednn_solve(call, answer, &problem, data, flops);
+    return ik_onednn_solve(call, answer, &whole, flops);
 }

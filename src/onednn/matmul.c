@@ -126,7 +126,8 @@ ik_status ik_onednn_matmul(ik_call *call, ik_onednn_answer *answer,
             problem.in_place |= 1U << role;
 
     char *c_data = c ? c->data : NULL;
-    void *const data[] = {views[left]->data, views[right]->data, c_data, views[OUT]->data, c_data};
-    return ik_onednn_solve(call, answer, &problem, data,
+    const ik_onednn_part whole = {
+        problem, {views[left]->data, views[right]->data, c_data, views[OUT]->data, c_data}};
+    return ik_onednn_solve(call, answer, &whole,
                            2 * (double)product->out->count * (double)all.k.extent);
 }

@@ -36,7 +36,7 @@ typedef struct ik_onednn_plan {
     int32_t owners;                           /* the cache, and each call that is running it */
 } ik_onednn_plan;
 
-/* NULL if memory runs out. One thread at a time, with OpenMP set to problem->threads. */
+/* NULL if memory runs out. One thread at a time, with OpenMP set to one thread. */
 ik_onednn_plan *ik_onednn_plan_create(const ik_onednn_problem *problem);
 void ik_onednn_plan_destroy(ik_onednn_plan *plan);
 

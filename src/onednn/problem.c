@@ -1,16 +1,33 @@
-/* Runs a problem's plan on the context's threads, in the standard floating-point mode. */
+/* oneDNN divides its work by the threads that it asked OpenMP for, whatever team then forms. So it
+ * never gets more than one: each of our tasks runs a plan of its own, on a part of the output. */
 #include "onednn/problem.h"
 
 #include "core/threads.h"
 #include "onednn/cache.h"
+#include "onednn/split.h"
 #include <stdio.h>
 
-/* Declared by hand, as in core/openmp.c. */
+/* Declared by hand, since clang has no <omp.h> without a runtime of its own. */
 int omp_get_max_threads(void);
-int omp_in_parallel(void);
 void omp_set_num_threads(int threads);
 
 #define FLOPS_PER_NS 80.0
+
+/* One task's plan, and the oneDNN objects to run it with. All are made before anything runs. */
+typedef struct share {
+    ik_onednn_plan *plan;
+    void *buffers[IK_ONEDNN_BUFFERS];
+    dnnl_stream_t stream;
+    dnnl_exec_arg_t arguments[IK_ONEDNN_ROLES + 1][IK_ONEDNN_MAX_ARGUMENTS];
+    dnnl_status_t status;
+} share;
+
+/* The setting is the calling thread's own. Returns what it was. */
+static int keep_openmp_to_one_thread(void) {
+    const int callers_threads = omp_get_max_threads();
+    omp_set_num_threads(1);
+    return callers_threads;
+}
 
 ik_status ik_onednn_decline(ik_onednn_answer *answer, const char *reason) {
     answer->served = false;
@@ -35,123 +52,138 @@ static const char *tidy_strides(ik_onednn_operand *operand) {
     return span > INT32_MAX / (int64_t)sizeof(float) ? "an operand spans 2^29 elements" : NULL;
 }
 
-/* OpenMP's workers keep whatever mode the host left them in, and oneDNN does not set it. */
-static _Thread_local ik_float_mode workers_mode = IK_STANDARD_FLOAT_MODE;
-
-static void enter_mode(void *any_changed, int32_t index) {
-    (void)index;
-    const ik_float_mode mode = ik_float_mode_enter();
-    if (!ik_float_mode_is_standard(mode)) {
-        workers_mode = mode;
-        __atomic_store_n((bool *)any_changed, true, __ATOMIC_RELAXED);
+/* Channels-last with no gaps is the one plain layout that its fast convolutions take. */
+static bool is_channels_last(const ik_onednn_operand *images) {
+    static const int32_t inside_out[] = {1, 3, 2, 0};
+    int64_t stride = 1;
+    for (int32_t i = 0; i < 4; i++) {
+        const int32_t axis = inside_out[i];
+        if (images->extents[axis] > 1 && images->strides[axis] != stride)
+            return false;
+        stride *= images->extents[axis];
     }
+    return true;
 }
 
-static void leave_mode(void *unused, int32_t index) {
-    (void)unused, (void)index;
-    ik_float_mode_leave(workers_mode);
-    workers_mode = IK_STANDARD_FLOAT_MODE;
+/* Finds the part's plan, unless `answer` then tells why there is none. */
+static ik_status prepare(ik_call *call, ik_onednn_answer *answer, share *s, ik_onednn_part *part) {
+    ik_onednn_problem *problem = &part->problem;
+    for (int32_t role = 0; role < IK_ONEDNN_ROLES; role++) {
+        const char *objection = tidy_strides(&problem->operands[role]);
+        if (objection)
+            return ik_onednn_decline(answer, objection);
+        s->buffers[role] = part->data[role];
+    }
+    if (problem->kind != IK_ONEDNN_MATMUL && is_channels_last(&problem->operands[IK_ONEDNN_SRC]) &&
+        is_channels_last(&problem->operands[IK_ONEDNN_DST]))
+        problem->in_place = 1U << IK_ONEDNN_SRC | 1U << IK_ONEDNN_DST;
+    s->plan = ik_onednn_borrow_plan(problem);
+    if (!s->plan)
+        return IK_FAIL(call->name, IK_OUT_OF_MEMORY, "cannot allocate a oneDNN primitive");
+    *answer = s->plan->answer;
+    return IK_OK;
 }
 
-/* The oneDNN objects of one call. All are made before anything runs. */
-typedef struct bindings {
-    dnnl_stream_t stream;
-    dnnl_exec_arg_t arguments[IK_ONEDNN_ROLES + 1][IK_ONEDNN_MAX_ARGUMENTS];
-} bindings;
+/* One block, because malloc keeps a large block for the next call more readily than several. */
+static ik_status take_scratch(ik_call *call, share *shares, int32_t count) {
+    int64_t total = 0;
+    for (share *s = shares; s < shares + count; s++)
+        for (int32_t k = IK_ONEDNN_STAGED; k < IK_ONEDNN_BUFFERS; k++)
+            total += ik_round_up(s->plan->scratch_bytes[k], IK_CACHE_LINE);
+    char *next;
+    IK_TRY(ik_scratch(call, &next, total, 1));
+    for (share *s = shares; s < shares + count; s++) {
+        for (int32_t k = IK_ONEDNN_STAGED; k < IK_ONEDNN_BUFFERS; k++) {
+            s->buffers[k] = next;
+            next += ik_round_up(s->plan->scratch_bytes[k], IK_CACHE_LINE);
+        }
+    }
+    return IK_OK;
+}
 
-static dnnl_status_t bind(bindings *bound, const ik_onednn_plan *plan, void *const *buffers) {
-    dnnl_status_t status = dnnl_stream_create(&bound->stream, plan->engine, dnnl_stream_in_order);
+static dnnl_status_t bind(share *s) {
+    const ik_onednn_plan *plan = s->plan;
+    dnnl_status_t status = dnnl_stream_create(&s->stream, plan->engine, dnnl_stream_in_order);
     for (int32_t i = 0; i < plan->count; i++) {
         for (int32_t k = 0; k < plan->steps[i].count && status == dnnl_success; k++) {
             const ik_onednn_argument *argument = &plan->steps[i].arguments[k];
-            bound->arguments[i][k].arg = argument->name;
-            status = dnnl_memory_create(&bound->arguments[i][k].memory, argument->layout,
-                                        plan->engine, buffers[argument->buffer]);
+            s->arguments[i][k].arg = argument->name;
+            status = dnnl_memory_create(&s->arguments[i][k].memory, argument->layout, plan->engine,
+                                        s->buffers[argument->buffer]);
         }
     }
     return status;
 }
 
-static void unbind(bindings *bound, const ik_onednn_plan *plan) {
-    for (int32_t i = 0; i < plan->count; i++)
-        for (int32_t k = 0; k < plan->steps[i].count && bound->arguments[i][k].memory; k++)
-            dnnl_memory_destroy(bound->arguments[i][k].memory);
-    if (bound->stream)
-        dnnl_stream_destroy(bound->stream);
+static void release(share *s) {
+    if (!s->plan)
+        return;
+    for (int32_t i = 0; i < s->plan->count; i++)
+        for (int32_t k = 0; k < s->plan->steps[i].count && s->arguments[i][k].memory; k++)
+            dnnl_memory_destroy(s->arguments[i][k].memory);
+    if (s->stream)
+        dnnl_stream_destroy(s->stream);
+    ik_onednn_return_plan(s->plan);
 }
 
-static dnnl_status_t run_steps(const bindings *bound, const ik_onednn_plan *plan) {
-    const int32_t threads = plan->problem.threads;
-    bool modes_changed = false;
-    if (threads > 1)
-        ik_openmp_for(threads, threads, enter_mode, &modes_changed);
-    dnnl_status_t status = dnnl_success;
-    for (int32_t i = 0; i < plan->count && status == dnnl_success; i++)
-        status = dnnl_primitive_execute(plan->steps[i].primitive, bound->stream,
-                                        plan->steps[i].count, bound->arguments[i]);
-    dnnl_stream_wait(bound->stream);
-    if (modes_changed)
-        ik_openmp_for(threads, threads, leave_mode, NULL);
-    return status;
-}
-
-/* One block, because malloc keeps a large block for the next call more readily than several. */
-static ik_status take_scratch(ik_call *call, void **buffers, const ik_onednn_plan *plan) {
-    int64_t starts[IK_ONEDNN_BUFFERS], total = 0;
-    for (int32_t k = IK_ONEDNN_STAGED; k < IK_ONEDNN_BUFFERS; k++) {
-        starts[k] = total;
-        total += ik_round_up(plan->scratch_bytes[k], IK_CACHE_LINE);
+static void run_shares(void *shares, int32_t task, int64_t begin, int64_t end) {
+    (void)task;
+    const int callers_threads = keep_openmp_to_one_thread();
+    for (share *s = (share *)shares + begin; s < (share *)shares + end; s++) {
+        const ik_onednn_step *steps = s->plan->steps;
+        for (int32_t i = 0; i < s->plan->count && s->status == dnnl_success; i++)
+            s->status = dnnl_primitive_execute(steps[i].primitive, s->stream, steps[i].count,
+                                               s->arguments[i]);
+        dnnl_stream_wait(s->stream);
     }
-    if (total == 0)
-        return IK_OK;
-    char *scratch;
-    IK_TRY(ik_scratch(call, &scratch, total, 1));
-    for (int32_t k = IK_ONEDNN_STAGED; k < IK_ONEDNN_BUFFERS; k++)
-        buffers[k] = scratch + starts[k];
-    return IK_OK;
+    omp_set_num_threads(callers_threads);
 }
 
-static ik_status run_plan(ik_call *call, const ik_onednn_plan *plan, void *const *data) {
-    void *buffers[IK_ONEDNN_BUFFERS] = {0};
-    for (int32_t role = 0; role < IK_ONEDNN_ROLES; role++)
-        buffers[role] = data[role];
-    IK_TRY(take_scratch(call, buffers, plan));
-    bindings bound = {0};
-    dnnl_status_t status = bind(&bound, plan, buffers);
+static ik_status run(ik_call *call, share *shares, int32_t count) {
+    IK_TRY(take_scratch(call, shares, count));
+    dnnl_status_t status = dnnl_success;
+    for (int32_t i = 0; i < count && status == dnnl_success; i++)
+        status = bind(&shares[i]);
     if (status == dnnl_success)
-        status = run_steps(&bound, plan);
-    unbind(&bound, plan);
+        ik_parallel(call->ctx, count, count, run_shares, shares);
+    for (int32_t i = 0; i < count && status == dnnl_success; i++)
+        status = shares[i].status;
     if (status != dnnl_success)
         return IK_FAIL(call->name, status == dnnl_out_of_memory ? IK_OUT_OF_MEMORY : IK_UNSUPPORTED,
-                       "oneDNN's %s failed with status %d", plan->answer.text, (int)status);
+                       "oneDNN's %s failed with status %d", shares->plan->answer.text, (int)status);
     ik_trace(call->ctx, IK_RAN_ONEDNN);
     return IK_OK;
 }
 
-static ik_status plan_and_run(ik_call *call, ik_onednn_answer *answer,
-                              const ik_onednn_problem *problem, void *const *data) {
-    ik_onednn_plan *plan = ik_onednn_borrow_plan(problem);
-    if (!plan)
-        return IK_FAIL(call->name, IK_OUT_OF_MEMORY, "cannot allocate a oneDNN primitive");
-    *answer = plan->answer;
-    const ik_status status = answer->served ? run_plan(call, plan, data) : IK_OK;
-    ik_onednn_return_plan(plan);
+static ik_status solve_in_parts(ik_call *call, ik_onednn_answer *answer,
+                                const ik_onednn_part *whole, int32_t tasks, double flops) {
+    share *shares;
+    IK_TRY(ik_scratch(call, &shares, tasks, sizeof *shares));
+    const int callers_threads = keep_openmp_to_one_thread();
+    ik_status status = IK_OK;
+    int32_t count = 0;
+    answer->served = true;
+    for (int32_t task = 0; task < tasks && status == IK_OK && answer->served; task++) {
+        ik_onednn_part part = *whole;
+        if (ik_onednn_take_part(&part, task, tasks, flops)) {
+            shares[count] = (share){0};
+            status = prepare(call, answer, &shares[count++], &part);
+        }
+    }
+    if (status == IK_OK && answer->served)
+        status = run(call, shares, count);
+    for (int32_t i = 0; i < count; i++)
+        release(&shares[i]);
+    omp_set_num_threads(callers_threads);
     return status;
 }
 
-ik_status ik_onednn_solve(ik_call *call, ik_onednn_answer *answer, ik_onednn_problem *problem,
-                          void *const data[IK_ONEDNN_ROLES], double flops) {
-    for (int32_t role = 0; role < IK_ONEDNN_ROLES; role++) {
-        const char *objection = tidy_strides(&problem->operands[role]);
-        if (objection)
-            return ik_onednn_decline(answer, objection);
-    }
-    /* A primitive is made for a number of threads, and inside a parallel region it gets one. */
-    const bool alone = !ik_openmp_usable() || omp_in_parallel();
-    problem->threads = alone ? 1 : ik_task_count(call->ctx, IK_MAX_THREADS, flops / FLOPS_PER_NS);
-    const int callers_threads = omp_get_max_threads();
-    omp_set_num_threads(problem->threads);
-    const ik_status status = plan_and_run(call, answer, problem, data);
-    omp_set_num_threads(callers_threads);
-    return status;
+ik_status ik_onednn_solve(ik_call *call, ik_onednn_answer *answer, const ik_onednn_part *whole,
+                          double flops) {
+    const int32_t tasks = ik_task_count(call->ctx, IK_MAX_THREADS, flops / FLOPS_PER_NS);
+    IK_TRY(solve_in_parts(call, answer, whole, tasks, flops));
+    /* It may lack a kernel for the parts alone. One thread is better than a refusal. */
+    if (!answer->served && tasks > 1 && call->ctx->options.engine == IK_ENGINE_ONEDNN)
+        return solve_in_parts(call, answer, whole, 1, flops);
+    return IK_OK;
 }

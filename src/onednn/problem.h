@@ -39,18 +39,24 @@ static inline void ik_onednn_add_axis(ik_onednn_operand *operand, int64_t extent
 /* Also the key of the cache, compared as bytes: it has no padding, and starts zeroed. */
 typedef struct ik_onednn_problem {
     ik_onednn_kind kind;
-    int32_t threads;
     uint32_t in_place;    /* a bit for each role that oneDNN should try to use where it lies */
     uint32_t adds_to_dst; /* beta scales what dst holds, and there is no addend */
+    uint32_t grouped;     /* a convolution's weights start with an axis of groups */
     float alpha, beta;
     ik_onednn_operand operands[IK_ONEDNN_ROLES];
     /* Of a convolution, for each spatial axis. A gap is a dilation less one. */
     dnnl_dims_t strides, gaps, padding_before, padding_after;
 } ik_onednn_problem;
 
-/* Solves the problem or declines. It chooses problem->threads from `flops`. */
-ik_status ik_onednn_solve(ik_call *call, ik_onednn_answer *answer, ik_onednn_problem *problem,
-                          void *const data[IK_ONEDNN_ROLES], double flops);
+/* A problem, or the share of one that a task solves, and where its operands lie. */
+typedef struct ik_onednn_part {
+    ik_onednn_problem problem;
+    char *data[IK_ONEDNN_ROLES];
+} ik_onednn_part;
+
+/* Solves the problem on the context's threads, or declines. */
+ik_status ik_onednn_solve(ik_call *call, ik_onednn_answer *answer, const ik_onednn_part *whole,
+                          double flops);
 
 /* Records why a call is declined. Always IK_OK. */
 ik_status ik_onednn_decline(ik_onednn_answer *answer, const char *reason);

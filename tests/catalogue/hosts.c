@@ -101,7 +101,6 @@ static void *run_pool_task(void *data) {
     return NULL;
 }
 
-/* Real threads that ThreadSanitizer understands, which libgomp's are not. */
 static void thread_per_task(void *user_data, int32_t count, ik_task_fn *task, void *task_data) {
     (void)user_data;
     pthread_t threads[POOL_THREADS];
@@ -123,9 +122,15 @@ START_TEST(eight_callers_share_a_host_pool) {
 }
 END_TEST
 
+START_TEST(eight_callers_share_the_default_pool) {
+    call_from_threads(context_for(IK_ISA_AUTO, POOL_THREADS), CALLERS, CALLERS, 8 << 20);
+}
+END_TEST
+
 START_TEST(eight_callers_share_onednn) {
     uint32_t ran = 0;
-    ik_context *ctx = context_with_onednn(1, &ran);
+    ik_context *ctx = context_with_onednn(POOL_THREADS, &ran);
+    ctx->options.parallel_for = _i ? thread_per_task : NULL;
     call_from_threads(ctx, CALLERS, CALLERS, 8 << 20);
     ik_context_destroy(ctx);
     if (IK_WITH_ONEDNN && ik_isa_supported(IK_ISA_AVX2) && !getenv("ISOKERN_TEST_OPS"))
@@ -163,7 +168,7 @@ START_TEST(a_forked_child_finishes) {
 }
 END_TEST
 
-#if IK_WITH_OPENMP
+#if IK_WITH_ONEDNN
 void GOMP_parallel(void (*member)(void *), void *data, unsigned threads, unsigned flags);
 int omp_get_thread_num(void);
 
@@ -186,12 +191,11 @@ END_TEST
 
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, eight_callers_share_a_host_pool);
-#ifndef __SANITIZE_THREAD__ /* the rest run on libgomp */
-    tcase_add_test(tests, eight_callers_share_onednn);
+    tcase_add_test(tests, eight_callers_share_the_default_pool);
+    tcase_add_loop_test(tests, eight_callers_share_onednn, 0, 2);
     tcase_add_test(tests, a_256_kb_stack_is_enough);
     tcase_add_test(tests, a_forked_child_finishes);
-#if IK_WITH_OPENMP
+#if IK_WITH_ONEDNN
     tcase_add_test(tests, inside_an_openmp_region);
-#endif
 #endif
 }

@@ -1,6 +1,7 @@
 /* Choosing an ISA, and making contexts. */
 #include "dispatch/cpu.h"
 #include "support/harness.h"
+#include <stdlib.h>
 
 #ifdef __x86_64__
 #define FOREIGN_ISA IK_ISA_NEON
@@ -48,11 +49,58 @@ START_TEST(defaults_are_resolved) {
     ik_context_options got;
     EXPECT_OK(try_options((ik_context_options){0}, &got));
     ck_assert(got.isa != IK_ISA_AUTO && got.threads >= 1);
-    ck_assert_int_eq(got.engine, IK_WITH_ONEDNN ? IK_ENGINE_AUTO : IK_ENGINE_REPRODUCIBLE);
-    EXPECT_OK(try_options((ik_context_options){.isa = IK_ISA_SCALAR}, &got));
+    ck_assert_int_eq(got.engine, IK_ENGINE_REPRODUCIBLE);
+    EXPECT_OK(try_options((ik_context_options){.engine = IK_ENGINE_FASTEST}, &got));
+    ck_assert_int_eq(got.engine, IK_WITH_ONEDNN ? IK_ENGINE_FASTEST : IK_ENGINE_REPRODUCIBLE);
+    EXPECT_OK(
+        try_options((ik_context_options){.isa = IK_ISA_SCALAR, .engine = IK_ENGINE_FASTEST}, &got));
     ck_assert(got.isa == IK_ISA_SCALAR && got.engine == IK_ENGINE_REPRODUCIBLE);
     EXPECT_OK(try_options((ik_context_options){.threads = 5, .parallel_for = count_and_run}, &got));
     ck_assert(got.threads == 5 && got.engine == IK_ENGINE_REPRODUCIBLE);
+}
+END_TEST
+
+/* The options of a context made under one variable. */
+static ik_context_options options_under(const char *variable, const char *value,
+                                        ik_context_options options) {
+    setenv(variable, value, 1);
+    const ik_status status = try_options(options, &options);
+    unsetenv(variable);
+    EXPECT_OK(status);
+    return options;
+}
+
+START_TEST(a_zero_option_takes_its_variable) {
+    const ik_context_options one_thread = {.threads = 1}, scalar = {.isa = IK_ISA_SCALAR};
+    ck_assert_int_eq(options_under("ISOKERN_ISA", "scalar", one_thread).isa, IK_ISA_SCALAR);
+    ck_assert_int_eq(options_under("ISOKERN_THREADS", "7", scalar).threads, 7);
+    ck_assert_int_eq(options_under("ISOKERN_REPRODUCIBLE", "0", one_thread).engine,
+                     IK_WITH_ONEDNN ? IK_ENGINE_FASTEST : IK_ENGINE_REPRODUCIBLE);
+
+    const ik_context_options all = {
+        .isa = IK_ISA_SCALAR, .engine = IK_ENGINE_REPRODUCIBLE, .threads = 3};
+    ck_assert_int_eq(options_under("ISOKERN_ISA", "nonsense", all).isa, IK_ISA_SCALAR);
+    ck_assert_int_eq(options_under("ISOKERN_THREADS", "7", all).threads, 3);
+    ik_context_options got;
+    setenv("ISOKERN_ISA", "nonsense", 1);
+    const ik_status status = try_options(one_thread, &got);
+    unsetenv("ISOKERN_ISA");
+    EXPECT_ERROR(status, IK_INVALID_ARGUMENT, "ISOKERN_ISA");
+}
+END_TEST
+
+START_TEST(threads_follow_openmp_unless_told_otherwise) {
+    const ik_context_options none = {0};
+    const int32_t cpus = options_under("OMP_NUM_THREADS", "", none).threads;
+    ck_assert_int_eq(options_under("OMP_NUM_THREADS", "1", none).threads, 1);
+    ck_assert_int_eq(options_under("OMP_NUM_THREADS", " 5 , 2", none).threads, 5);
+    ck_assert_int_eq(options_under("OMP_NUM_THREADS", "99999", none).threads, IK_MAX_THREADS);
+    ck_assert_int_eq(options_under("OMP_NUM_THREADS", "-3", none).threads, cpus);
+    ck_assert_int_eq(options_under("OMP_NUM_THREADS", "9x", none).threads, cpus);
+    setenv("ISOKERN_THREADS", "3", 1);
+    const int32_t threads = options_under("OMP_NUM_THREADS", "1", none).threads;
+    unsetenv("ISOKERN_THREADS");
+    ck_assert_int_eq(threads, 3);
 }
 END_TEST
 
@@ -71,8 +119,8 @@ START_TEST(bad_options_are_named) {
     EXPECT_ERROR(try_options((ik_context_options){.isa = FOREIGN_ISA}, &got), IK_UNSUPPORTED,
                  "cannot run here");
     EXPECT_ERROR(try_options((ik_context_options){.isa = 9}, &got), IK_INVALID_ARGUMENT, "ISA 9");
-    EXPECT_ERROR(try_options((ik_context_options){.engine = 3}, &got), IK_INVALID_ARGUMENT,
-                 "engine 3");
+    EXPECT_ERROR(try_options((ik_context_options){.engine = 4}, &got), IK_INVALID_ARGUMENT,
+                 "engine 4");
     EXPECT_ERROR(try_options((ik_context_options){.threads = -1}, &got), IK_INVALID_ARGUMENT,
                  "threads is -1");
     EXPECT_ERROR(try_options((ik_context_options){.allocate = never_allocate}, &got),
@@ -136,6 +184,8 @@ END_TEST
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, the_operating_system_must_save_the_registers);
     tcase_add_test(tests, defaults_are_resolved);
+    tcase_add_test(tests, a_zero_option_takes_its_variable);
+    tcase_add_test(tests, threads_follow_openmp_unless_told_otherwise);
     tcase_add_test(tests, bad_options_are_named);
     tcase_add_test(tests, options_from_a_newer_header);
     tcase_add_test(tests, only_large_calls_use_the_pool);

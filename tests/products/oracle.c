@@ -170,7 +170,7 @@ static void use_small_integers(ik_case *c) {
 static bool check_onednn(ik_cell cell, uint64_t seed) {
     uint32_t ran = 0;
     ik_context *ctx = ik_eager_context(
-        (ik_context_options){.engine = IK_ENGINE_ONEDNN, .threads = 1 + (int32_t)(seed % 2)}, &ran);
+        (ik_context_options){.engine = IK_ENGINE_ONEDNN, .threads = 1 + (int32_t)(seed % 4)}, &ran);
     const ik_placement placement = seed % 3 ? IK_BEFORE_GUARD : IK_SCATTERED;
     ik_case c;
     sum *sums = make_case(&c, cell, seed);

@@ -91,7 +91,7 @@ int main(int argc, char **argv) {
         suite_add_tcase(suite, tests);
         srunner_add_suite(runner, suite);
     }
-    /* In a forked child the library runs one thread, which would leave threading untested. */
+    /* The tests share their contexts and their operands' memory. */
     srunner_set_fork_status(runner, CK_NOFORK);
     check_set_max_msg_size(2 * sizeof(ik_report));
     srunner_run_all(runner, CK_ENV);

@@ -102,6 +102,7 @@ pub type ik_isa = core::ffi::c_uint;
 pub const IK_ENGINE_AUTO: ik_engine = 0;
 pub const IK_ENGINE_REPRODUCIBLE: ik_engine = 1;
 pub const IK_ENGINE_ONEDNN: ik_engine = 2;
+pub const IK_ENGINE_FASTEST: ik_engine = 3;
 pub type ik_engine = core::ffi::c_uint;
 pub type ik_task_fn =
     ::std::option::Option<unsafe extern "C" fn(task_data: *mut core::ffi::c_void, index: i32)>;

@@ -22,6 +22,11 @@ static inline ik_dtype ik_sum_dtype(ik_dtype out) {
     return wide ? IK_F64 : IK_F32;
 }
 
+/* The dtype of alpha and beta: that of the sums, or its complex type. */
+static inline ik_dtype ik_factor_dtype(ik_dtype out) {
+    return ik_dtype_in(out, IK_COMPLEX) ? out : ik_sum_dtype(out);
+}
+
 /* Steps are in bytes. `item_step` leads to the next matrix, where there is a stack of them. */
 typedef struct ik_matrix {
     char *data;
@@ -50,7 +55,7 @@ typedef struct ik_panels {
 typedef struct ik_addmm_args {
     int64_t m, n, k;
     ik_matrix out, a, b, c;   /* c has out's dtype; its data is NULL if there is none */
-    const void *alpha, *beta; /* one element of out's dtype each; NULL stands for 1 */
+    const void *alpha, *beta; /* one element of ik_factor_dtype each; NULL stands for 1 */
     uint32_t flags;
 } ik_addmm_args;
 

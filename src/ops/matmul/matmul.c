@@ -16,7 +16,7 @@ typedef struct product {
     ik_view views[OPERANDS];
     bool adds_c;
     struct factor {
-        ik_c128 bits; /* a copy, since the output may overwrite the original */
+        ik_c128 bits; /* in ik_factor_dtype; a copy, since the output may overwrite the original */
         bool is_one, is_zero;
     } alpha, beta;
     uint32_t flags;
@@ -54,11 +54,15 @@ static ik_status read_operands(const char *function, ik_view *views, const ik_te
     return ik_check_shape(function, &views[OUT], shape.ndim, shape.extents);
 }
 
-static ik_c128 value_of(const ik_context *ctx, ik_dtype dtype, const void *element) {
+static void convert(const ik_context *ctx, ik_dtype to, void *out, ik_dtype from, const void *x) {
     ik_cast_route route;
+    ik_plan_cast(&route, ctx, from, to, 0);
+    ik_cast_run(&route, 1, out, x);
+}
+
+static ik_c128 value_of(const ik_context *ctx, ik_dtype dtype, const void *element) {
     ik_c128 value;
-    ik_plan_cast(&route, ctx, dtype, IK_C128, 0);
-    ik_cast_run(&route, 1, &value, element);
+    convert(ctx, IK_C128, &value, dtype, element);
     return value;
 }
 
@@ -69,10 +73,12 @@ static ik_status read_factor(const ik_call *call, struct factor *factor, const i
         return IK_OK;
     ik_view view;
     IK_TRY(ik_view_input(call->name, &view, tensor, name));
-    IK_TRY(ik_check_dtype(call->name, &view, dtype));
+    const ik_dtype wide = ik_factor_dtype(dtype);
+    if (view.dtype != IK_F32 || wide != IK_F32)
+        IK_TRY(ik_check_dtype(call->name, &view, dtype));
     IK_TRY(ik_check_shape(call->name, &view, 0, NULL));
-    memcpy(&factor->bits, view.data, ik_size_of(dtype));
-    const ik_c128 value = value_of(call->ctx, dtype, view.data);
+    convert(call->ctx, wide, &factor->bits, view.dtype, view.data);
+    const ik_c128 value = value_of(call->ctx, view.dtype, view.data);
     factor->is_one = value.re == 1 && value.im == 0;
     factor->is_zero = value.re == 0 && value.im == 0;
     return IK_OK;
@@ -167,7 +173,7 @@ static ik_status offer_to_onednn(ik_call *call, ik_onednn_answer *answer, const 
                                  double flops) {
     const ik_view *views = p->views;
 #if IK_WITH_ONEDNN
-    const ik_dtype dtype = views[OUT].dtype;
+    const ik_dtype dtype = ik_factor_dtype(views[OUT].dtype);
     /* Memory bounds one f32 matrix times a vector, and oneDNN is slow at one of the layouts. */
     const int64_t matrix_count = ik_max(views[A].count, views[B].count);
     const bool matrix_vector = views[A].dtype == IK_F32 && flops <= 2 * (double)matrix_count;

@@ -90,15 +90,6 @@ static void make_unit_axes_dense(ik_addmm_args *args) {
         args->a.column_step = ik_size_of(args->a.dtype);
 }
 
-static void widen_factor(const ik_gemm_plan *plan, const void **factor, ik_c128 *room) {
-    if (!*factor || plan->args.out.dtype == plan->dtype)
-        return;
-    ik_cast_route route;
-    ik_plan_cast(&route, plan->ctx, plan->args.out.dtype, plan->dtype, 0);
-    ik_cast_run(&route, 1, room, *factor);
-    *factor = room;
-}
-
 static bool holds_sums(const ik_gemm_plan *plan, const ik_matrix *matrix) {
     return ik_size_of(matrix->dtype) == plan->size;
 }
@@ -284,8 +275,6 @@ bool ik_gemm_make_plan(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm 
     plan->dtype = plan->parts == 2 ? args->out.dtype : sum_dtype;
     plan->size = ik_size_of(plan->dtype);
     plan->swapped = false;
-    widen_factor(plan, &args->alpha, &plan->alpha);
-    widen_factor(plan, &args->beta, &plan->beta);
     if (!holds_sums(plan, &args->out))
         ik_plan_cast(&plan->narrowing, ctx, plan->dtype, args->out.dtype, 0);
 

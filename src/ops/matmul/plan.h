@@ -40,7 +40,6 @@ typedef struct ik_gemm_plan {
     bool swapped;
     ik_dtype dtype;      /* of the sums: the sum dtype, or its complex type */
     int64_t size, parts; /* of one of those: its bytes, and 2 if it is complex, else 1 */
-    ik_c128 alpha, beta; /* room for the factors in that dtype */
     ik_cast_route narrowing;
 
     /* A block is some items, rows and columns of the output. It is the unit of a task's work. */

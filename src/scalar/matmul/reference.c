@@ -23,9 +23,9 @@ static void real_element(const ik_addmm_args *args, int64_t i, int64_t j) {
     const ik_dtype dtype = args->out.dtype;
     number result = dot(&args->a, &args->b, i, j, args->k);
     if (args->alpha)
-        result *= get(dtype, args->alpha);
+        result *= get(DTYPE, args->alpha);
     if (args->c.data)
-        result += (args->beta ? get(dtype, args->beta) : 1) * get(dtype, address(&args->c, i, j));
+        result += (args->beta ? get(DTYPE, args->beta) : 1) * get(dtype, address(&args->c, i, j));
     put(dtype, address(&args->out, i, j), result);
 }
 
