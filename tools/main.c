@@ -12,7 +12,7 @@ static const char usage[] =
     "  info       the CPU's features, the chosen ISA, threads and versions\n"
     "      --kernels        what runs for each op and dtype, as a Markdown table\n"
     "  digest     one hash per op family; equal on any two machines with FMA\n"
-    "  verify     fuzz the vector kernels against the scalar reference\n"
+    "  verify     fuzz each ISA and the default context against the scalar reference\n"
     "      --seed N         the same seed draws the same cases (default: from the clock)\n"
     "      --seconds N      when to stop (default: 10, unless --cases is given)\n"
     "      --cases N        stop after this many cases\n"

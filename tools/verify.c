@@ -1,4 +1,5 @@
-/* Differential fuzzing: random cases on each ISA, against scalar kernels on dense operands. */
+/* Differential fuzzing: random cases on each ISA and on the default context, against scalar kernels
+ * on dense operands. */
 #include "commands.h"
 
 #include "cases/experiment.h"
@@ -14,12 +15,16 @@
 
 #define REPLAY "isokern verify --replay "
 
+/* One f32 or bf16 product in this many is large, and takes as long as some hundred cases. */
+enum { LARGE_PRODUCT_ODDS = 32 };
+
 typedef struct settings {
     uint64_t seed, cases;
     double seconds;
     const char *pattern, *replay;
     ik_isa isa;
     bool json;
+    bool default_is_reproducible;
 } settings;
 
 typedef struct tally {
@@ -78,7 +83,9 @@ static settings parse_arguments(int argc, char **argv) {
                                             {"replay", required_argument, NULL, 'r'},
                                             {"json", no_argument, NULL, 'j'},
                                             {0}};
-    settings s = {.seed = (uint64_t)time(NULL), .pattern = "*"};
+    settings s = {.seed = (uint64_t)time(NULL),
+                  .pattern = "*",
+                  .default_is_reproducible = default_options().engine == IK_ENGINE_REPRODUCIBLE};
     for (int letter; (letter = next_option(argc, argv, options));) {
         switch (letter) {
         case 's': s.seed = parse_count("--seed", trim(optarg), 0); break;
@@ -114,7 +121,13 @@ static void report_crash(int signal_number) {
 }
 
 static bool is_chosen(const settings *s, ik_isa isa) {
-    return s->isa == IK_ISA_AUTO ? ik_isa_supported(isa) : isa == s->isa;
+    if (s->isa != IK_ISA_AUTO)
+        return isa == s->isa;
+    return isa == IK_ISA_AUTO ? s->default_is_reproducible : ik_isa_supported(isa);
+}
+
+static const char *row_name(ik_isa isa) {
+    return isa == IK_ISA_AUTO ? "default" : ik_isa_name(isa);
 }
 
 static void run_case(const settings *s, tally *t, ik_rig *rig, ik_recipe recipe, ik_rng *rng) {
@@ -123,7 +136,7 @@ static void run_case(const settings *s, tally *t, ik_rig *rig, ik_recipe recipe,
     ik_case c;
     ik_case_make(&c, &recipe);
     ik_outcome reference = ik_reference_outcome(rig, &c);
-    for (ik_isa isa = IK_ISA_SCALAR; isa <= IK_ISA_NEON && !t->failed; isa++) {
+    for (ik_isa isa = IK_ISA_AUTO; isa <= IK_ISA_NEON && !t->failed; isa++) {
         experiment.setup = ik_draw_setup(rng, isa);
         if (!is_chosen(s, isa))
             continue;
@@ -161,7 +174,10 @@ static void fuzz(const settings *s, tally *t, ik_rig *rig) {
     ik_rng rng = {s->seed};
     while (!t->failed && t->cases < s->cases && t->seconds < s->seconds) {
         const ik_cell cell = draw_cell(&rng, &list);
-        run_case(s, t, rig, ik_draw_recipe(&rng, cell), &rng);
+        const bool large = ik_is_product(&cell) &&
+                           (cell.dtype == IK_F32 || cell.dtype == IK_BF16) &&
+                           ik_rng_one_in(&rng, LARGE_PRODUCT_ODDS);
+        run_case(s, t, rig, (large ? ik_draw_large_product : ik_draw_recipe)(&rng, cell), &rng);
         t->seconds = now() - start;
         if (t->seconds >= next_progress) {
             fprintf(stderr, "%.0f s, %" PRIu64 " cases%s", t->seconds, t->cases,
@@ -200,8 +216,8 @@ static const char *verdict(const tally *t, ik_isa isa) {
 static void print_text(const settings *s, const tally *t) {
     if (!s->replay)
         printf("seed %" PRIu64 ": %" PRIu64 " cases in %.1f s\n", s->seed, t->cases, t->seconds);
-    for (ik_isa isa = IK_ISA_SCALAR; isa <= IK_ISA_NEON; isa++)
-        printf("%-7s %10" PRIu64 "  %s\n", ik_isa_name(isa), t->runs[isa], verdict(t, isa));
+    for (ik_isa isa = IK_ISA_AUTO; isa <= IK_ISA_NEON; isa++)
+        printf("%-7s %10" PRIu64 "  %s\n", row_name(isa), t->runs[isa], verdict(t, isa));
     if (t->failed)
         printf("\n%s\nTo run it again:\n  " REPLAY "%s\n", t->report.text,
                ik_experiment_ticket(&t->failure).text);
@@ -211,9 +227,9 @@ static void print_json(const settings *s, const tally *t) {
     printf("{\"ok\": %s, \"seed\": %" PRIu64 ", \"cases\": %" PRIu64
            ", \"seconds\": %.3f, \"isas\": {",
            t->failed ? "false" : "true", s->seed, t->cases, t->seconds);
-    for (ik_isa isa = IK_ISA_SCALAR; isa <= IK_ISA_NEON; isa++)
+    for (ik_isa isa = IK_ISA_AUTO; isa <= IK_ISA_NEON; isa++)
         printf("%s\"%s\": {\"cases\": %" PRIu64 ", \"result\": \"%s\"}",
-               isa == IK_ISA_SCALAR ? "" : ", ", ik_isa_name(isa), t->runs[isa], verdict(t, isa));
+               isa == IK_ISA_AUTO ? "" : ", ", row_name(isa), t->runs[isa], verdict(t, isa));
     putchar('}');
     if (t->failed) {
         printf(", \"replay\": \"" REPLAY "%s\", \"mismatch\": \"",

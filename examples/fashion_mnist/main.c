@@ -1,5 +1,5 @@
-/* Trains a network on every ISA to show that the weights come out the same, then trains it for a
- * whole epoch. */
+/* Trains a network on every ISA and on the default context, to show that the weights come out the
+ * same, then trains it for a whole epoch. */
 #include "network.h"
 #include <getopt.h>
 #include <stdio.h>
@@ -17,32 +17,37 @@ static double seconds_now(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static double time_training(ik_isa isa, int32_t threads, const dataset *data) {
-    const ik_context_options options = {sizeof options, isa, IK_ENGINE_REPRODUCIBLE, threads};
-    ik_context *ctx;
-    must(ik_context_create(&ctx, &options));
+/* Prints one line, and returns the time. */
+static double train_briefly(const ik_context *ctx, const char *name, const dataset *data,
+                            double scalar_seconds) {
+    ik_context_options options = {sizeof options};
+    must(ik_context_get_options(ctx, &options));
     initialise(ctx, &net, SEED);
     const double start = seconds_now();
     for (int64_t first = 0; first < COMPARED_IMAGES; first += BATCH)
         train_batch(ctx, &net, data, first);
     const double seconds = seconds_now() - start;
-    ik_context_destroy(ctx);
+    printf("%-8s %4d %8.0f ms %8.1fx   %08lx\n", name, options.threads, 1e3 * seconds,
+           scalar_seconds ? scalar_seconds / seconds : 1,
+           crc32(0, (const Bytef *)&net, sizeof net));
     return seconds;
 }
 
-static void compare_isas(const dataset *data) {
-    printf("Training on %d images, in reproducible mode\n\n", COMPARED_IMAGES);
-    printf("ISA      threads    time   speed-up   hash of the weights\n");
+static void compare_contexts(const dataset *data) {
+    printf("Training on %d images\n\n", COMPARED_IMAGES);
+    printf("context  threads    time   speed-up   hash of the weights\n");
     double scalar_seconds = 0;
     for (ik_isa isa = IK_ISA_SCALAR; isa <= IK_ISA_NEON; isa++) {
         for (int32_t threads = 1; threads <= 2 && ik_isa_supported(isa); threads++) {
-            const double seconds = time_training(isa, threads, data);
-            if (scalar_seconds == 0)
-                scalar_seconds = seconds;
-            printf("%-8s %4d %8.0f ms %8.1fx   %08lx\n", ik_isa_name(isa), threads, 1e3 * seconds,
-                   scalar_seconds / seconds, crc32(0, (const Bytef *)&net, sizeof net));
+            const ik_context_options options = {sizeof options, .isa = isa, .threads = threads};
+            ik_context *ctx;
+            must(ik_context_create(&ctx, &options));
+            const double seconds = train_briefly(ctx, ik_isa_name(isa), data, scalar_seconds);
+            scalar_seconds = scalar_seconds ? scalar_seconds : seconds;
+            ik_context_destroy(ctx);
         }
     }
+    train_briefly(NULL, "default", data, scalar_seconds);
 }
 
 static void train_epoch(const dataset *training, const dataset *test) {
@@ -73,10 +78,10 @@ int main(int argc, char **argv) {
     dataset training = read_dataset(folder, "train", TRAINING_IMAGES);
     dataset test = read_dataset(folder, "t10k", TEST_IMAGES);
 
-    compare_isas(&training);
+    compare_contexts(&training);
     if (!skip_epoch)
         train_epoch(&training, &test);
     free_dataset(&training);
     free_dataset(&test);
-    return EXIT_SUCCESS;
+    return fflush(stdout) == 0 && !ferror(stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -5,7 +5,8 @@
  * meaning. All indices are checked before anything is written.
  *
  * Indices apply in row-major order. Among duplicates the last write wins, and adds happen one
- * after another, each rounded to the dtype. Integers wrap, and on bool an add is "or". */
+ * after another. A slot of a float below f32 sums in f32, and is rounded once. Integers wrap, and
+ * on bool an add is "or". */
 #ifndef ISOKERN_INDEXING_H
 #define ISOKERN_INDEXING_H
 

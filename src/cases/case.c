@@ -69,10 +69,22 @@ ik_cell ik_find_cell(const char *name, ik_dtype dtype) {
     return (ik_cell){0};
 }
 
-void ik_case_make(ik_case *c, const ik_recipe *recipe) {
+/* Returns the generator, for the values to go on from. */
+static ik_rng draw_operands(ik_case *c, const ik_recipe *recipe) {
     *c = (ik_case){.recipe = *recipe};
     ik_rng rng = {recipe->seed * 0x100000001b3 + (uint64_t)recipe->size};
     recipe->cell.form->draw(c, &rng);
+    return rng;
+}
+
+double ik_recipe_flops(const ik_recipe *recipe) {
+    ik_case c;
+    draw_operands(&c, recipe);
+    return c.flops;
+}
+
+void ik_case_make(ik_case *c, const ik_recipe *recipe) {
+    ik_rng rng = draw_operands(c, recipe);
     int32_t inputs = 0;
     for (int32_t k = 0; k < c->count; k++) {
         ik_operand *operand = &c->operands[k];

@@ -25,6 +25,10 @@ bool ik_next_cell(ik_cell *cell);
 /* Whether the op's name or its family's matches a shell pattern, in any letter case. */
 bool ik_cell_matches(const ik_cell *cell, const char *pattern);
 
+static inline bool ik_is_product(const ik_cell *cell) {
+    return cell->family == &ik_matmul_family || cell->family == &ik_conv_family;
+}
+
 /* The cell of a named op; its info is NULL if there is none. */
 ik_cell ik_find_cell(const char *name, ik_dtype dtype);
 
@@ -89,6 +93,9 @@ typedef struct ik_form {
 
 void ik_case_make(ik_case *c, const ik_recipe *recipe);
 void ik_case_free(ik_case *c);
+
+/* The flops of the case, without making its values. */
+double ik_recipe_flops(const ik_recipe *recipe);
 
 /* For forms. The operand's domain starts as the op's. */
 ik_operand *ik_case_add(ik_case *c, ik_role role, ik_dtype dtype, const ik_shape *shape);

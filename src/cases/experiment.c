@@ -1,11 +1,17 @@
 #include "cases/experiment.h"
 
+#include "ops/engine.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_SIZE_BITS = 16, MOST_THREADS = 8, SEEDS_PER_SIZE = 8 };
+enum {
+    LARGEST_SIZE_BITS = 16,
+    LARGEST_PRODUCT_SIZE = 1 << 21,
+    MOST_THREADS = 8,
+    SEEDS_PER_SIZE = 8
+};
 
 ik_cell_list ik_list_cells(const char *pattern) {
     int64_t all = 0;
@@ -28,6 +34,17 @@ ik_recipe ik_draw_recipe(ik_rng *rng, ik_cell cell) {
     recipe.mix = (ik_mix)ik_rng_between(rng, 0, IK_MIX_COUNT - 1);
     recipe.seed = ik_rng_next(rng) >> 32;
     return recipe;
+}
+
+ik_recipe ik_draw_large_product(ik_rng *rng, ik_cell cell) {
+    for (;;) {
+        ik_recipe recipe = ik_draw_recipe(rng, cell);
+        recipe.size = ik_rng_between(rng, 1, LARGEST_PRODUCT_SIZE) >> ik_rng_between(rng, 0, 5) | 1;
+        const double flops = ik_recipe_flops(&recipe);
+        /* The reference would take seconds over more. */
+        if (flops >= IK_ONEDNN_LEAST_FLOPS && flops <= 10 * IK_ONEDNN_LEAST_FLOPS)
+            return recipe;
+    }
 }
 
 ik_setup ik_draw_setup(ik_rng *rng, ik_isa isa) {
@@ -125,7 +142,7 @@ bool ik_experiment_from_ticket(ik_experiment *experiment, const char *ticket) {
     s->placement = (ik_placement)placement;
     s->backwards = backwards;
     return r->cell.info && strcmp(dtype, ik_dtype_name(named)) == 0 &&
-           ik_isa_from_name(&s->isa, isa) == IK_OK && s->isa != IK_ISA_AUTO && size >= 1 &&
-           size <= 2U << LARGEST_SIZE_BITS && mix < IK_MIX_COUNT && threads >= 1 &&
+           ik_isa_from_name(&s->isa, isa) == IK_OK && size >= 1 &&
+           size <= 2U * LARGEST_PRODUCT_SIZE && mix < IK_MIX_COUNT && threads >= 1 &&
            threads <= MOST_THREADS && placement < IK_PLACEMENT_COUNT;
 }

@@ -19,6 +19,10 @@ ik_cell_list ik_list_cells(const char *pattern);
 
 /* Most are small, and lengths next to a power of two are favoured. */
 ik_recipe ik_draw_recipe(ik_rng *rng, ik_cell cell);
+
+/* A matmul or convolution with enough work for oneDNN to be offered it, on an engine that may. */
+ik_recipe ik_draw_large_product(ik_rng *rng, ik_cell cell);
+
 ik_setup ik_draw_setup(ik_rng *rng, ik_isa isa);
 
 bool ik_experiment_passes(ik_rig *rig, const ik_experiment *experiment, ik_report *report);

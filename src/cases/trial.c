@@ -71,10 +71,11 @@ bool ik_trial(ik_rig *rig, const ik_case *c, const ik_outcome *reference, ik_set
               uint32_t *trace, ik_report *report) {
     uint32_t ran = 0;
     const ik_context_options options = {.isa = setup.isa,
+                                        .engine = IK_ENGINE_REPRODUCIBLE,
                                         .threads = setup.threads,
                                         .parallel_for = setup.backwards ? run_backwards : NULL};
-    ik_context *ctx = ik_eager_context(options, &ran);
-    if (setup.seed % 2)
+    ik_context *ctx = setup.isa == IK_ISA_AUTO ? NULL : ik_eager_context(options, &ran);
+    if (ctx && setup.seed % 2)
         ctx->least_stream_bytes = 0;
     ik_outcome outcome = ik_rig_run(rig, ctx, c, setup.placement, setup.seed);
     char why[IK_MESSAGE_BYTES + 32];
@@ -93,7 +94,11 @@ bool ik_trial(ik_rig *rig, const ik_case *c, const ik_outcome *reference, ik_set
     report->text[0] = '\0';
     if (!passed) {
         ik_describe_case(report, c, rig);
-        append(report, "  on %s with %d thread(s): %s", ik_isa_name(setup.isa), setup.threads, why);
+        if (setup.isa == IK_ISA_AUTO)
+            append(report, "  on the default context: %s", why);
+        else
+            append(report, "  on %s with %d thread(s): %s", ik_isa_name(setup.isa), setup.threads,
+                   why);
     }
     return passed;
 }

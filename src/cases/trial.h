@@ -6,11 +6,11 @@
 #include "cases/rig.h"
 
 typedef struct ik_setup {
-    ik_isa isa;
+    ik_isa isa; /* IK_ISA_AUTO stands for the default context, which has its own threads */
     int32_t threads;
     ik_placement placement;
     uint64_t seed;  /* of the placement; an odd one also streams outputs of any size */
-    bool backwards; /* in place of OpenMP, a parallel-for that runs the tasks last to first */
+    bool backwards; /* in place of the pool, a parallel-for that runs the tasks last to first */
 } ik_setup;
 
 typedef struct ik_report {

@@ -33,13 +33,13 @@ static void use_small_integers(ik_case *c) {
 static void run_recipe(caller *self, ik_rig *own_rig, const ik_recipe *recipe) {
     ik_case c;
     ik_case_make(&c, recipe);
-    if (is_product(&recipe->cell))
+    if (ik_is_product(&recipe->cell))
         use_small_integers(&c);
     ik_outcome reference = ik_reference_outcome(own_rig, &c);
     const ik_placement placement = recipe->irregular ? IK_OVERLAPPED : IK_AFTER_GUARD;
     ik_outcome outcome = ik_rig_run(own_rig, self->ctx, &c, placement, recipe->seed);
     char why[600];
-    const bool declined = outcome.status == IK_UNSUPPORTED && is_product(&recipe->cell) &&
+    const bool declined = outcome.status == IK_UNSUPPORTED && ik_is_product(&recipe->cell) &&
                           self->ctx->options.engine == IK_ENGINE_ONEDNN;
     if (!declined && !ik_outcome_matches(&c, &reference, &outcome, why, sizeof why))
         snprintf(self->why.text, sizeof self->why.text, "%s %s: %s", recipe->cell.info->name,
@@ -54,10 +54,11 @@ static void *call_ops(void *data) {
     ik_rig own_rig = {0};
     int32_t position = 0;
     FOR_EACH_CELL(cell) {
-        const bool onednn_may_serve = is_product(&cell) && cell.dtype == IK_F32;
+        const bool onednn_may_serve = ik_is_product(&cell) && cell.dtype == IK_F32;
         if (position++ % self->step != self->first && !onednn_may_serve)
             continue;
-        if (is_product(&cell) && !onednn_may_serve && self->ctx->options.engine == IK_ENGINE_ONEDNN)
+        if (ik_is_product(&cell) && !onednn_may_serve &&
+            self->ctx->options.engine == IK_ENGINE_ONEDNN)
             continue;
         run_recipe(self, &own_rig, &(ik_recipe){cell, false, 3000, IK_MIX_TYPICAL, position});
         run_recipe(self, &own_rig, &(ik_recipe){cell, true, 3000, IK_MIX_TYPICAL, position});

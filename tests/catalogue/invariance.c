@@ -1,4 +1,5 @@
 /* No result depends on layout, overlap, threads or the caller's floating-point mode. */
+#include "cases/experiment.h"
 #include "core/context.h"
 #include "core/float_mode.h"
 #include "support/harness.h"
@@ -50,6 +51,22 @@ START_TEST(threads) {
             }
             ik_outcome_free(&reference);
             ik_case_free(&c);
+        }
+    }
+}
+END_TEST
+
+START_TEST(the_default_context) {
+    ik_rng rng = {1};
+    FOR_EACH_CELL(cell) {
+        const bool onednn_could =
+            ik_is_product(&cell) && (cell.dtype == IK_F32 || cell.dtype == IK_BF16);
+        for (int64_t i = 0; i < repeats(onednn_could ? 4 : 1); i++) {
+            const ik_experiment experiment = {
+                (onednn_could ? ik_draw_large_product : ik_draw_recipe)(&rng, cell),
+                {IK_ISA_AUTO, 1, i % 2 ? IK_SCATTERED : IK_BEFORE_GUARD, ik_rng_next(&rng)}};
+            ik_report report;
+            EXPECT(ik_experiment_passes(&rig, &experiment, &report), "%s", report.text);
         }
     }
 }
@@ -109,5 +126,6 @@ END_TEST
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, layouts_and_overlaps);
     tcase_add_test(tests, threads);
+    tcase_add_test(tests, the_default_context);
     tcase_add_test(tests, rounding_and_flush_to_zero);
 }

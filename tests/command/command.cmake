@@ -45,6 +45,10 @@ ik_expect_output(command/digest "^numerics version [0-9]+\n[0-9a-f]+ elementwise
     isokern-command ARGS digest)
 ik_expect_output(environment/verbose "ik_conv2d: out .*, weight .* engine fixed-order, kernel reference"
     isokern-command ARGS verify --seed 1 --cases 1 --op conv2d ENV ISOKERN_VERBOSE=1)
+add_test(NAME command/full_disk COMMAND sh -c "\"$@\" digest >/dev/full; test $? = 2" sh
+    ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:isokern-command>)
+ik_expect_output(command/verify_default "default +40  ok" isokern-command
+    ARGS verify --seed 1 --cases 40 --op matmul)
 add_test(NAME command/verify COMMAND isokern-command verify --seed 1 --cases 5000)
 
 add_test(NAME command/support_table_is_current COMMAND sh -c

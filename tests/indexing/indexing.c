@@ -24,6 +24,22 @@ START_TEST(duplicates_apply_in_order) {
 }
 END_TEST
 
+START_TEST(a_narrow_slot_is_rounded_once) {
+    enum { ONES = 3000, BF16_3008 = 0x453c, SIGNALLING_NAN = 0x7f81 };
+    static const int32_t index[ONES];
+    const uint16_t one = 0x3f80;
+    FOR_EACH_ISA(isa) {
+        for (int32_t i = 0; i < 2; i++) {
+            uint16_t out[] = {0, SIGNALLING_NAN};
+            EXPECT_OK((i ? ik_index_add : ik_scatter_add)(
+                context_for(isa, 2), IK_DENSE(out, IK_BF16, 2), IK_SCALAR(&one, IK_BF16),
+                IK_DENSE(index, IK_I32, ONES), 0, 0));
+            ck_assert(out[0] == BF16_3008 && out[1] == SIGNALLING_NAN);
+        }
+    }
+}
+END_TEST
+
 START_TEST(flags_apply_in_order) {
     const int32_t x[] = {10, 20, 30};
     const int64_t index[] = {INT64_MAX, INT64_MAX - 1, INT64_MIN, -4, -2, -1, 3};
@@ -163,6 +179,7 @@ END_TEST
 
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, duplicates_apply_in_order);
+    tcase_add_test(tests, a_narrow_slot_is_rounded_once);
     tcase_add_test(tests, flags_apply_in_order);
     tcase_add_test(tests, the_largest_index_is_a_sentinel_only_with_the_flag);
     tcase_add_test(tests, an_empty_axis_takes_sentinels_alone);

@@ -1,6 +1,7 @@
 /* The indexing ops against one loop over every item, in row-major order. */
 #include "support/harness.h"
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { SKIP = -1 };
@@ -59,6 +60,11 @@ static ik_outcome oracle(const ik_case *c) {
     memset(result, 0, ik_operand_bytes(out));
     if (!reads)
         memcpy(result, out->values, ik_operand_bytes(out));
+    /* A slot of a narrow float keeps its sum here, and holds only the rounding of that. */
+    const bool narrow = ik_dtype_in(out->dtype, IK_NARROW_FLOATS) && strstr(name, "_add");
+    float *sums = ik_must_allocate(ik_shape_count(table) * (int64_t)sizeof *sums);
+    for (int64_t slot = 0; narrow && slot < ik_shape_count(table); slot++)
+        sums[slot] = (float)ik_get_real(result, out->dtype, slot);
     for (int64_t i = 0; i < ik_shape_count(&items); i++) {
         int64_t place[IK_MAX_NDIM] = {0};
         for (int64_t k = ndim - 1, rest = i; k >= 0; rest /= items.extents[k--])
@@ -70,11 +76,16 @@ static ik_outcome oracle(const ik_case *c) {
         const int64_t slot = flatten(table, place, ndim);
         char *to = result + (reads ? item : slot) * size;
         const char *from = (const char *)input->values + (reads ? slot : item) * size;
-        if (strstr(name, "_add"))
+        if (narrow) {
+            sums[slot] += (float)ik_get_real(from, out->dtype, 0);
+            ik_set_real(to, out->dtype, 0, isnan(sums[slot]) ? NAN : sums[slot]);
+        } else if (strstr(name, "_add")) {
             add_to(to, from, out->dtype);
-        else
+        } else {
             memcpy(to, from, size);
+        }
     }
+    free(sums);
     return (ik_outcome){IK_OK, {result}};
 }
 
@@ -110,15 +121,16 @@ START_TEST(tables_beyond_the_cache) {
     static const char *const names[] = {"gather", "scatter", "scatter_add", "index_select",
                                         "index_add"};
     enum { TABLE = 1 << 18 };
+    const ik_dtype dtype = _i ? IK_BF16 : IK_F32;
     ik_rng rng = {2};
     for (int32_t op = 0; op < IK_COUNT(names); op++) {
         for (int64_t width = 1; width <= 2048; width *= 12) {
             const ik_shape table = {2, {TABLE / width, width}};
             const ik_shape items = {2, {5000 / width + 60, width}};
             const bool reads = op % 3 == 0;
-            ik_case c = {.recipe = {ik_find_cell(names[op], IK_F32)}, .integer_count = 1};
-            ik_case_add(&c, reads ? IK_OUTPUT : IK_UPDATED, IK_F32, reads ? &items : &table);
-            ik_case_add(&c, IK_INPUT, IK_F32, reads ? &table : &items);
+            ik_case c = {.recipe = {ik_find_cell(names[op], dtype)}, .integer_count = 1};
+            ik_case_add(&c, reads ? IK_OUTPUT : IK_UPDATED, dtype, reads ? &items : &table);
+            ik_case_add(&c, IK_INPUT, dtype, reads ? &table : &items);
             ik_case_add(&c, IK_INPUT, width == 12 ? IK_I32 : IK_I64,
                         op < 3 ? &items : &(ik_shape){1, {items.extents[0]}})
                 ->high = (double)table.extents[0] - 1;
@@ -135,5 +147,5 @@ END_TEST
 
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, random_shapes_flags_and_layouts);
-    tcase_add_test(tests, tables_beyond_the_cache);
+    tcase_add_loop_test(tests, tables_beyond_the_cache, 0, 2);
 }

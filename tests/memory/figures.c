@@ -1,5 +1,6 @@
-/* Memory figures, from imitations of /proc and /sys in a temporary folder. */
+/* Memory figures and CPU quotas, from imitations of /proc and /sys in a temporary folder. */
 #include "core/memory/figures.h"
+#include "platform/cpus.h"
 #include "support/harness.h"
 #include <ftw.h>
 #include <limits.h>
@@ -85,6 +86,36 @@ START_TEST(version_2_takes_the_least_of_all_ancestors) {
 }
 END_TEST
 
+START_TEST(the_point_of_throttling_is_a_limit) {
+    put_machine();
+    put_version_2("0::/job\n");
+    put("sys/fs/cgroup/job/memory.max", "max\n");
+    put("sys/fs/cgroup/job/memory.high", "300000\n");
+    put("sys/fs/cgroup/job/memory.current", "100000\n");
+    EXPECT_FIGURES(300000, 200000);
+}
+END_TEST
+
+START_TEST(a_cpu_quota_rounds_up_to_whole_cpus) {
+    const int32_t cpus = ik_cpu_count(root);
+    put_version_2("0::/pod/job\n");
+    put("sys/fs/cgroup/pod/job/cpu.max", "max 100000\n");
+    ck_assert_int_eq(ik_cpu_count(root), cpus);
+    put("sys/fs/cgroup/pod/job/cpu.max", "150000 100000\n");
+    ck_assert_int_eq(ik_cpu_count(root), ik_min(cpus, 2));
+    put("sys/fs/cgroup/pod/cpu.max", "100000 100000\n");
+    ck_assert_int_eq(ik_cpu_count(root), 1);
+
+    put("proc/self/cgroup", "3:cpuset:/\n2:cpu,cpuacct:/job\n");
+    put("proc/self/mountinfo", "31 1 0:27 / /cpu ro - cgroup cgroup rw,cpu,cpuacct\n");
+    put("cpu/job/cpu.cfs_period_us", "100000\n");
+    put("cpu/job/cpu.cfs_quota_us", "-1\n");
+    ck_assert_int_eq(ik_cpu_count(root), cpus);
+    put("cpu/job/cpu.cfs_quota_us", "20000\n");
+    ck_assert_int_eq(ik_cpu_count(root), 1);
+}
+END_TEST
+
 /* A container without a cgroup namespace: the mount's top is the container's own group. */
 START_TEST(version_1_mounted_from_the_containers_group) {
     put_machine();
@@ -147,6 +178,8 @@ void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, a_machine_without_limits);
     tcase_add_test(tests, version_2_takes_the_least_of_all_ancestors);
     tcase_add_test(tests, version_1_mounted_from_the_containers_group);
+    tcase_add_test(tests, the_point_of_throttling_is_a_limit);
+    tcase_add_test(tests, a_cpu_quota_rounds_up_to_whole_cpus);
     tcase_add_test(tests, missing_or_garbled_files);
     tcase_add_test(tests, the_edges_of_each_fit);
     tcase_add_test(tests, this_system);

@@ -139,7 +139,7 @@ static sum *make_case(ik_case *c, ik_cell cell, uint64_t seed) {
 START_TEST(the_fixed_order_engine_is_right) {
     uint64_t seed = 0;
     FOR_EACH_CELL(cell) {
-        for (int64_t i = 0; is_product(&cell) && i < repeats(12); i++, seed++) {
+        for (int64_t i = 0; ik_is_product(&cell) && i < repeats(12); i++, seed++) {
             ik_case c;
             sum *sums = make_case(&c, cell, seed);
             FOR_EACH_ISA(isa) {
@@ -197,7 +197,7 @@ static bool check_onednn(ik_cell cell, uint64_t seed) {
 
 START_TEST(onednn_is_right) {
     FOR_EACH_CELL(cell) {
-        if (!is_product(&cell) || (cell.dtype != IK_F32 && cell.dtype != IK_BF16))
+        if (!ik_is_product(&cell) || (cell.dtype != IK_F32 && cell.dtype != IK_BF16))
             continue;
         int64_t served = 0;
         for (int64_t seed = 0; seed < 8 + repeats(60); seed++)

@@ -102,11 +102,19 @@ static const ik_layer layers[] = {
     {2, 32, 1, 1, {25, 33}, {3, 3}, {2, 2}, {1, 1}},
     {1, 16, 1, 2, {20, 24}, {5, 5}, .padding = {2, 2}},
     {1, 20, 1, 1, {18, 26}, {7, 7}, .padding = {3, 3}, .bias = true},
+    /* Windows that are taken a row, or a part of a row, at a time. */
+    {1, 1, 2, 3, {36, 40}, {35, 37}, {1, 2}, {2, 3}, .bias = true},
+    {1, 1, 2, 17, {4, 610}, {4, 300}, {1, 3}, {0, 4}, {1, 2}},
+    {2, 1, 1, 1, {1, 1400}, {1, 1300}, .padding = {0, 9}},
+    {1, 1, 1, 2, {1100, 3}, {1090, 1}},
+    {1, 1, 2, 2, {7, 9}, {3, 2}, {10, 11}, {1, 0}, .bias = true},
 };
 
 START_TEST(large_convolutions) {
     for (int32_t d = 0; d < ik_min(4, repeats(4)); d++) {
-        ik_case c = {{ik_find_cell(d == 2 ? "conv_transpose2d" : "conv2d", dtypes[d]), .seed = _i}};
+        const bool transposed = d == 2 && layers[_i].kernel[0] * layers[_i].kernel[1] < 1000;
+        ik_case c = {
+            {ik_find_cell(transposed ? "conv_transpose2d" : "conv2d", dtypes[d]), .seed = _i}};
         ik_case_add_layer(&c, &layers[_i], dtypes[d]);
         expect_one_result(&c);
     }

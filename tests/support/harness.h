@@ -39,10 +39,6 @@ bool next_isa(ik_isa *isa);
 bool next_cell(ik_cell *cell);
 #define FOR_EACH_CELL(cell) for (ik_cell cell = {0}; next_cell(&(cell));)
 
-static inline bool is_product(const ik_cell *cell) {
-    return cell->family == &ik_matmul_family || cell->family == &ik_conv_family;
-}
-
 /* A reproducible context of 1 to 8 threads that splits even the smallest work. It is never freed.
  */
 const ik_context *context_for(ik_isa isa, int32_t threads);

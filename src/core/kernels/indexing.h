@@ -29,19 +29,21 @@ typedef struct ik_indexed_block {
 
 typedef void ik_indexed_kernel(const ik_indexed_block *block);
 
+/* False if an index has no position. */
+typedef bool ik_resolve_kernel(int64_t *positions, const void *indices, int64_t n, int64_t extent,
+                               uint32_t flags);
+
 /* For indices of one dtype. The extent is at least 1. */
 typedef struct ik_index_kernels {
     /* Whether each of n indices is in [0, extent) and no sentinel, and so is its own position. */
     bool (*are_positions)(const void *indices, int64_t n, int64_t extent);
-    /* False if an index has no position. */
-    bool (*resolve)(int64_t *positions, const void *indices, int64_t n, int64_t extent,
-                    uint32_t flags);
+    ik_resolve_kernel *resolve;
 } ik_index_kernels;
 
 typedef struct ik_indexing_kernels {
     ik_index_kernels index[IK_DTYPE_SLOTS];
     ik_indexed_kernel *gather[IK_SIZE_SLOTS], *scatter[IK_SIZE_SLOTS];
-    ik_indexed_kernel *add[IK_DTYPE_SLOTS]; /* the unsigned integers serve the signed ones too */
+    ik_indexed_kernel *add[IK_DTYPE_SLOTS]; /* none for signed integers or narrow floats */
 } ik_indexing_kernels;
 
 #endif

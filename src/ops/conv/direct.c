@@ -24,9 +24,9 @@ typedef struct workspace {
 } workspace;
 
 static void list_taps(const ik_direct_plan *plan, int64_t *patch_taps, int64_t *panel_taps) {
-    const ik_conv_axis *axes = plan->conv->axes;
-    const int64_t window = ik_window_taps(plan->conv), *steps = plan->panel.steps;
-    for (int64_t t = 0; t < plan->chunk_channels * window; t++) {
+    const ik_conv_axis *axes = plan->plane;
+    const int64_t window = ik_plane_taps(plan), *steps = plan->panel.steps;
+    for (int64_t t = 0; t < plan->chunk_planes * window; t++) {
         if (t < window) {
             const int64_t row = t / axes[1].taps, column = t % axes[1].taps;
             patch_taps[t] = ik_tap_offset(&plan->patch, row, column);
@@ -62,11 +62,10 @@ static int64_t sums_step(const workspace *w) {
 }
 
 /* Takes taps [begin, end) into the sums of some of the tile's channels. The patch and `weights`
- * start at the input channel of tap `begin`. */
+ * start at tap `origin`. */
 static void multiply_panel(const workspace *w, const char *weights, int64_t channel,
-                           int64_t channels, int64_t begin, int64_t end) {
+                           int64_t channels, int64_t origin, int64_t begin, int64_t end) {
     ik_tap_product_kernel *multiply = IK_KERNEL(w->plan->ctx, conv.direct[w->sums.dtype].multiply);
-    const int64_t origin = begin - begin % ik_window_taps(w->plan->conv);
     for (int64_t block = begin; block < end; block += IK_MATMUL_BLOCK) {
         const int64_t *patch_taps = w->patch_taps + (block - origin);
         const int64_t *panel_taps = w->panel_taps + (block - origin);
@@ -85,22 +84,66 @@ static void multiply_panel(const workspace *w, const char *weights, int64_t chan
     }
 }
 
+/* Some planes that follow each other in x and in the weights. */
+typedef struct planes {
+    int64_t count, input, tap_row, tap_column;
+} planes;
+
+/* From tap `first` on, as many as move together. */
+static planes planes_at(const ik_direct_plan *plan, int64_t first, int64_t end) {
+    const int64_t window = ik_window_taps(plan->conv), width = plan->conv->axes[1].taps;
+    return (planes){plan->splits_window ? 1 : ik_ceil_div(end - first, window), first / window,
+                    first % window / width, first % width};
+}
+
+static void fill_patch(const workspace *w, int64_t origin, int64_t end) {
+    const ik_direct_plan *plan = w->plan;
+    if (plan->splits_window && ik_reads_padding(plan->conv, &w->tile))
+        memset(w->patch.first.data, 0, w->patch.bytes);
+    ik_patch patch = w->patch;
+    for (int64_t first = origin; first < end;) {
+        const planes p = planes_at(plan, first, end);
+        ik_conv shifted = *plan->conv;
+        shifted.axes[0].padding -= p.tap_row * shifted.axes[0].dilation;
+        shifted.axes[1].padding -= p.tap_column * shifted.axes[1].dilation;
+        ik_fill_patch(plan->ctx, &patch, &shifted, &w->tile, p.input, p.count);
+        patch.first.data += p.count * patch.first.steps[1];
+        first += p.count * ik_plane_taps(plan);
+    }
+}
+
+static void fill_panel(const workspace *w, ik_grid weights, int64_t channels, int64_t origin,
+                       int64_t end) {
+    const ik_direct_plan *plan = w->plan;
+    ik_grid panel = w->panel;
+    for (int64_t first = origin; first < end;) {
+        const planes p = planes_at(plan, first, end);
+        ik_move_box(plan->ctx,
+                    (int64_t[]){channels, p.count, plan->plane[0].taps, plan->plane[1].taps}, panel,
+                    ik_grid_from(weights, 0, p.input, p.tap_row, p.tap_column));
+        panel.data += p.count * panel.steps[1];
+        first += p.count * ik_plane_taps(plan);
+    }
+}
+
 static void multiply_chunk(const workspace *w, int64_t begin, int64_t end) {
     const ik_direct_plan *plan = w->plan;
     const ik_conv *conv = plan->conv;
     const int64_t window = ik_window_taps(conv), outputs = w->tile.extent[CHANNEL];
-    const int64_t first_input = begin / window, inputs = (end - 1) / window + 1 - first_input;
-    ik_fill_patch(plan->ctx, &w->patch, conv, &w->tile, first_input, inputs);
+    /* The first plane starts early enough to end within its window, or its row of that. */
+    const int64_t period = plan->splits_window ? conv->axes[1].taps : window;
+    const int64_t origin = ik_min(begin, ik_round_up(begin + 1, period) - ik_plane_taps(plan));
+    fill_patch(w, origin, end);
     for (int64_t channel = 0; channel < outputs; channel += plan->panel_channels) {
         const int64_t channels = ik_min(plan->panel_channels, outputs - channel);
         const ik_grid weights = ik_grid_from(ik_group_weight(conv, w->tile.start[GROUP]),
-                                             w->tile.start[CHANNEL] + channel, first_input, 0, 0);
+                                             w->tile.start[CHANNEL] + channel, 0, 0, 0);
         if (plan->packs_weights)
-            ik_move_box(plan->ctx,
-                        (int64_t[]){channels, inputs, conv->axes[0].taps, conv->axes[1].taps},
-                        w->panel, weights);
-        multiply_panel(w, plan->packs_weights ? w->panel.data : weights.data, channel, channels,
-                       begin, end);
+            fill_panel(w, weights, channels, origin, end);
+        multiply_panel(w,
+                       plan->packs_weights ? w->panel.data
+                                           : ik_grid_from(weights, 0, origin / window, 0, 0).data,
+                       channel, channels, origin, begin, end);
     }
 }
 

@@ -7,6 +7,9 @@
 /* A patch, a tile of sums and a panel share the L2 cache. */
 enum { TILE_PIXELS = 800, FEWEST_PIXELS = 16, PATCH_BYTES = 384 << 10, SUMS_BYTES = 256 << 10 };
 
+/* A panel of weights for three such planes still fits beside them. */
+enum { MOST_PLANE_TAPS = 1024 };
+
 #define PRODUCT_NS 0.02
 /* What packing one weight costs, in products. */
 #define TRANSPOSE_COST 6.0
@@ -17,19 +20,29 @@ static const ik_direct_kernels *kernels_for(const ik_direct_plan *plan) {
 }
 
 static void plan_chunks(ik_direct_plan *plan) {
-    const int64_t window = ik_window_taps(plan->conv);
-    plan->chunk_taps = ik_round_up(window, IK_MATMUL_BLOCK);
-    /* Chunks start at multiples of this within a channel. */
-    const int64_t grain = ik_gcd(window, plan->chunk_taps);
-    plan->chunk_channels =
-        ik_min(ik_ceil_div(window - grain + plan->chunk_taps, window), plan->conv->inputs);
+    const ik_conv *conv = plan->conv;
+    plan->plane[0] = conv->axes[0];
+    plan->plane[1] = conv->axes[1];
+    plan->splits_window = ik_window_taps(conv) > MOST_PLANE_TAPS;
+    if (plan->splits_window) {
+        plan->plane[0].taps = 1;
+        plan->plane[1].taps = ik_min(conv->axes[1].taps, IK_MATMUL_BLOCK);
+    }
+    const int64_t taps = ik_plane_taps(plan);
+    plan->chunk_taps = ik_round_up(taps, IK_MATMUL_BLOCK);
+    /* Chunks start at multiples of this within a plane. */
+    const int64_t grain = plan->splits_window ? 1 : ik_gcd(taps, plan->chunk_taps);
+    plan->chunk_planes = ik_ceil_div(taps - grain + plan->chunk_taps, taps);
+    if (!plan->splits_window)
+        plan->chunk_planes = ik_min(plan->chunk_planes, conv->inputs);
 }
 
 static void plan_patch(ik_direct_plan *plan) {
     const ik_conv *conv = plan->conv;
-    const bool channels_last = !plan->pixels_in_lanes && conv->inputs >= 8 &&
-                               conv->x.steps[1] == ik_size_of(conv->x.dtype);
-    plan->patch = ik_plan_patch(conv, &plan->tiling, plan->chunk_channels, channels_last);
+    const bool channels_last = !plan->pixels_in_lanes && !plan->splits_window &&
+                               conv->inputs >= 8 && conv->x.steps[1] == ik_size_of(conv->x.dtype);
+    plan->patch = ik_plan_patch(plan->plane, plan->sums.dtype, &plan->tiling, plan->chunk_planes,
+                                channels_last);
 }
 
 static void cut_pixels(ik_direct_plan *plan) {
@@ -98,15 +111,16 @@ static int64_t lay_out_panel(ik_direct_plan *plan) {
     const ik_conv *conv = plan->conv;
     const ik_dtype dtype = plan->sums.dtype;
     const int64_t channels = plan->tiling.tile[CHANNEL], size = ik_size_of(dtype);
-    plan->packs_weights = !plan->pixels_in_lanes || !ik_same_bits(conv->weight.dtype, dtype);
+    plan->packs_weights =
+        !plan->pixels_in_lanes || plan->splits_window || !ik_same_bits(conv->weight.dtype, dtype);
     plan->panel = conv->weight;
     plan->panel_channels = channels;
     if (!plan->packs_weights)
         return 0;
-    const int64_t window = ik_window_taps(conv), width = conv->axes[1].taps;
+    const int64_t window = ik_plane_taps(plan), width = plan->plane[1].taps;
     if (plan->pixels_in_lanes) {
         plan->panel_channels = ik_min(channels, 8 * IK_TILE_ROWS);
-        const int64_t row = plan->chunk_channels * window * size;
+        const int64_t row = plan->chunk_planes * window * size;
         plan->panel = (ik_grid){NULL, dtype, {row, window * size, width * size, size}};
         return plan->panel_channels * row;
     }
@@ -114,11 +128,11 @@ static int64_t lay_out_panel(ik_direct_plan *plan) {
     plan->panel_channels = ik_min(ik_round_up(channels, kernels->lanes), kernels->tile_columns);
     const int64_t row = plan->panel_channels * size;
     plan->panel = (ik_grid){NULL, dtype, {size, window * row, width * row, row}};
-    return plan->chunk_channels * window * row;
+    return plan->chunk_planes * window * row;
 }
 
 static void lay_out_scratch(ik_direct_plan *plan) {
-    const int64_t taps = plan->chunk_channels * ik_window_taps(plan->conv);
+    const int64_t taps = plan->chunk_planes * ik_plane_taps(plan);
     const int64_t channels = plan->tiling.tile[CHANNEL], entry = sizeof(int64_t);
     plan->patch_taps = ik_reserve(&plan->table_bytes, taps * entry);
     plan->panel_taps = ik_reserve(&plan->table_bytes, taps * entry);

@@ -10,12 +10,11 @@ static ik_runs plan_runs(const ik_conv_axis *axis, int64_t outputs) {
     return (ik_runs){runs, shift, (axis->taps - 1) / runs * shift};
 }
 
-ik_patch ik_plan_patch(const ik_conv *conv, const ik_tiling *tiling, int64_t channels,
-                       bool channels_last) {
+ik_patch ik_plan_patch(const ik_conv_axis axes[2], ik_dtype dtype, const ik_tiling *tiling,
+                       int64_t channels, bool channels_last) {
     const int64_t *tile = tiling->tile;
-    ik_patch patch = {
-        {plan_runs(&conv->axes[0], tile[ROW]), plan_runs(&conv->axes[1], tile[COLUMN])},
-        {.dtype = ik_sum_dtype(conv->out.dtype)}};
+    ik_patch patch = {{plan_runs(&axes[0], tile[ROW]), plan_runs(&axes[1], tile[COLUMN])},
+                      {.dtype = dtype}};
     int64_t *steps = patch.first.steps;
     const int64_t size = ik_size_of(patch.first.dtype);
     steps[3] = channels_last ? channels * size : size;

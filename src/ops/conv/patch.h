@@ -23,8 +23,8 @@ typedef struct ik_patch {
 } ik_patch;
 
 /* Lays out the patch of a full tile. Its data stays NULL. */
-ik_patch ik_plan_patch(const ik_conv *conv, const ik_tiling *tiling, int64_t channels,
-                       bool channels_last);
+ik_patch ik_plan_patch(const ik_conv_axis axes[2], ik_dtype dtype, const ik_tiling *tiling,
+                       int64_t channels, bool channels_last);
 
 /* Where the tile's first output finds this tap of the first channel. */
 int64_t ik_tap_offset(const ik_patch *patch, int64_t tap_row, int64_t tap_column);

@@ -65,43 +65,65 @@ static bool is_pointwise(ik_gemm *gemm, ik_loop *batch, const ik_conv *conv) {
 }
 
 /* Along an axis of a transposed convolution, outputs that lie a stride apart are met by the same
- * taps. Each such phase is a plain convolution of stride 1, over those taps in reverse. */
-static int64_t phases_along(const ik_conv *conv, int32_t d) {
-    return conv->transposed ? ik_min(conv->axes[d].stride, conv->axes[d].out) : 1;
+ * taps. Each such phase is a plain convolution of stride 1, over those taps in reverse. Taps that
+ * lie this far apart meet the same phase. */
+static int64_t period_of(const ik_conv_axis *axis) {
+    return axis->stride / ik_gcd(axis->stride, axis->dilation);
 }
 
-static void narrow_to_phase(ik_conv *conv, int32_t d, int64_t phase) {
+/* The phases that some tap meets. The others are empty sums. */
+static int64_t phases_along(const ik_conv *conv, int32_t d) {
+    return conv->transposed ? ik_min(period_of(&conv->axes[d]), conv->axes[d].taps) : 1;
+}
+
+/* Keeps the phase of the n-th tap from the end. False if that has no outputs. */
+static bool narrow_to_phase(ik_conv *conv, int32_t d, int64_t n) {
     const ik_conv_axis axis = conv->axes[d];
-    const int64_t common = ik_gcd(axis.stride, axis.dilation), period = axis.stride / common;
+    const int64_t period = period_of(&axis), last = axis.taps - 1 - n;
+    const int64_t landing = last * axis.dilation - axis.padding;
+    const int64_t phase = (landing % axis.stride + axis.stride) % axis.stride;
+    if (phase >= axis.out)
+        return false;
     ik_conv_axis *plain = &conv->axes[d];
     *plain = (ik_conv_axis){.in = axis.in,
                             .out = ik_ceil_div(axis.out - phase, axis.stride),
+                            .taps = last / period + 1,
                             .stride = 1,
-                            .dilation = axis.dilation / common};
+                            .dilation = axis.dilation / (axis.stride / period),
+                            .padding = (landing - phase) / axis.stride};
     conv->out.data += phase * conv->out.steps[2 + d];
     conv->out.steps[2 + d] *= plain->out > 1 ? axis.stride : 0;
-    for (int64_t last = axis.taps - 1; last >= ik_max(axis.taps - period, 0); last--) {
-        const int64_t spread = phase + axis.padding - last * axis.dilation;
-        if (spread % axis.stride == 0) {
-            plain->taps = last / period + 1;
-            plain->padding = -spread / axis.stride;
-            conv->weight.data += last * conv->weight.steps[2 + d];
-            conv->weight.steps[2 + d] *= plain->taps > 1 ? -period : 0;
-            return;
-        }
-    }
-    plain->taps = 1; /* no tap lands here: an empty sum, as if there were no input channels */
-    conv->inputs = 0;
+    conv->weight.data += last * conv->weight.steps[2 + d];
+    conv->weight.steps[2 + d] *= plain->taps > 1 ? -period : 0;
+    return true;
 }
 
-static ik_conv nth_phase(const ik_conv *conv, int64_t n) {
-    ik_conv plain = *conv;
-    plain.transposed = false;
-    if (conv->transposed) {
-        narrow_to_phase(&plain, 0, n / phases_along(conv, 1));
-        narrow_to_phase(&plain, 1, n % phases_along(conv, 1));
+/* Gives all outputs an empty sum, as if there were no input channels. False if none keeps it. */
+static bool cover_empty_phases(ik_conv *conv) {
+    bool needed = false;
+    for (int32_t d = 0; d < 2; d++) {
+        ik_conv_axis *axis = &conv->axes[d];
+        needed |= conv->transposed && phases_along(conv, d) < axis->stride;
+        *axis = (ik_conv_axis){axis->in, axis->out, .taps = 1, .stride = 1, .dilation = 1};
     }
-    return plain;
+    conv->inputs = 0;
+    return needed;
+}
+
+static int64_t count_parts(const ik_conv *conv) {
+    return 1 + phases_along(conv, 0) * phases_along(conv, 1);
+}
+
+/* The plain convolutions to run, in order: the cover, then each phase. False for one to skip. */
+static bool nth_part(ik_conv *plain, const ik_conv *conv, int64_t n) {
+    const int64_t across = phases_along(conv, 1);
+    *plain = *conv;
+    const bool wanted = n == 0
+                            ? cover_empty_phases(plain)
+                            : !conv->transposed || (narrow_to_phase(plain, 0, (n - 1) / across) &&
+                                                    narrow_to_phase(plain, 1, (n - 1) % across));
+    plain->transposed = false;
+    return wanted;
 }
 
 static const ik_conv_path *path_for(const ik_context *ctx, const ik_conv *plain) {
@@ -109,20 +131,19 @@ static const ik_conv_path *path_for(const ik_context *ctx, const ik_conv *plain)
 }
 
 static ik_status convolve_by_phases(ik_call *call, const ik_conv *conv, const char **path_name) {
-    const int64_t phases = phases_along(conv, 0) * phases_along(conv, 1);
+    ik_conv plain;
     int64_t bytes = 0;
-    for (int64_t n = 0; n < phases; n++) {
-        const ik_conv plain = nth_phase(conv, n);
-        bytes = ik_max(bytes, path_for(call->ctx, &plain)->scratch_bytes(call->ctx, &plain));
-    }
+    for (int64_t n = 0; n < count_parts(conv); n++)
+        if (nth_part(&plain, conv, n))
+            bytes = ik_max(bytes, path_for(call->ctx, &plain)->scratch_bytes(call->ctx, &plain));
     char *scratch;
     IK_TRY(ik_scratch(call, &scratch, bytes, 1));
-    for (int64_t n = 0; n < phases; n++) {
-        const ik_conv plain = nth_phase(conv, n);
+    for (int64_t n = 0; n < count_parts(conv); n++) {
+        if (!nth_part(&plain, conv, n))
+            continue;
         const ik_conv_path *path = path_for(call->ctx, &plain);
         path->run(call->ctx, &plain, scratch);
-        if (n == 0)
-            *path_name = path->name;
+        *path_name = path->name;
     }
     return IK_OK;
 }

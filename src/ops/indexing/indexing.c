@@ -2,6 +2,7 @@
  * broadcast along every other axis. */
 #include "dispatch/entry.h"
 #include "ops/indexing/walk.h"
+#include "ops/indexing/wide_add.h"
 #include "ops/layout/operands.h"
 #include "ops/layout/views.h"
 #include <isokern/indexing.h>
@@ -73,6 +74,8 @@ static ik_status index_op(ik_call *call, ik_indexed_action action, shape_rule *r
     IK_TRY(ik_isolate(call, &op.index, to));
     if (op.index.ndim < shape.ndim)
         IK_TRY(ik_view_broadcast_in_dim(call->name, &op.index, &shape, 1, &axis));
+    if (action == IK_ADD_TO_SLOTS && ik_dtype_in(op.table.dtype, IK_NARROW_FLOATS))
+        return ik_add_in_f32(call, &op);
     ik_walk_indexed(call->ctx, &op, action);
     return IK_OK;
 }

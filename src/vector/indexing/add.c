@@ -1,7 +1,6 @@
 /* Adds items of one type to their slots. */
 #include "vector/indexing/slots.h"
 #include "vector/typed.h"
-#include <string.h>
 
 IK_INLINE void add_lanes(element *slots, const element *items, int64_t n) {
 #if IS_BOOL
@@ -20,16 +19,6 @@ IK_INLINE void add_row(char *slots, char *items, int64_t bytes) {
         add_lanes((element *)slots + i, (element *)items + i, n - i);
 }
 
-#if IS_NARROW
-/* One lane of the vector conversions is still far quicker than rounding in integers. A partial
- * store would stall the next duplicate, so the lane passes through whole vectors. */
-IK_INLINE void add_item(char *slot, char *item, int64_t bytes) {
-    vu32 total = {*(element *)slot};
-    const vu32 addend = {*(element *)item};
-    add_lanes((element *)&total, (const element *)&addend, LANES);
-    memcpy(slot, &total, bytes);
-}
-#else
 IK_INLINE void add_item(char *slot, char *item, int64_t bytes) {
     number *totals = (number *)slot;
     IK_UNROLL
@@ -46,7 +35,6 @@ IK_INLINE void add_item(char *slot, char *item, int64_t bytes) {
 #endif
     }
 }
-#endif
 
 static void add(const ik_indexed_block *b) {
     if (has_whole_rows(b) && b->columns > 4)
