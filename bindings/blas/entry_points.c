@@ -15,7 +15,7 @@ typedef ELEMENT scalar;
 #define ADDRESS(x) (&(x))
 #endif
 
-enum { ROW_MAJOR = 101, COLUMN_MAJOR = 102, NO_TRANS = 111, TRANS = 112, CONJ_TRANS = 113 };
+enum { ROW_MAJOR = 101, COLUMN_MAJOR = 102, NO_TRANS = 111, CONJ_NO_TRANS = 114 };
 
 static const blas_routine gemm = {CAPITAL "GEMM ", DTYPE}, gemv = {CAPITAL "GEMV ", DTYPE};
 
@@ -31,22 +31,22 @@ IK_API void CBLAS(gemm)(int layout, int form_a, int form_b, int m, int n, int k,
 IK_API void CBLAS(gemv)(int layout, int form, int m, int n, scalar alpha, const ELEMENT *a, int lda,
                         const ELEMENT *x, int incx, scalar beta, ELEMENT *y, int incy);
 
+/* In the order of CBLAS's numbers, and of the letters below. */
+static const int forms[] = {BLAS_PLAIN, BLAS_TRANSPOSE, BLAS_TRANSPOSE | BLAS_CONJUGATE,
+                            BLAS_CONJUGATE};
+
 static int cblas_form(int form) {
-    switch (form) {
-    case NO_TRANS: return BLAS_PLAIN;
-    case TRANS: return BLAS_TRANSPOSE;
-    case CONJ_TRANS: return BLAS_TRANSPOSE | (IS_COMPLEX ? BLAS_CONJUGATE : 0);
-    default: return BLAS_BAD_FORM;
-    }
+    return form >= NO_TRANS && form <= CONJ_NO_TRANS ? forms[form - NO_TRANS] : BLAS_BAD_FORM;
 }
 
-static int fortran_form(const char *letter) {
-    const int lower = *letter | ('a' - 'A');
-    return cblas_form(lower == 'n'   ? NO_TRANS
-                      : lower == 't' ? TRANS
-                      : lower == 'c' ? CONJ_TRANS
-                                     : 0);
+static int find_form(const char *letter, const char letters[4]) {
+    for (int i = 0; i < 4; i++)
+        if ((*letter | ('a' - 'A')) == letters[i])
+            return forms[i];
+    return BLAS_BAD_FORM;
 }
+
+static int fortran_form(const char *letter) { return find_form(letter, "ntcr"); }
 
 void FORTRAN(gemm)(const char *form_a, const char *form_b, const int *m, const int *n, const int *k,
                    const void *alpha, const void *a, const int *lda, const void *b, const int *ldb,
@@ -58,8 +58,12 @@ void FORTRAN(gemm)(const char *form_a, const char *form_b, const int *m, const i
 void FORTRAN(gemv)(const char *form, const int *m, const int *n, const void *alpha, const void *a,
                    const int *lda, const void *x, const int *incx, const void *beta, void *y,
                    const int *incy) {
-    blas_gemv(gemv, *m, *n, alpha, (blas_matrix){a, *lda, fortran_form(form)},
-              (blas_vector){x, *incx}, beta, (blas_vector){y, *incy});
+    /* OpenBLAS has four more letters here, which also conjugate x. */
+    const bool conjugate_x = IS_COMPLEX && fortran_form(form) == BLAS_BAD_FORM;
+    const blas_matrix matrix = {a, *lda,
+                                conjugate_x ? find_form(form, "ouds") : fortran_form(form)};
+    blas_gemv(gemv, *m, *n, alpha, matrix, (blas_vector){x, *incx, conjugate_x}, beta,
+              (blas_vector){y, *incy});
 }
 
 /* A row-major call is the column-major one on the transposes, and its errors are numbered as in

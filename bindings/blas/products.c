@@ -53,11 +53,14 @@ static operand from_vector(blas_vector vector, int length, ik_dtype dtype) {
     const int64_t first = vector.increment < 0 ? (int64_t)(1 - length) * vector.increment : 0;
     return (operand){(const char *)vector.data + first * ik_dtype_size(dtype),
                      {length, 1},
-                     {vector.increment, 1}};
+                     {vector.increment, 1},
+                     vector.conjugate};
 }
 
+/* As in OpenBLAS, a matrix without rows may have a leading dimension of 0 in gemm, but not in gemv.
+ */
 static bool too_narrow(blas_matrix matrix, int rows, int columns) {
-    return matrix.leading < 1 || matrix.leading < (matrix.form & BLAS_TRANSPOSE ? columns : rows);
+    return matrix.leading < (matrix.form & BLAS_TRANSPOSE ? columns : rows);
 }
 
 static void multiply(ik_dtype dtype, const void *alpha, operand a, operand b, const void *beta,
@@ -103,7 +106,7 @@ void blas_gemv(blas_routine routine, int m, int n, const void *alpha, blas_matri
     const bool is_bad[] = {[1] = a.form & BLAS_BAD_FORM,
                            [2] = m < 0,
                            [3] = n < 0,
-                           [6] = too_narrow(a, rows, columns),
+                           [6] = a.leading < 1 || too_narrow(a, rows, columns),
                            [8] = x.increment == 0,
                            [11] = y.increment == 0};
     if (!refuse_any(routine, is_bad, sizeof is_bad) && m > 0 && n > 0)

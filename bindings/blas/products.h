@@ -21,6 +21,7 @@ typedef struct blas_matrix {
 typedef struct blas_vector {
     const void *data;
     int increment;
+    bool conjugate;
 } blas_vector;
 
 void blas_gemm(blas_routine routine, int m, int n, int k, const void *alpha, blas_matrix a,
