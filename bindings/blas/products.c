@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The program's handler, or its BLAS's. Defining one here would displace theirs. */
 __attribute__((weak)) void xerbla_(const char *name, const int *position, size_t name_length);
@@ -25,12 +26,33 @@ static bool refuse_any(blas_routine routine, const bool *is_bad, int count) {
     return false;
 }
 
-static bool equals(ik_dtype dtype, const void *scalar, double value) {
-    if (dtype == IK_F32 || dtype == IK_C64)
-        return ((const float *)scalar)[0] == value &&
-               (dtype == IK_F32 || ((const float *)scalar)[1] == 0);
-    return ((const double *)scalar)[0] == value &&
-           (dtype == IK_F64 || ((const double *)scalar)[1] == 0);
+/* BLAS cannot return a failure, and going on would give a wrong result. */
+static void require(ik_status status) {
+    if (status != IK_OK) {
+        fprintf(stderr, "isokern_blas: %s\n", ik_last_error());
+        abort();
+    }
+}
+
+static size_t part_size(ik_dtype dtype) {
+    return dtype == IK_F32 || dtype == IK_C64 ? sizeof(float) : sizeof(double);
+}
+
+/* An aligned copy of alpha or beta. The imaginary part of a real one is 0. */
+typedef union factor {
+    float narrow[2];
+    double wide[2];
+} factor;
+
+static factor read_factor(ik_dtype dtype, const void *scalar) {
+    factor copy = {.wide = {0, 0}};
+    memcpy(&copy, scalar, ik_dtype_size(dtype));
+    return copy;
+}
+
+static bool equals(ik_dtype dtype, factor x, float value) {
+    return part_size(dtype) == sizeof(float) ? x.narrow[0] == value && x.narrow[1] == 0
+                                             : x.wide[0] == value && x.wide[1] == 0;
 }
 
 typedef struct operand {
@@ -63,26 +85,64 @@ static bool too_narrow(blas_matrix matrix, int rows, int columns) {
     return matrix.leading < (matrix.form & BLAS_TRANSPOSE ? columns : rows);
 }
 
-static void multiply(ik_dtype dtype, const void *alpha, operand a, operand b, const void *beta,
-                     operand c) {
-    static const double zero[2];
+static ik_tensor tensor_of(ik_dtype dtype, const operand *x) {
+    return (ik_tensor){(void *)x->data, dtype, 2, x->shape, x->strides};
+}
+
+/* As bytes, which need no alignment. */
+static void copy(ik_dtype dtype, operand to, operand from) {
+    const int64_t size = (int64_t)ik_dtype_size(dtype), shape[] = {to.shape[0], to.shape[1], size};
+    const int64_t to_steps[] = {to.strides[0] * size, to.strides[1] * size, 1};
+    const int64_t from_steps[] = {from.strides[0] * size, from.strides[1] * size, 1};
+    require(ik_copy(NULL, &(ik_tensor){(void *)to.data, IK_U8, 3, shape, to_steps},
+                    &(ik_tensor){(void *)from.data, IK_U8, 3, shape, from_steps}));
+}
+
+/* Fortran's common blocks and packed records hold operands that ik_addmm would refuse. This moves
+ * such a one to aligned memory, and returns that memory, or else NULL. */
+static void *align(ik_dtype dtype, operand *x, bool is_read) {
+    const operand original = *x;
+    const int64_t rows = x->shape[0], columns = x->shape[1];
+    if (rows == 0 || columns == 0 || (uintptr_t)x->data % part_size(dtype) == 0)
+        return NULL;
+    void *memory;
+    require(ik_memory_allocate(&memory, rows * columns * ik_dtype_size(dtype), 0));
+    const bool by_columns = x->strides[0] == 1;
+    *x = (operand){
+        memory, {rows, columns}, {by_columns ? 1 : columns, by_columns ? rows : 1}, x->conjugate};
+    if (is_read)
+        copy(dtype, *x, original);
+    return memory;
+}
+
+static void multiply(ik_dtype dtype, const void *alpha_at, operand a, operand b,
+                     const void *beta_at, operand c) {
     /* BLAS does not read a and b when alpha is 0, nor alpha when there is nothing to sum. */
-    if (a.shape[1] == 0 || equals(dtype, alpha, 0)) {
+    static const factor zero = {.wide = {0, 0}};
+    factor alpha = a.shape[1] > 0 ? read_factor(dtype, alpha_at) : zero;
+    const factor beta = read_factor(dtype, beta_at);
+    if (equals(dtype, alpha, 0)) {
         if (equals(dtype, beta, 1))
             return;
         a.shape[1] = b.shape[0] = 0;
         alpha = zero;
     }
-    const ik_tensor out = {(void *)c.data, dtype, 2, c.shape, c.strides};
+    const operand destination = c;
+    void *a_copy = align(dtype, &a, true), *b_copy = align(dtype, &b, true);
+    void *c_copy = align(dtype, &c, !equals(dtype, beta, 0));
+
+    const ik_tensor out = tensor_of(dtype, &c), left = tensor_of(dtype, &a),
+                    right = tensor_of(dtype, &b);
     const uint32_t flags =
         (a.conjugate ? IK_MATMUL_CONJUGATE_A : 0) | (b.conjugate ? IK_MATMUL_CONJUGATE_B : 0);
-    if (ik_addmm(NULL, &out, &(ik_tensor){(void *)a.data, dtype, 2, a.shape, a.strides},
-                 &(ik_tensor){(void *)b.data, dtype, 2, b.shape, b.strides}, &out,
-                 IK_SCALAR(alpha, dtype), IK_SCALAR(beta, dtype), flags) != IK_OK) {
-        /* BLAS cannot return a failure, and going on would give a wrong result. */
-        fprintf(stderr, "isokern_blas: %s\n", ik_last_error());
-        abort();
-    }
+    require(ik_addmm(NULL, &out, &left, &right, &out, IK_SCALAR(&alpha, dtype),
+                     IK_SCALAR(&beta, dtype), flags));
+
+    if (c_copy)
+        copy(dtype, destination, c);
+    ik_memory_free(a_copy);
+    ik_memory_free(b_copy);
+    ik_memory_free(c_copy);
 }
 
 void blas_gemm(blas_routine routine, int m, int n, int k, const void *alpha, blas_matrix a,
