@@ -1,6 +1,6 @@
 add_library(isokern_blas SHARED products.c)
 add_library(isokern::isokern_blas ALIAS isokern_blas)
-target_link_libraries(isokern_blas PRIVATE isokern)
+target_link_libraries(isokern_blas PRIVATE isokern m)
 set_target_properties(isokern_blas PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
     INSTALL_RPATH $ORIGIN)
 install(TARGETS isokern_blas EXPORT isokern)

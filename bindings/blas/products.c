@@ -1,5 +1,7 @@
 #include "products.h"
 
+#include <fenv.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -115,6 +117,44 @@ static void *align(ik_dtype dtype, operand *x, bool is_read) {
     return memory;
 }
 
+/* The floating-point flags whose raising would leave this value behind. */
+static int traces_of(ik_dtype dtype, const char *part) {
+    switch (part_size(dtype) == sizeof(float) ? fpclassify(*(const float *)part)
+                                              : fpclassify(*(const double *)part)) {
+    case FP_NAN: return FE_INVALID | FE_OVERFLOW;
+    case FP_INFINITE: return FE_OVERFLOW;
+    case FP_NORMAL: return 0;
+    default: return FE_UNDERFLOW;
+    }
+}
+
+/* Those of the flags that have left a trace somewhere in x. */
+static int traces_in(ik_dtype dtype, operand x, int flags) {
+    const int64_t size = (int64_t)ik_dtype_size(dtype), inner = x.strides[0] != 1, outer = !inner;
+    int found = 0;
+    for (int64_t i = 0; i < x.shape[outer] && found != flags; i++) {
+        for (int64_t j = 0; j < x.shape[inner]; j++) {
+            const char *element = x.data + (i * x.strides[outer] + j * x.strides[inner]) * size;
+            const char *last_part = element + size - part_size(dtype);
+            found |= flags & (traces_of(dtype, element) | traces_of(dtype, last_part));
+        }
+    }
+    return found;
+}
+
+/* The kernels also compute on padding, where an infinite operand meets a zero, and NumPy turns
+ * flags into warnings. So a new flag stays only if the result bears it out. */
+static void clear_spurious_flags(int callers_flags, ik_dtype dtype, operand a, operand b,
+                                 operand c) {
+    const int raised = fetestexcept(FE_ALL_EXCEPT) & ~callers_flags;
+    if (!raised)
+        return;
+    const int shown = traces_in(dtype, c, raised & (FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW));
+    const int heritable = shown & ~FE_UNDERFLOW;
+    const int inherited = traces_in(dtype, a, heritable) | traces_in(dtype, b, heritable);
+    feclearexcept(FE_ALL_EXCEPT & ~callers_flags & ~(shown & ~inherited));
+}
+
 static void multiply(ik_dtype dtype, const void *alpha_at, operand a, operand b,
                      const void *beta_at, operand c) {
     /* BLAS does not read a and b when alpha is 0, nor alpha when there is nothing to sum. */
@@ -127,6 +167,7 @@ static void multiply(ik_dtype dtype, const void *alpha_at, operand a, operand b,
         a.shape[1] = b.shape[0] = 0;
         alpha = zero;
     }
+    const int callers_flags = fetestexcept(FE_ALL_EXCEPT);
     const operand destination = c;
     void *a_copy = align(dtype, &a, true), *b_copy = align(dtype, &b, true);
     void *c_copy = align(dtype, &c, !equals(dtype, beta, 0));
@@ -140,6 +181,7 @@ static void multiply(ik_dtype dtype, const void *alpha_at, operand a, operand b,
 
     if (c_copy)
         copy(dtype, destination, c);
+    clear_spurious_flags(callers_flags, dtype, a, b, c);
     ik_memory_free(a_copy);
     ik_memory_free(b_copy);
     ik_memory_free(c_copy);
