@@ -1,3 +1,4 @@
+use crate::running::{self, Access};
 use crate::{sys, Result};
 use std::ffi::c_void;
 use std::ptr;
@@ -112,6 +113,17 @@ impl ContextOptions {
 
     /// Runs parallel work on the host's threads. `run` calls [`Tasks::work`] on some of them and
     /// waits. Whatever it leaves undone runs on the calling thread. A panic in it aborts.
+    ///
+    /// `run` may call ops. One that would write an operand of the call in progress, or read its
+    /// output, fails with [`InvalidArgument`](crate::ErrorKind::InvalidArgument).
+    ///
+    /// The tasks cannot be kept for later:
+    ///
+    /// ```compile_fail,E0521
+    /// isokern::ContextOptions::default().parallel_for(|tasks| {
+    ///     std::thread::spawn(move || tasks.work());
+    /// });
+    /// ```
     pub fn parallel_for(self, run: impl Fn(&Tasks) + Send + Sync + 'static) -> Self {
         Self { parallel_for: Some(Box::new(run)), ..self }
     }
@@ -139,13 +151,25 @@ impl ContextOptions {
 /// Runs ops. The default is the process's context, which reads the `ISOKERN_*` variables;
 /// [`ContextOptions`] builds others.
 pub struct Context {
-    pub(crate) raw: *mut sys::ik_context,
+    raw: *mut sys::ik_context,
     _host: Option<Arc<ParallelFor>>,
 }
 
 // Safety: a context never changes, and any number of threads may share one.
 unsafe impl Send for Context {}
 unsafe impl Sync for Context {}
+
+impl Context {
+    /// The only way to the C context, so that no op can skip the check of its operands.
+    pub(crate) fn run(
+        &self,
+        function: &'static str,
+        accesses: &[Access],
+        op: impl FnOnce(*const sys::ik_context) -> Result,
+    ) -> Result {
+        running::run(function, accesses, || op(self.raw))
+    }
+}
 
 impl Default for Context {
     fn default() -> Self {

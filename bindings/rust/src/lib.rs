@@ -23,6 +23,7 @@ mod dtype;
 mod error;
 pub mod memory;
 mod ops;
+mod running;
 pub mod sys;
 mod view;
 

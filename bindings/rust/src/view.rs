@@ -1,6 +1,6 @@
 use crate::error::length;
 use crate::{sys, DType, Element, Error, ErrorKind, Result};
-use std::{cell::Cell, fmt, marker::PhantomData, ops::Deref};
+use std::{cell::Cell, fmt, marker::PhantomData, ops::Deref, ops::Range};
 
 /// Python's `start:stop:step`.
 pub type Slice = sys::ik_slice;
@@ -11,6 +11,18 @@ c_enum! {
 }
 
 /// An input: a dtype, a shape and strides over a borrowed slice.
+///
+/// It may come from a [`ViewMut`], so it stays on one thread too:
+///
+/// ```compile_fail,E0277
+/// fn send(_: impl Send) {}
+/// send(isokern::View::scalar(&1u8));
+/// ```
+///
+/// ```compile_fail,E0277
+/// fn share(_: impl Sync) {}
+/// share(isokern::View::scalar(&1u8));
+/// ```
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     raw: sys::ik_strided_view,
@@ -27,15 +39,17 @@ fn refusal(message: String) -> Error {
     Error { kind, message }
 }
 
-/// Whether every element lies in `0..len`. Extents and strides are 64-bit, so each reach fits.
-fn in_bounds(len: usize, offset: usize, shape: &[i64], strides: &[i64]) -> bool {
-    let (mut first, mut last) = (offset as i128, offset as i128);
+/// The offsets of the lowest and the highest element, if there are any. Extents and strides are
+/// 64-bit, so each reach fits.
+fn span(view: &sys::ik_strided_view) -> Option<(i128, i128)> {
+    let (shape, strides) = (&view.shape[..view.ndim as usize], &view.strides);
+    let (mut first, mut last) = (0i128, 0i128);
     for (&extent, &stride) in shape.iter().zip(strides) {
         let reach = i128::from(extent - 1) * i128::from(stride);
         first = first.saturating_add(reach.min(0));
         last = last.saturating_add(reach.max(0));
     }
-    shape.contains(&0) || (first >= 0 && last < len as i128)
+    (!shape.contains(&0)).then_some((first, last))
 }
 
 impl<'a> View<'a> {
@@ -98,7 +112,8 @@ impl<'a> View<'a> {
             raw.shape[axis] = shape[axis].try_into().map_err(too_long)?;
             raw.strides[axis] = strides[axis] as i64;
         }
-        if !in_bounds(len, offset, &raw.shape[..ndim], &raw.strides[..ndim]) {
+        let (before, after) = (offset as i128, len as i128 - offset as i128);
+        if span(&raw).is_some_and(|(first, last)| first < -before || last >= after) {
             return Err(refusal(format!(
                 "shape {shape:?} with strides {strides:?} from {offset} leaves a slice of {len}"
             )));
@@ -126,6 +141,19 @@ impl<'a> View<'a> {
             shape: self.raw.shape.as_ptr(),
             strides: self.raw.strides.as_ptr(),
         }
+    }
+
+    /// From the lowest byte to the highest. The view is inside a slice, so nothing overflows.
+    fn addresses(&self) -> Option<Range<i128>> {
+        // Safety: it takes any number.
+        let size = unsafe { sys::ik_dtype_size(self.raw.dtype) } as i128;
+        let origin = self.raw.data as usize as i128;
+        span(&self.raw).map(|(first, last)| origin + first * size..origin + (last + 1) * size)
+    }
+
+    pub(crate) fn may_overlap(&self, other: &View) -> bool {
+        let both = self.addresses().zip(other.addresses());
+        both.is_some_and(|(a, b)| a.start < b.end && b.start < a.end)
     }
 
     /// The library's views reach only elements of their source, so the bounds check carries over.

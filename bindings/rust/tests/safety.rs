@@ -72,3 +72,31 @@ fn a_foreign_isa_is_unsupported() {
     let error = ContextOptions::default().isa(isa).build().err();
     assert_eq!(error.map(|error| error.kind), Some(ErrorKind::Unsupported));
 }
+
+#[test]
+fn an_empty_view_yields_no_elements() -> Result {
+    let empty = View::strided(&[0u8; 0], 1 << 40, &[0, 1], &[1, 1])?;
+    assert!(empty.reshape(&[1 << 32, 1 << 32], Order::RowMajor).is_err());
+    assert!(empty.reshape(&[usize::MAX, 0], Order::RowMajor).is_err());
+    assert!(empty.broadcast(&[1, 1]).is_err());
+    assert!(empty.broadcast_in_dim(&[1, 1], &[0, 1]).is_err());
+    Ok(())
+}
+
+#[test]
+fn an_op_may_overwrite_its_own_indices() -> Result {
+    let (mut data, far) = ([1i64, 2, 0], View::scalar(&(1i64 << 40)));
+    let x = ViewMut::new(&mut data, &[3])?;
+    Context::default().scatter(&x, &far, &x, 0, IndexFlags::NONE)?;
+    assert_eq!(data, [1 << 40; 3]);
+    Ok(())
+}
+
+#[test]
+fn a_buffer_whose_size_overflows_is_refused() -> Result {
+    let pool = memory::BufferPool::new(0)?;
+    for len in [1 << 61, (1 << 61) - 1, usize::MAX] {
+        assert_eq!(pool.zeros::<u64>(len).err().unwrap().kind, ErrorKind::OutOfMemory);
+    }
+    Ok(())
+}

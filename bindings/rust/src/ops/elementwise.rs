@@ -1,5 +1,5 @@
 use super::*;
-use crate::{error::length, ViewMut};
+use crate::error::length;
 
 c_enum! {
     /// A function of one element.
@@ -87,5 +87,5 @@ ops! {
 
 /// `ik_broadcast_shape`
 pub fn broadcast_shape(views: &[View]) -> Result<Vec<usize>> {
-    shape_from(|out| call!(ik_broadcast_shape(out, length(views), tensors(views).as_ptr())))
+    shape_from(|out| call!(ik_broadcast_shape(out, length(views), views.hold().as_ptr())))
 }

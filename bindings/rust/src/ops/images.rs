@@ -1,5 +1,4 @@
 use super::*;
-use crate::ViewMut;
 
 /// The geometry of a convolution. Pairs are (height, width); 1-D ops read the first of each.
 #[derive(Clone, Copy, Debug)]

@@ -1,5 +1,5 @@
 use super::*;
-use crate::{error::length, Context, Order, Slice, ViewMut};
+use crate::{error::length, Context, Order, Slice};
 
 c_flags! {
     /// What an index outside its axis means.
@@ -45,31 +45,31 @@ shapes! {
 impl Context {
     /// `ik_concatenate`
     pub fn concatenate(&self, out: &ViewMut, inputs: &[View], axis: i32) -> Result {
-        let (count, inputs) = (length(inputs), tensors(inputs));
-        call!(ik_concatenate(self.raw, &out.tensor(), count, inputs.as_ptr(), axis))
+        let (count, list) = (length(inputs), inputs.hold());
+        op!(self, [out, inputs], ik_concatenate(&out.tensor(), count, list.as_ptr(), axis))
     }
 
     /// `ik_slice_update`
     pub fn slice_update(&self, out: &ViewMut, update: &View, slices: &[Slice]) -> Result {
-        let (out, update) = (&out.tensor(), &update.tensor());
-        call!(ik_slice_update(self.raw, out, update, length(slices), slices.as_ptr()))
+        let (count, slices) = (length(slices), slices.as_ptr());
+        op!(self, [out, update], ik_slice_update(&out.tensor(), &update.tensor(), count, slices))
     }
 
     /// `ik_transpose`
     pub fn transpose(&self, out: &ViewMut, x: &View, axes: &[i32]) -> Result {
-        let (out, x) = (&out.tensor(), &x.tensor());
-        call!(ik_transpose(self.raw, out, x, length(axes), axes.as_ptr()))
+        let (naxes, axes) = (length(axes), axes.as_ptr());
+        op!(self, [out, x], ik_transpose(&out.tensor(), &x.tensor(), naxes, axes))
     }
 
     /// `ik_broadcast_in_dim`
     pub fn broadcast_in_dim(&self, out: &ViewMut, x: &View, axes: &[i32]) -> Result {
-        let (out, x) = (&out.tensor(), &x.tensor());
-        call!(ik_broadcast_in_dim(self.raw, out, x, length(axes), axes.as_ptr()))
+        let (naxes, axes) = (length(axes), axes.as_ptr());
+        op!(self, [out, x], ik_broadcast_in_dim(&out.tensor(), &x.tensor(), naxes, axes))
     }
 }
 
 /// `ik_concatenate_shape`
 pub fn concatenate_shape(inputs: &[View], axis: i32) -> Result<Vec<usize>> {
-    let (count, inputs) = (length(inputs), tensors(inputs));
+    let (count, inputs) = (length(inputs), inputs.hold());
     shape_from(|out| call!(ik_concatenate_shape(out, count, inputs.as_ptr(), axis)))
 }

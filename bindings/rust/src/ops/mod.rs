@@ -1,7 +1,16 @@
 //! The ops, as methods of `Context`, and the functions that give their output shapes.
 
-use crate::{sys, view::extents, Result, View};
-use std::ptr;
+use crate::{running::Access, sys, view::extents, Result, View, ViewMut};
+use std::{ptr, slice};
+
+/// Calls a C op with a context, and then the arguments. The brackets list every view among them.
+macro_rules! op {
+    ($context:ident, [$($operand:ident),*], $function:ident($($argument:expr),*)) => {
+        $context.run(stringify!($function), &[$($operand.access()),*], |context| {
+            call!($function(context, $($argument),*))
+        })
+    };
+}
 
 /// Declares methods that pass their arguments on, in order, to the C function of the same name.
 macro_rules! ops {
@@ -10,7 +19,7 @@ macro_rules! ops {
             #[doc = concat!("`", stringify!($function), "`")]
             #[allow(clippy::too_many_arguments)]
             pub fn $name(&self, $($argument: $type),*) -> $crate::Result {
-                call!($function(self.raw, $($argument.hold().pass()),*))
+                op!(self, [$($argument),*], $function($($argument.hold().pass()),*))
             }
         )*}
     };
@@ -30,6 +39,9 @@ macro_rules! shapes {
 trait Argument {
     type Held;
     fn hold(&self) -> Self::Held;
+    fn access(&self) -> Access<'_> {
+        Access::default()
+    }
 }
 
 struct ByValue<T>(T);
@@ -71,6 +83,29 @@ impl Argument for View<'_> {
     fn hold(&self) -> Self::Held {
         ByPointer(Some(self.tensor()))
     }
+    fn access(&self) -> Access<'_> {
+        Access { views: slice::from_ref(self), writes: false }
+    }
+}
+
+impl Argument for ViewMut<'_> {
+    type Held = ByPointer<sys::ik_tensor>;
+    fn hold(&self) -> Self::Held {
+        View::hold(self)
+    }
+    fn access(&self) -> Access<'_> {
+        Access { writes: true, ..View::access(self) }
+    }
+}
+
+impl Argument for [View<'_>] {
+    type Held = Vec<sys::ik_tensor>;
+    fn hold(&self) -> Self::Held {
+        self.iter().map(View::tensor).collect()
+    }
+    fn access(&self) -> Access<'_> {
+        Access { views: self, writes: false }
+    }
 }
 
 impl Argument for Option<&View<'_>> {
@@ -78,15 +113,14 @@ impl Argument for Option<&View<'_>> {
     fn hold(&self) -> Self::Held {
         ByPointer(self.map(View::tensor))
     }
+    fn access(&self) -> Access<'_> {
+        self.map(View::access).unwrap_or_default()
+    }
 }
 
 fn shape_from(compute: impl FnOnce(&mut sys::ik_shape) -> Result) -> Result<Vec<usize>> {
     let mut shape = sys::ik_shape::default();
     compute(&mut shape).map(|()| extents(shape.ndim, &shape.extents))
-}
-
-fn tensors(views: &[View]) -> Vec<sys::ik_tensor> {
-    views.iter().map(View::tensor).collect()
 }
 
 mod elementwise;

@@ -1,5 +1,4 @@
 use super::*;
-use crate::ViewMut;
 
 c_flags! {
     /// Flags of `addmm`.

@@ -1,5 +1,4 @@
 use super::*;
-use crate::ViewMut;
 
 ops! {
     random_split = ik_random_split(out: &ViewMut, keys: &View);

@@ -1,5 +1,5 @@
 use super::*;
-use crate::{error::length, Context, ViewMut};
+use crate::{error::length, Context};
 
 c_enum! {
     /// A reduction to a value.
@@ -86,8 +86,8 @@ impl Context {
         axes: &[i32],
         flags: ReduceFlags,
     ) -> Result {
-        let (out, x, naxes) = (&out.tensor(), &x.tensor(), length(axes));
-        call!(ik_reduce(self.raw, op as u32, out, x, naxes, axes.as_ptr(), flags.0))
+        let (naxes, axes) = (length(axes), axes.as_ptr());
+        op!(self, [out, x], ik_reduce(op as u32, &out.tensor(), &x.tensor(), naxes, axes, flags.0))
     }
 }
 
