@@ -86,6 +86,23 @@ def test_other_ops_are_counted_or_refused():
         X.lgamma()
 
 
+@pytest.mark.parametrize(
+    "layer",
+    [
+        nn.InstanceNorm2d(8),
+        nn.BatchNorm2d(8).train(),
+        nn.Upsample(scale_factor=1.5),
+        nn.Upsample(scale_factor=2, mode="nearest-exact"),
+    ],
+    ids=["instance-norm", "training-batch-norm", "nearest", "nearest-exact"],
+)
+def test_ops_that_decompose_only_in_python_fall_back(layer):
+    with ik.torch.backend() as report:
+        actual = layer(IMAGES)
+    assert report.fallbacks
+    torch.testing.assert_close(actual, layer(IMAGES))
+
+
 def test_misaligned_weights_move_once():
     layer = nn.Linear(6, 2)
     expected = layer(X)

@@ -21,6 +21,8 @@ from ._routes import ROUTES, Route, as_output, as_tensor
 
 __all__ = ["Report", "UnsupportedOpError", "backend"]
 
+COMPOSITE = torch._C.DispatchKey.CompositeImplicitAutograd
+
 # These compute nothing, although their schemas do not say that they are views.
 BOOKKEEPING = {
     *("empty", "empty_like", "empty_strided", "new_empty", "new_empty_strided"),
@@ -60,7 +62,8 @@ def _plan(op: OpOverload) -> _Plan:
     route = ROUTES.get(name.removesuffix("_") if in_place else name)
     if op.namespace != "aten" or any(argument.is_out for argument in op._schema.arguments):
         route = None
-    composite = op.has_kernel_for_dispatch_key(torch._C.DispatchKey.CompositeImplicitAutograd)
+    # The op's own method also counts kernels written in Python, on which _op_dk crashes.
+    composite = torch._C._dispatch_has_kernel_for_dispatch_key(op.name(), COMPOSITE)
     is_view = op.is_view or torch.Tag.inplace_view in op.tags
     return _Plan(str(op), route, in_place, composite, is_view or name in BOOKKEEPING)
 
@@ -92,7 +95,7 @@ class _Router(TorchDispatchMode):
                 return result
         if plan.composite:
             with self:
-                return op._op_dk(torch._C.DispatchKey.CompositeImplicitAutograd, *args, **kwargs)
+                return op._op_dk(COMPOSITE, *args, **kwargs)
         if not plan.bookkeeping:
             if self.strict:
                 raise UnsupportedOpError(f"isokern cannot run {plan.name}: {reason}")
