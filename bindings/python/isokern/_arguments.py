@@ -1,7 +1,6 @@
 """Turns arguments as NumPy and PyTorch take them into what the C API takes."""
 
-from collections.abc import Iterable, Mapping
-from operator import index
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import DTypeLike
 
 from . import _native
 from ._context import Ctx
+from ._scalars import as_axis, as_tuple
 from ._types import Array, Ints, Operand
 
 T = TypeVar("T")
@@ -37,15 +37,9 @@ def promote(ctx: Ctx, *operands: Operand | None) -> list[Any]:
     return [None if x is None else as_dtype(x, dtype, ctx) for x in arrays]
 
 
-def as_tuple(values: Ints) -> tuple[int, ...]:
-    if isinstance(values, Iterable) and getattr(values, "shape", None) != ():
-        return tuple(map(index, values))
-    return (index(values),)  # type: ignore[arg-type]
-
-
 def per_axis(name: str, values: Ints, axes: int) -> tuple[int, ...]:
     """One number for each spatial axis, padded to the pair that the C options hold."""
-    given = as_tuple(values)
+    given = as_tuple(name, values)
     if len(given) not in (1, axes):
         raise ValueError(f"{name} is {values}, but there are {axes} spatial axes")
     return (given * 2)[:2]
@@ -58,7 +52,7 @@ def along(x: Operand, axis: int | None, ctx: Ctx) -> tuple[Array, int]:
         array = array.reshape(-1)
     elif axis is None:
         array = _native.reshape(ctx, None, array, (array.size,), False)
-    return array, 0 if axis is None else index(axis)
+    return array, 0 if axis is None else as_axis(axis)
 
 
 def choose(name: str, value: str, choices: Mapping[str, T]) -> T:

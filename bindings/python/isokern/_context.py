@@ -1,6 +1,7 @@
 from typing import TypeAlias
 
 from . import _native
+from ._scalars import as_int
 
 
 class Context(_native.Context):
@@ -15,6 +16,11 @@ class Context(_native.Context):
     def __init__(
         self, isa: str | None = None, threads: int | None = None, reproducible: bool = False
     ) -> None:
+        if not isinstance(isa, str | None):
+            raise TypeError(f"isa must be a name or None, not {isa!r:.80}")
+        if isa and ("\0" in isa or not isa.isascii()):  # C would not see all of it
+            raise ValueError(f"isa is {isa!r:.80}, which names no ISA")
+        threads = None if threads is None else as_int("threads", threads, 32)
         super().__init__(isa, threads, bool(reproducible))
 
     def __repr__(self) -> str:

@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 from . import _native
 from ._arguments import as_dtype, choose
 from ._context import Ctx
+from ._scalars import as_float
 from ._types import Array, Operand, Out
 
 DType = DTypeLike | None
@@ -155,7 +156,7 @@ def gelu_backward(
 
 def elu(x: Operand, /, alpha: float = 1.0, *, out: Out = None, ctx: Ctx = None) -> Array:
     """x where x > 0, and alpha * expm1(x) elsewhere."""
-    return _native.elu(ctx, out, x, alpha)
+    return _native.elu(ctx, out, x, as_float("alpha", alpha))
 
 
 def affine(x: Operand, mul: Operand, add: Operand, /, *, out: Out = None, ctx: Ctx = None) -> Array:
@@ -188,8 +189,8 @@ def astype(
     """
     if not (copy or saturate or checked) and out is None:
         return as_dtype(x, dtype, ctx)
-    flags = (_native.CAST_SATURATE_INTEGERS | _native.CAST_SATURATE_FLOATS) * saturate
-    return _native.cast(ctx, out, x, dtype, flags | _native.CAST_CHECKED * checked)
+    flags = _native.CAST_SATURATE_INTEGERS | _native.CAST_SATURATE_FLOATS if saturate else 0
+    return _native.cast(ctx, out, x, dtype, flags | (_native.CAST_CHECKED if checked else 0))
 
 
 def can_convert(source: DTypeLike, target: DTypeLike, /) -> bool:

@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from math import floor, isfinite
 from typing import cast
 
-import numpy as np
-
 from . import _native
-from ._arguments import as_tuple, choose, per_axis, promote
+from ._arguments import choose, per_axis, promote
 from ._context import Ctx
 from ._layout import copyto, full
+from ._scalars import as_float, as_int, as_items, as_tuple
 from ._types import Array, Ints, Operand, Out
 
 
@@ -53,6 +52,7 @@ def _convolve(
     out: Out,
     ctx: Ctx,
 ) -> Array:
+    groups = as_int("groups", groups)
     if groups < 1:
         raise ValueError(f"groups is {groups}, but must be at least 1")
     x, weight, bias = promote(ctx, *operands)
@@ -157,7 +157,8 @@ def _pool(
     ctx: Ctx,
 ) -> Array:
     kernel, margins = per_axis("kernel_size", kernel_size, 2), per_axis("padding", padding, 2)
-    strides = kernel if stride is None or not as_tuple(stride) else per_axis("stride", stride, 2)
+    steps = () if stride is None else as_tuple("stride", stride)
+    strides = per_axis("stride", steps, 2) if steps else kernel
     if 0 in strides and 0 not in kernel:  # C would take 0 for the default
         raise ValueError(f"stride is {stride}, but must be at least 1")
     return _batched(
@@ -193,6 +194,15 @@ def max_pool2d(
     return _pool(_native.max_pool2d, x, kernel_size, stride, padding, out, ctx)
 
 
+def _scales(factor: float | Sequence[float], axes: int) -> list[float]:
+    scales = [as_float("scale_factor", scale) for scale in as_items(factor)]
+    if len(scales) not in (1, axes):
+        raise ValueError(f"scale_factor is {factor}, but there are {axes} spatial axes")
+    if not all(isfinite(scale) and scale > 0 for scale in scales):
+        raise ValueError(f"scale_factor is {factor}, but must be positive and finite")
+    return (scales * 2)[:axes]
+
+
 def interpolate(
     x: Operand,
     /,
@@ -212,10 +222,11 @@ def interpolate(
     if size is not None and scale_factor is None:
         scales, extents = [0.0, 0.0], per_axis("size", size, axes)[:axes]
     elif size is None and scale_factor is not None:
-        scales = [float(scale) for scale in np.broadcast_to(scale_factor, axes)]
-        if not all(isfinite(scale) and scale > 0 for scale in scales):
-            raise ValueError(f"scale_factor is {scale_factor}, but must be positive and finite")
-        extents = tuple(floor(n * scale) for n, scale in zip(array.shape[2:], scales, strict=True))
+        scales = _scales(scale_factor, axes)
+        sizes = [n * scale for n, scale in zip(array.shape[2:], scales, strict=True)]
+        if max(sizes) >= 2**63:
+            raise ValueError(f"scale_factor is {scale_factor}, which makes the result too large")
+        extents = tuple(map(floor, sizes))
     else:
         raise ValueError("give either size or scale_factor")
     shape = (*array.shape[:2], *extents)

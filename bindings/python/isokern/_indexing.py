@@ -10,6 +10,7 @@ from ._arguments import along, as_dtype, choose
 from ._context import Ctx
 from ._elementwise import remainder
 from ._layout import copy
+from ._scalars import as_axis
 from ._types import Array, Operand, Out
 
 WRAP = _native.INDEX_WRAP_NEGATIVES
@@ -62,21 +63,21 @@ def put_along_axis(
     x: Out, /, indices: Operand, values: Operand, axis: int, *, ctx: Ctx = None
 ) -> None:
     """The reverse of take_along_axis, in place. Among equal indices the last wins."""
-    target = _native.asoutput(x)
+    target, axis = _native.asoutput(x), as_axis(axis)
     _, index = _broadcast_off_axis(target, _native.asarray(indices), axis)
     _native.scatter(ctx, target, values, index, axis, WRAP)
 
 
 def gather(x: Operand, /, axis: int, index: Operand, *, out: Out = None, ctx: Ctx = None) -> Array:
     """With axis 1 of three: result[i, j, k] = x[i, index[i, j, k], k]."""
-    return _native.gather(ctx, out, x, index, axis, WRAP)
+    return _native.gather(ctx, out, x, index, as_axis(axis), WRAP)
 
 
 def index_select(
     x: Operand, /, axis: int, index: Operand, *, out: Out = None, ctx: Ctx = None
 ) -> Array:
     """With axis 1 of three: result[i, j, k] = x[i, index[j], k]."""
-    return _native.index_select(ctx, out, x, index, axis, WRAP)
+    return _native.index_select(ctx, out, x, index, as_axis(axis), WRAP)
 
 
 def _updated(
@@ -90,7 +91,7 @@ def _updated(
 ) -> Array:
     """Works on a copy unless out is x, so that a bad index leaves `out` as it was."""
     target = _native.asoutput(out) if out is x else copy(x, ctx=ctx)
-    update(ctx, target, source, index, axis, WRAP)
+    update(ctx, target, source, index, as_axis(axis), WRAP)
     return target if out is None else copy(target, out=out, ctx=ctx)
 
 

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
-from ._arguments import along, as_tuple, choose
+from ._arguments import along, choose
 from ._context import Ctx
+from ._scalars import as_axes, as_axis, as_int, as_tuple
 from ._types import Array, Ints, Operand, Out
 
 
@@ -34,7 +35,7 @@ def full(
 ) -> Array:
     """An array that holds one value throughout."""
     dtype = _native.result_type(fill_value) if dtype is None else dtype
-    return _native.copy(ctx, out, fill_value, as_tuple(shape), dtype)
+    return _native.copy(ctx, out, fill_value, as_tuple("shape", shape), dtype)
 
 
 def broadcast_to(x: Operand, /, shape: Ints, *, out: Out = None, ctx: Ctx = None) -> Array:
@@ -46,14 +47,14 @@ def broadcast_in_dim(
     x: Operand, /, shape: Ints, axes: Ints, *, out: Out = None, ctx: Ctx = None
 ) -> Array:
     """Axis i of x becomes axis axes[i] of the result, which repeats along its other axes."""
-    return _native.broadcast_in_dim(ctx, out, x, as_tuple(shape), as_tuple(axes))
+    return _native.broadcast_in_dim(ctx, out, x, as_tuple("shape", shape), as_axes("axes", axes))
 
 
 def reshape(
     x: Operand, /, shape: Ints, order: str = "C", *, out: Out = None, ctx: Ctx = None
 ) -> Array:
     """The same elements in another shape, counted in "C" or "F" order. One extent may be -1."""
-    array, extents = _native.asarray(x), list(as_tuple(shape))
+    array, extents = _native.asarray(x), list(as_tuple("shape", shape))
     known: int = prod(extents, start=-1)
     if extents.count(-1) == 1 and known:
         extents[extents.index(-1)] = array.size // known
@@ -68,7 +69,7 @@ def transpose(
     """A row-major array whose axis i is axes[i] of x. By default the axes are reversed."""
     array = _native.asarray(x)
     order = range(array.ndim)[::-1] if axes is None else axes
-    return _native.transpose(ctx, out, array, as_tuple(order))
+    return _native.transpose(ctx, out, array, as_axes("axes", order))
 
 
 def concatenate(
@@ -85,21 +86,21 @@ def concatenate(
     if not inputs:
         raise ValueError("there are no arrays to concatenate")
     dtype = _native.result_type(*inputs) if dtype is None else dtype
-    return _native.concatenate(ctx, out, inputs, axis or 0, dtype)
+    return _native.concatenate(ctx, out, inputs, 0 if axis is None else as_axis(axis), dtype)
 
 
 def extract_diagonal(
     x: Operand, /, axis1: int = 0, axis2: int = 1, *, out: Out = None, ctx: Ctx = None
 ) -> Array:
     """The elements whose indices on two axes are equal, in the place of the earlier axis."""
-    return _native.extract_diagonal(ctx, out, x, axis1, axis2)
+    return _native.extract_diagonal(ctx, out, x, as_axis(axis1, "axis1"), as_axis(axis2, "axis2"))
 
 
 def embed_diagonal(
     x: Operand, /, axis: int, new_axis: int, *, out: Out = None, ctx: Ctx = None
 ) -> Array:
     """Inserts a twin of `axis`. The result is x where the two indices agree, and 0 elsewhere."""
-    return _native.embed_diagonal(ctx, out, x, axis, new_axis)
+    return _native.embed_diagonal(ctx, out, x, as_axis(axis), as_axis(new_axis, "new_axis"))
 
 
 def _as_matrices(x: Operand) -> Array:
@@ -109,9 +110,9 @@ def _as_matrices(x: Operand) -> Array:
 
 def tril(x: Operand, /, k: int = 0, *, out: Out = None, ctx: Ctx = None) -> Array:
     """Zeros what lies above the k-th diagonal of the last two axes."""
-    return _native.tril(ctx, out, _as_matrices(x), -2, -1, k)
+    return _native.tril(ctx, out, _as_matrices(x), -2, -1, as_int("k", k))
 
 
 def triu(x: Operand, /, k: int = 0, *, out: Out = None, ctx: Ctx = None) -> Array:
     """Zeros what lies below the k-th diagonal of the last two axes."""
-    return _native.triu(ctx, out, _as_matrices(x), -2, -1, k)
+    return _native.triu(ctx, out, _as_matrices(x), -2, -1, as_int("k", k))

@@ -1,11 +1,14 @@
 """Matrix products, dense and quantized."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
 from ._arguments import as_dtype, promote
 from ._context import Ctx
+from ._scalars import as_int
 from ._types import Array, Operand, Out
 
 
@@ -41,6 +44,10 @@ def addmm(
     return _native.addmm(ctx, out, a, b, c, alpha, beta, 0)
 
 
+def _format(group_size: int, bits: int) -> tuple[int, int]:
+    return as_int("group_size", group_size, 32), as_int("bits", bits, 32)
+
+
 def quantize(
     w: Operand,
     /,
@@ -51,7 +58,9 @@ def quantize(
     ctx: Ctx = None,
 ) -> tuple[Array, Array, Array]:
     """The packed codes, scales and biases of MLX's affine format, in groups along the last axis."""
-    return _native.quantize(ctx, (None,) * 3 if out is None else out, w, group_size, bits)
+    if out is not None and not (isinstance(out, Sequence) and len(out) == 3):
+        raise TypeError("out must be three arrays: the codes, the scales and the biases")
+    return _native.quantize(ctx, tuple(out or (None,) * 3), w, *_format(group_size, bits))
 
 
 def dequantize(
@@ -66,7 +75,7 @@ def dequantize(
     ctx: Ctx = None,
 ) -> Array:
     """The weights that packed codes stand for."""
-    return _native.dequantize(ctx, out, w, scales, biases, group_size, bits)
+    return _native.dequantize(ctx, out, w, scales, biases, *_format(group_size, bits))
 
 
 def quantized_matmul(
@@ -85,4 +94,6 @@ def quantized_matmul(
     """x @ dequantize(w).T, or without the transpose; the weights are never unpacked whole."""
     x, scales, biases = promote(ctx, x, scales, biases)
     flags = _native.QUANTIZE_TRANSPOSED if transpose else 0
-    return _native.quantized_matmul(ctx, out, x, w, scales, biases, group_size, bits, flags)
+    return _native.quantized_matmul(
+        ctx, out, x, w, scales, biases, *_format(group_size, bits), flags
+    )

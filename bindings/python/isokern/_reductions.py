@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
-from ._arguments import along, as_dtype, as_floats, as_tuple, is_integral, promote
+from ._arguments import along, as_dtype, as_floats, is_integral, promote
 from ._context import Ctx
 from ._layout import copy
+from ._scalars import as_axes, as_axis, as_float
 from ._types import Array, Operand, Out
 
 Axes = int | Sequence[int] | None
@@ -36,7 +37,7 @@ def _reduce(
     flags: int = 0,
 ) -> Array:
     array = _native.asarray(x)
-    axes = as_tuple(range(array.ndim) if axis is None else axis)
+    axes = range(array.ndim) if axis is None else as_axes("axis", axis)
     if array.ndim == 0 and axis in (0, -1):
         axes = ()
     flags |= _native.REDUCE_KEEP_DIMS if keepdims else 0
@@ -299,12 +300,12 @@ def argsort(
 
 def softmax(x: Operand, /, axis: int = -1, *, out: Out = None, ctx: Ctx = None) -> Array:
     """exp(x) / sum(exp(x)) along an axis, without overflow."""
-    return _native.softmax(ctx, out, as_floats(x, ctx), axis)
+    return _native.softmax(ctx, out, as_floats(x, ctx), as_axis(axis))
 
 
 def log_softmax(x: Operand, /, axis: int = -1, *, out: Out = None, ctx: Ctx = None) -> Array:
     """x - logsumexp(x) along an axis."""
-    return _native.log_softmax(ctx, out, as_floats(x, ctx), axis)
+    return _native.log_softmax(ctx, out, as_floats(x, ctx), as_axis(axis))
 
 
 def layer_norm(
@@ -319,7 +320,7 @@ def layer_norm(
 ) -> Array:
     """(x - mean) / sqrt(variance + eps) * weight + bias, over the last axis."""
     x, weight, bias = promote(ctx, as_floats(x, ctx), weight, bias)
-    return _native.layer_norm(ctx, out, x, weight, bias, eps)
+    return _native.layer_norm(ctx, out, x, weight, bias, as_float("eps", eps))
 
 
 def rms_norm(
@@ -334,4 +335,4 @@ def rms_norm(
 ) -> Array:
     """x / sqrt(mean(x^2) + eps) * weight + bias, over the last axis."""
     x, weight, bias = promote(ctx, as_floats(x, ctx), weight, bias)
-    return _native.rms_norm(ctx, out, x, weight, bias, eps)
+    return _native.rms_norm(ctx, out, x, weight, bias, as_float("eps", eps))

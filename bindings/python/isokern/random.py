@@ -3,33 +3,32 @@
 A key is two uint32. Keys of shape [..., 2] are a batch, whose axes lead the result's.
 """
 
-from operator import index
-
 import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
-from ._arguments import as_tuple
 from ._context import Ctx
+from ._scalars import as_float, as_int, as_tuple
 from ._types import Array, Ints, Operand, Out
 
 __all__ = ["bits", "key", "normal", "split", "uniform"]
 
 
 def _batched(key: Operand, shape: Ints) -> tuple[int, ...]:
-    return _native.asarray(key).shape[:-1] + as_tuple(shape)
+    return _native.asarray(key).shape[:-1] + as_tuple("shape", shape)
 
 
 def key(seed: int) -> Array:
     """The key of a seed from 0 to 2^64 - 1."""
-    if not 0 <= index(seed) < 2**64:
+    seed = as_int("seed", seed, None)
+    if not 0 <= seed < 2**64:
         raise ValueError(f"seed is {seed}, but must be from 0 to 2^64 - 1")
-    return np.array(_native.random_key(index(seed)), np.uint32)
+    return np.array(_native.random_key(seed), np.uint32)
 
 
 def split(key: Operand, num: int = 2, *, out: Out = None, ctx: Ctx = None) -> Array:
     """New keys, of shape [num, 2]."""
-    return _native.random_split(ctx, out, key, _batched(key, (num, 2)), np.uint32)
+    return _native.random_split(ctx, out, key, _batched(key, (as_int("num", num), 2)), np.uint32)
 
 
 def bits(
@@ -55,7 +54,7 @@ def uniform(
     ctx: Ctx = None,
 ) -> Array:
     """Uniform values in [low, high); never high, even after rounding."""
-    key = _required(key)
+    key, low, high = _required(key), as_float("low", low), as_float("high", high)
     return _native.random_uniform(ctx, out, key, _batched(key, shape), dtype, low, high)
 
 
@@ -70,7 +69,7 @@ def normal(
     ctx: Ctx = None,
 ) -> Array:
     """Normal values of mean loc and standard deviation scale. All are finite."""
-    key = _required(key)
+    key, loc, scale = _required(key), as_float("loc", loc), as_float("scale", scale)
     return _native.random_normal(ctx, out, key, _batched(key, shape), dtype, loc, scale)
 
 
