@@ -57,8 +57,8 @@ def compare_times(model: Model, x: torch.Tensor) -> None:
     threads = torch.get_num_threads()
     runs = {
         "PyTorch": model,
-        "isokern": on_isokern(model, ik.Context(threads=threads)),
-        "isokern, reproducible": on_isokern(model, ik.Context(threads=threads, reproducible=True)),
+        "isokern": on_isokern(model, ik.Context(threads=threads, reproducible=True)),
+        "isokern, fastest": on_isokern(model, ik.Context(threads=threads, reproducible=False)),
     }
     times: dict[str, list[float]] = {name: [] for name in runs}
     for _ in range(ROUNDS):

@@ -39,11 +39,12 @@ constexpr std::pair<const char *, int> CONSTANTS[] = {
 class Context {
   public:
     Context(const std::optional<std::string> &isa, std::optional<int32_t> threads,
-            bool reproducible) {
+            std::optional<bool> reproducible) {
         if (threads && *threads < 1)
             fail(PyExc_ValueError, "threads is %d, but must be at least 1", *threads);
         options.threads = threads.value_or(0);
-        options.engine = reproducible ? IK_ENGINE_REPRODUCIBLE : IK_ENGINE_AUTO;
+        if (reproducible)
+            options.engine = *reproducible ? IK_ENGINE_REPRODUCIBLE : IK_ENGINE_FASTEST;
         check(ik_isa_from_name(&options.isa, isa.value_or("auto").c_str()));
         ik_context *created = nullptr;
         const ik_status status = ik_context_create(&created, &options);
@@ -118,10 +119,11 @@ NB_MODULE(_native, module) {
         module.attr(name) = value;
 
     nb::class_<Context>(module, "Context")
-        .def(nb::init<std::optional<std::string>, std::optional<int32_t>, bool>())
+        .def(nb::init<std::optional<std::string>, std::optional<int32_t>, std::optional<bool>>())
         .def_prop_ro("isa", &Context::isa, "The ISA that was chosen.")
         .def_prop_ro("threads", &Context::threads, "The most threads that a call uses.")
-        .def_prop_ro("reproducible", &Context::reproducible, "Whether oneDNN is never used.");
+        .def_prop_ro("reproducible", &Context::reproducible,
+                     "Whether the bits are the same everywhere.");
     module.def("supported_isas", supported_isas);
     module.def("version", ik_version);
     module.def("numerics_version", ik_numerics_version);
