@@ -77,12 +77,14 @@ bool view_through_exchange_api(View &view, nb::handle value) {
 nb::object export_capsule(nb::handle value) {
     const nb::object method = value.attr("__dlpack__");
     try {
-        return method(nb::arg("max_version") = nb::make_tuple(1, 1));
+        const nb::tuple version = nb::make_tuple(1, 1);
+        return reenter([&] { return method(nb::arg("max_version") = version); });
     } catch (nb::python_error &error) {
         if (!error.matches(PyExc_TypeError))
             throw;
     }
-    return method(); // the specification's way to reach a producer older than 1.0
+    return reenter(
+        nb::handle(method)); // the specification's way to reach a producer older than 1.0
 }
 
 // The capsule keeps its name, and so calls the tensor's deleter itself.
@@ -103,7 +105,7 @@ void view_through_capsule(View &view, nb::handle value) {
 
 bool has_flag(nb::handle value, nb::handle method) {
     const nb::object test = nb::getattr(value, method, nb::none());
-    return !test.is_none() && test().is(Py_True);
+    return !test.is_none() && reenter(nb::handle(test)).is(Py_True);
 }
 
 // PyTorch can hold a negation or a conjugation as a flag, which DLPack drops.

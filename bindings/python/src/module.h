@@ -4,6 +4,7 @@
 
 #include <isokern/isokern.h>
 #include <nanobind/nanobind.h>
+#include <unistd.h>
 #include <utility>
 
 namespace nb = nanobind;
@@ -22,12 +23,26 @@ template <class... Values>
     throw nb::python_error();
 }
 
+// For any call that may take the GIL back, as all Python code may. While Python exits, that ends a
+// daemon thread with pthread_exit, whose unwinding would drop references without the GIL and then
+// abort. So the thread sleeps here until the process ends, as it does from Python 3.14 on.
+template <class Function, class... Args> auto reenter(Function function, const Args &...args) {
+    try {
+        return function(args...);
+    } catch (const std::exception &) {
+        throw;
+    } catch (...) {
+        for (;;)
+            pause();
+    }
+}
+
 // Calls a function of the library without the GIL.
 template <class Function, class... Args> void run(Function function, const Args &...args) {
-    check([&] {
-        nb::gil_scoped_release unlocked;
-        return function(args...);
-    }());
+    PyThreadState *thread = PyEval_SaveThread();
+    const ik_status status = function(args...);
+    reenter(PyEval_RestoreThread, thread);
+    check(status);
 }
 
 // The C context of an isokern.Context, or NULL for None.

@@ -88,7 +88,7 @@ ik_dtype dtype_from_numpy(nb::handle dtype) {
 bool is_ndarray(nb::handle value) { return PyArray_Check(value.ptr()); }
 
 nb::object native_ndarray(nb::handle value) {
-    nb::object array = adopt(PyArray_FromAny(value.ptr(), nullptr, 0, 0, 0, nullptr));
+    nb::object array = adopt(reenter(PyArray_FromAny, value.ptr(), nullptr, 0, 0, 0, nullptr));
     PyArray_Descr *descriptor = PyArray_DESCR(as_array(array));
     if (descriptor->type_num == NPY_OBJECT && !is_ndarray(value))
         fail(PyExc_TypeError, "expected numbers that fit a dtype, not %.80R", value.ptr());
@@ -96,7 +96,7 @@ nb::object native_ndarray(nb::handle value) {
     if (has_native_elements(as_array(array)))
         return array;
     Py_INCREF(descriptor);
-    return adopt(PyArray_FromArray(as_array(array), descriptor, NPY_ARRAY_ENSURECOPY));
+    return adopt(reenter(PyArray_FromArray, as_array(array), descriptor, NPY_ARRAY_ENSURECOPY));
 }
 
 bool view_ndarray(View &view, nb::handle array) {

@@ -1,5 +1,9 @@
 """Arrays in every layout, contexts, and a comparison that includes dtype and shape."""
 
+import subprocess
+import sys
+import textwrap
+
 import isokern as ik
 import numpy as np
 from hypothesis import strategies as st
@@ -59,3 +63,11 @@ def assert_same(actual, expected, ulps=0):
         np.testing.assert_allclose(actual, expected, rtol=tolerance, atol=tolerance)
     else:
         np.testing.assert_array_equal(actual, expected)
+
+
+def run_python(code):
+    """The output of a new interpreter, which must exit cleanly."""
+    program = f"import isokern as ik, numpy as np\n{textwrap.dedent(code)}"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout

@@ -9,7 +9,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 import torch
-from strategies import assert_same
+from strategies import assert_same, run_python
 
 
 class Producer:
@@ -99,3 +99,41 @@ def test_other_threads_run_during_a_call():
     unfinished = not out[-1, -1]
     worker.join()
     assert unfinished
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "ik.exp(x)",
+        "ik.matmul(x, x, ctx=fastest)",
+        "ik.exp(swapped)",
+        "ik.exp(Slow())",
+    ],
+)
+def test_python_exits_while_a_daemon_thread_is_in_a_call(call):
+    output = run_python(f"""
+        import sys, threading, time, types
+
+        x, swapped = np.ones((300, 300), "f4"), np.ones((900, 900), ">f4")
+        fastest, working = ik.Context(reproducible=False), threading.Event()
+
+        class Slow:
+            def __dlpack__(self, **options):
+                time.sleep(0.01)
+                return x.__dlpack__(**options)
+
+        class Linger:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)  # so that the thread asks for the GIL while Python exits
+
+        def work():
+            while True:
+                {call}
+                working.set()
+
+        sys.modules["linger"] = types.ModuleType("linger")
+        sys.modules["linger"].linger = Linger()
+        threading.Thread(target=work, daemon=True).start()
+        print(working.wait(60))
+    """)
+    assert output == "True\n"
