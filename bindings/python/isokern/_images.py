@@ -7,6 +7,7 @@ from typing import cast
 from . import _native
 from ._arguments import choose, per_axis, promote
 from ._context import Ctx
+from ._hosts import after_write
 from ._layout import copyto, full
 from ._scalars import as_float, as_int, as_items, as_tuple
 from ._types import Array, Ints, Operand, Out
@@ -24,6 +25,7 @@ def _batched(compute: Callable[[Array, Out], Array], x: Operand, out: Out, axes:
     if out is None:
         return cast(Array, compute(array[None], None)[0])
     compute(array[None], _native.asoutput(out)[None])
+    after_write(out)
     return cast(Array, out)
 
 

@@ -65,7 +65,7 @@ def put_along_axis(
     """The reverse of take_along_axis, in place. Among equal indices the last wins."""
     target, axis = _native.asoutput(x), as_axis(axis)
     _, index = _broadcast_off_axis(target, _native.asarray(indices), axis)
-    _native.scatter(ctx, target, values, index, axis, WRAP)
+    _native.scatter(ctx, x, values, index, axis, WRAP)
 
 
 def gather(x: Operand, /, axis: int, index: Operand, *, out: Out = None, ctx: Ctx = None) -> Array:

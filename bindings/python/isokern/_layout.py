@@ -22,7 +22,7 @@ def copy(x: Operand, /, *, out: Out = None, ctx: Ctx = None) -> Array:
 def copyto(destination: Out, x: Operand, /, *, ctx: Ctx = None) -> None:
     """destination[...] = x. To update a slice, pass that slice."""
     target = _native.asoutput(destination)
-    _native.copy(ctx, target, x, target.shape, _native.result_type(target, x))
+    _native.copy(ctx, destination, x, target.shape, _native.result_type(target, x))
 
 
 def full(

@@ -53,6 +53,15 @@ void describe(View &view, const Versioned &managed) {
     view.writable = !(managed.flags & (READ_ONLY | IS_COPY));
 }
 
+// A masked or distributed PyTorch tensor may have no memory of its own behind its pointer.
+void refuse_own_dispatch(nb::handle value) {
+    static const nb::handle name = PyUnicode_InternFromString("__torch_dispatch__");
+    const nb::object dispatch = nb::getattr(value.type(), name, nb::none());
+    if (!dispatch.is_none() && !PyCFunction_Check(dispatch.ptr()))
+        fail(PyExc_TypeError, "a %s has its own arithmetic: pass a plain tensor",
+             Py_TYPE(value.ptr())->tp_name);
+}
+
 // PyTorch's quick way: a C function, where __dlpack__ takes several microseconds of Python.
 bool view_through_exchange_api(View &view, nb::handle value) {
     static const nb::handle name = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
@@ -62,6 +71,7 @@ bool view_through_exchange_api(View &view, nb::handle value) {
     const auto *api = static_cast<const ExchangeApi *>(nb::borrow<nb::capsule>(capsule).data());
     if (api->major != 1)
         return false;
+    refuse_own_dispatch(value);
     Versioned *managed = nullptr;
     if (api->export_tensor(value.ptr(), &managed) != 0)
         throw nb::python_error();
@@ -89,6 +99,7 @@ nb::object export_capsule(nb::handle value) {
 
 // The capsule keeps its name, and so calls the tensor's deleter itself.
 void view_through_capsule(View &view, nb::handle value) {
+    refuse_own_dispatch(value);
     view.owner = export_capsule(value);
     PyObject *capsule = view.owner.ptr();
     if (PyCapsule_IsValid(capsule, "dltensor_versioned")) {
@@ -97,7 +108,7 @@ void view_through_capsule(View &view, nb::handle value) {
     } else if (PyCapsule_IsValid(capsule, "dltensor")) {
         describe(view,
                  static_cast<Unversioned *>(PyCapsule_GetPointer(capsule, "dltensor"))->tensor);
-        view.writable = true;
+        view.unversioned = true;
     } else {
         fail(PyExc_TypeError, "__dlpack__ returned %R, not a DLPack capsule", capsule);
     }

@@ -2,6 +2,7 @@
 // parameters. The Python layer gives them NumPy's and PyTorch's names and defaults.
 #include "module.h"
 
+#include "hosts.h"
 #include "ndarray.h"
 #include "operand.h"
 #include "promotion.h"
@@ -73,6 +74,7 @@ nb::list supported_isas() {
 }
 
 nb::object asarray(nb::handle value) { return Operand(value).array(); }
+// A write to this array must be followed by after_write on `value`.
 nb::object asoutput(nb::handle value) { return Operand(value, Operand::output).array(); }
 
 nb::object result_type(const nb::args &values) {
@@ -113,6 +115,7 @@ const ik_context *context_of(nb::handle ctx) {
 NB_MODULE(_native, module) {
     nb::set_leak_warnings(false); // a Context may rightly last until the process ends
     load_numpy();
+    load_hosts();
     load_operand_errors(module);
 
     for (const auto &[name, value] : CONSTANTS)

@@ -1,5 +1,7 @@
 #include "ndarray.h"
 
+#include "hosts.h"
+
 #define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
 #define NPY_TARGET_VERSION NPY_2_0_API_VERSION
 #include <numpy/arrayobject.h>
@@ -87,12 +89,17 @@ ik_dtype dtype_from_numpy(nb::handle dtype) {
 
 bool is_ndarray(nb::handle value) { return PyArray_Check(value.ptr()); }
 
+bool is_plain(nb::handle value) {
+    return PyArray_CheckExact(value.ptr()) || PyArray_IsAnyScalar(value.ptr());
+}
+
 nb::object native_ndarray(nb::handle value) {
     nb::object array = adopt(reenter(PyArray_FromAny, value.ptr(), nullptr, 0, 0, 0, nullptr));
     PyArray_Descr *descriptor = PyArray_DESCR(as_array(array));
     if (descriptor->type_num == NPY_OBJECT && !is_ndarray(value))
         fail(PyExc_TypeError, "expected numbers that fit a dtype, not %.80R", value.ptr());
     descriptor = descriptors[dtype_of(descriptor)];
+    check_elements(value);
     if (has_native_elements(as_array(array)))
         return array;
     Py_INCREF(descriptor);
@@ -100,6 +107,7 @@ nb::object native_ndarray(nb::handle value) {
 }
 
 bool view_ndarray(View &view, nb::handle array) {
+    check_elements(array);
     PyArrayObject *source = as_array(array);
     view.layout.dtype = dtype_of(PyArray_DESCR(source));
     if (!has_native_elements(source))

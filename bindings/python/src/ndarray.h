@@ -12,6 +12,9 @@ ik_dtype dtype_from_numpy(nb::handle dtype);
 
 bool is_ndarray(nb::handle value);
 
+// A number, or an ndarray that is not of a subclass.
+bool is_plain(nb::handle value);
+
 // numpy.asarray, but as an aligned copy in native byte order if the elements are not so already.
 nb::object native_ndarray(nb::handle value);
 

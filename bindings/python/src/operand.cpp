@@ -1,6 +1,7 @@
 #include "operand.h"
 
 #include "dlpack.h"
+#include "hosts.h"
 #include "ndarray.h"
 #include "promotion.h"
 #include <algorithm>
@@ -73,6 +74,13 @@ void Operand::view_output(nb::handle value) {
              Py_TYPE(value.ptr())->tp_name);
     if (is_ndarray(value) ? !view_ndarray(view, value) : view.misaligned)
         fail(PyExc_ValueError, "%s", "the output is misaligned, or not in native byte order");
+    const bool is_pytorchs = !is_ndarray(value) && before_write(value);
+    if (view.unversioned && is_pytorchs) // whose tensors are all writable
+        view.writable = true;
+    else if (view.unversioned)
+        fail(PyExc_ValueError,
+             "the output may be read-only: a %s exports DLPack before 1.0, which cannot say",
+             Py_TYPE(value.ptr())->tp_name);
     if (!view.writable)
         fail(PyExc_ValueError, "%s", "the output is read-only");
 }

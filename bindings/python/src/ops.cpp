@@ -1,4 +1,5 @@
 // Every op that is not elementwise. Most take operands that the Python layer has already promoted.
+#include "hosts.h"
 #include "ndarray.h"
 #include "promotion.h"
 #include "result.h"
@@ -113,6 +114,7 @@ void update(handle context, handle out, handle values, handle indices, int32_t a
     const ik_context *ctx = context_of(context);
     const Operand target(out, Operand::output), index(indices);
     run(Function, ctx, target, Operand(values, target->dtype, ctx), index, axis, flags);
+    after_write(out);
 }
 
 /* Reductions, scans, sorting and normalisation */

@@ -1,5 +1,6 @@
 #include "result.h"
 
+#include "hosts.h"
 #include "ndarray.h"
 #include "promotion.h"
 #include <algorithm>
@@ -38,5 +39,6 @@ nb::object Result::finish() const {
         return created.array();
     if (!is_direct)
         run(ik_cast, ctx, given, created, 0);
+    after_write(out);
     return nb::borrow(out);
 }

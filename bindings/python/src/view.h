@@ -7,4 +7,5 @@ struct View {
     ik_strided_view layout; // its own copy: another thread may reshape the owner during a call
     nb::object owner;
     bool writable = false, misaligned = false;
+    bool unversioned = false; // from DLPack before 1.0, which cannot say "read-only"
 };
