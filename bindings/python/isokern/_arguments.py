@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 from . import _native
 from ._context import Ctx
 from ._scalars import as_axis, as_tuple
-from ._types import Array, Ints, Operand
+from ._types import Array, Ints, Operand, Out
 
 T = TypeVar("T")
 
@@ -24,10 +24,24 @@ def is_integral(x: Array) -> bool:
     return x.dtype.kind in "biu"
 
 
-def as_floats(x: Operand, ctx: Ctx) -> Array:
-    """PyTorch's rule: integers become float32."""
+def is_narrow(dtype: np.dtype[Any]) -> bool:
+    """Whether it is a float below float32."""
+    return dtype.kind not in "biu" and dtype.itemsize < 4
+
+
+def as_wide_as(out: Out, x: Array, ctx: Ctx) -> Array:
+    """Floats, for an op that sums in their dtype, as wide as `out`. Integers stay."""
+    if out is None or is_integral(x):
+        return x
+    return as_dtype(x, _native.widened(x.dtype, out), ctx)
+
+
+def as_floats(x: Operand, out: Out, ctx: Ctx) -> Array:
+    """PyTorch's rule: integers become float32. A wider `out` has its way."""
     array = _native.asarray(x)
-    return as_dtype(array, np.float32, ctx) if is_integral(array) else array
+    if is_integral(array):
+        return as_dtype(array, _native.widened(np.float32, out), ctx)
+    return as_wide_as(out, array, ctx)
 
 
 def promote(ctx: Ctx, *operands: Operand | None) -> list[Any]:

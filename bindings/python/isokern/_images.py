@@ -5,7 +5,7 @@ from math import floor, isfinite
 from typing import cast
 
 from . import _native
-from ._arguments import choose, per_axis, promote
+from ._arguments import as_wide_as, choose, per_axis, promote
 from ._context import Ctx
 from ._hosts import after_write
 from ._layout import copyto, full
@@ -179,6 +179,7 @@ def avg_pool2d(
     ctx: Ctx = None,
 ) -> Array:
     """The mean of each window. Padding counts as zeros."""
+    x = as_wide_as(out, _native.asarray(x), ctx)
     return _pool(_native.avg_pool2d, x, kernel_size, stride, padding, out, ctx)
 
 
@@ -234,7 +235,9 @@ def interpolate(
     shape = (*array.shape[:2], *extents)
     if blends:
         flags = _native.UPSAMPLE_ALIGN_CORNERS if align_corners else 0
-        return _native.upsample_bilinear(ctx, out, array, shape, scales, flags)
+        return _native.upsample_bilinear(
+            ctx, out, as_wide_as(out, array, ctx), shape, scales, flags
+        )
     if align_corners is not None:
         raise ValueError("align_corners has no meaning for nearest interpolation")
     return _native.upsample_nearest(ctx, out, array, shape)

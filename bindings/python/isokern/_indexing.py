@@ -1,12 +1,13 @@
 """Reading and writing at indices. A negative index counts from the end."""
 
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from . import _native
-from ._arguments import along, as_dtype, choose
+from ._arguments import along, as_dtype, choose, is_narrow
 from ._context import Ctx
 from ._elementwise import remainder
 from ._layout import copy
@@ -90,8 +91,18 @@ def _updated(
     ctx: Ctx,
 ) -> Array:
     """Works on a copy unless out is x, so that a bad index leaves `out` as it was."""
-    target = _native.asoutput(out) if out is x else copy(x, ctx=ctx)
+    array = _native.asarray(x)
+    dtype = wide = array.dtype
+    if update is not _native.scatter:
+        dtype = wide = _native.widened(dtype, out)
+        if is_narrow(dtype) and not _native.can_convert(_native.result_type(source), dtype):
+            wide = np.dtype(np.float32)  # or each term would be rounded before the sum
+    if out is x and wide == dtype:
+        update(ctx, out, source, index, as_axis(axis), WRAP)
+        return cast(Array, out)
+    target = _native.copy(ctx, None, array, array.shape, wide)
     update(ctx, target, source, index, as_axis(axis), WRAP)
+    target = as_dtype(target, dtype, ctx)
     return target if out is None else copy(target, out=out, ctx=ctx)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
-from ._arguments import as_dtype, promote
+from ._arguments import as_dtype, is_narrow, promote
 from ._context import Ctx
 from ._scalars import as_int
 from ._types import Array, Operand, Out
@@ -21,7 +21,7 @@ def matmul(
         have, wanted = _native.result_type(a), np.dtype(dtype)
         widens = wanted.itemsize > have.itemsize and _kind(have.kind) == _kind(wanted.kind)
         if not widens:
-            a, b, dtype = as_dtype(a, dtype, ctx), as_dtype(b, dtype, ctx), None
+            a, b = as_dtype(a, dtype, ctx), as_dtype(b, dtype, ctx)
     return _native.matmul(ctx, out, a, b, dtype)
 
 
@@ -93,6 +93,9 @@ def quantized_matmul(
 ) -> Array:
     """x @ dequantize(w).T, or without the transpose; the weights are never unpacked whole."""
     x, scales, biases = promote(ctx, x, scales, biases)
+    dtype = _native.result_type(x)
+    if is_narrow(dtype) and _native.widened(dtype, out) != dtype:
+        x, scales, biases = (as_dtype(a, np.float32, ctx) for a in (x, scales, biases))
     flags = _native.QUANTIZE_TRANSPOSED if transpose else 0
     return _native.quantized_matmul(
         ctx, out, x, w, scales, biases, *_format(group_size, bits), flags

@@ -16,13 +16,12 @@ Axes = int | Sequence[int] | None
 DType = DTypeLike | None
 
 
-def _accumulated(x: Operand, dtype: DType, ctx: Ctx) -> tuple[Array, DTypeLike]:
-    """x in a form that the library can accumulate in `dtype`, or in NumPy's default for sums."""
+def _accumulated(x: Operand, dtype: DType, out: Out, ctx: Ctx) -> tuple[Array, DTypeLike]:
+    """x in a form that the library can accumulate in `dtype`. NumPy's default follows `out`."""
     array = _native.asarray(x)
     if dtype is None:
-        return array, {"b": np.int64, "i": np.int64, "u": np.uint64}.get(
-            array.dtype.kind, array.dtype
-        )
+        default = {"b": np.int64, "i": np.int64, "u": np.uint64}.get(array.dtype.kind, array.dtype)
+        return array, _native.widened(default, out)
     return array if _native.can_convert(array.dtype, dtype) else as_dtype(array, dtype, ctx), dtype
 
 
@@ -55,7 +54,7 @@ def sum(
     ctx: Ctx = None,
 ) -> Array:
     """The sum. Floats accumulate in float64, in an order that only the shape decides."""
-    return _reduce(_native.SUM, *_accumulated(x, dtype, ctx), axis, out, keepdims, ctx)
+    return _reduce(_native.SUM, *_accumulated(x, dtype, out, ctx), axis, out, keepdims, ctx)
 
 
 def prod(
@@ -69,7 +68,7 @@ def prod(
     ctx: Ctx = None,
 ) -> Array:
     """The product. Floats accumulate in float64, in index order."""
-    return _reduce(_native.PROD, *_accumulated(x, dtype, ctx), axis, out, keepdims, ctx)
+    return _reduce(_native.PROD, *_accumulated(x, dtype, out, ctx), axis, out, keepdims, ctx)
 
 
 def mean(
@@ -85,7 +84,7 @@ def mean(
     """The mean, which for integers is a float64."""
     array = _native.asarray(x)
     dtype = np.float64 if dtype is None and is_integral(array) else dtype
-    return _reduce(_native.MEAN, *_accumulated(array, dtype, ctx), axis, out, keepdims, ctx)
+    return _reduce(_native.MEAN, *_accumulated(array, dtype, out, ctx), axis, out, keepdims, ctx)
 
 
 def max(
@@ -141,7 +140,9 @@ def logsumexp(
     ctx: Ctx = None,
 ) -> Array:
     """log(sum(exp(x))), without overflow. keepdim is PyTorch's spelling of keepdims."""
-    return _reduce(_native.LOGSUMEXP, as_floats(x, ctx), None, axis, out, keepdim or keepdims, ctx)
+    return _reduce(
+        _native.LOGSUMEXP, as_floats(x, out, ctx), None, axis, out, keepdim or keepdims, ctx
+    )
 
 
 def _search(op: int, x: Operand, axis: int | None, out: Out, keepdims: bool, ctx: Ctx) -> Array:
@@ -206,7 +207,9 @@ def cumsum(
     ctx: Ctx = None,
 ) -> Array:
     """Running sums. Floats accumulate in float64, and each output is rounded."""
-    return _scan(_native.SCAN_SUM, *_accumulated(x, dtype, ctx), axis, out, reverse, inclusive, ctx)
+    return _scan(
+        _native.SCAN_SUM, *_accumulated(x, dtype, out, ctx), axis, out, reverse, inclusive, ctx
+    )
 
 
 def cumprod(
@@ -222,7 +225,7 @@ def cumprod(
 ) -> Array:
     """Running products. Floats accumulate in float64, and each output is rounded."""
     return _scan(
-        _native.SCAN_PROD, *_accumulated(x, dtype, ctx), axis, out, reverse, inclusive, ctx
+        _native.SCAN_PROD, *_accumulated(x, dtype, out, ctx), axis, out, reverse, inclusive, ctx
     )
 
 
@@ -266,7 +269,7 @@ def logcumsumexp(
 ) -> Array:
     """log(cumsum(exp(x))), without overflow."""
     return _scan(
-        _native.SCAN_LOGADDEXP, as_floats(x, ctx), None, axis, out, reverse, inclusive, ctx
+        _native.SCAN_LOGADDEXP, as_floats(x, out, ctx), None, axis, out, reverse, inclusive, ctx
     )
 
 
@@ -300,12 +303,12 @@ def argsort(
 
 def softmax(x: Operand, /, axis: int = -1, *, out: Out = None, ctx: Ctx = None) -> Array:
     """exp(x) / sum(exp(x)) along an axis, without overflow."""
-    return _native.softmax(ctx, out, as_floats(x, ctx), as_axis(axis))
+    return _native.softmax(ctx, out, as_floats(x, out, ctx), as_axis(axis))
 
 
 def log_softmax(x: Operand, /, axis: int = -1, *, out: Out = None, ctx: Ctx = None) -> Array:
     """x - logsumexp(x) along an axis."""
-    return _native.log_softmax(ctx, out, as_floats(x, ctx), as_axis(axis))
+    return _native.log_softmax(ctx, out, as_floats(x, out, ctx), as_axis(axis))
 
 
 def layer_norm(
@@ -319,7 +322,7 @@ def layer_norm(
     ctx: Ctx = None,
 ) -> Array:
     """(x - mean) / sqrt(variance + eps) * weight + bias, over the last axis."""
-    x, weight, bias = promote(ctx, as_floats(x, ctx), weight, bias)
+    x, weight, bias = promote(ctx, as_floats(x, out, ctx), weight, bias)
     return _native.layer_norm(ctx, out, x, weight, bias, as_float("eps", eps))
 
 
@@ -334,5 +337,5 @@ def rms_norm(
     ctx: Ctx = None,
 ) -> Array:
     """x / sqrt(mean(x^2) + eps) * weight + bias, over the last axis."""
-    x, weight, bias = promote(ctx, as_floats(x, ctx), weight, bias)
+    x, weight, bias = promote(ctx, as_floats(x, out, ctx), weight, bias)
     return _native.rms_norm(ctx, out, x, weight, bias, as_float("eps", eps))

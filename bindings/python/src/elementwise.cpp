@@ -152,9 +152,15 @@ nb::object affine(handle context, handle out, handle value, handle factor, handl
     Promotion promotion(mul, add);
     promotion.add(x);
     const ik_dtype dtype = promotion.dtype(Kind::integer);
+    // The library computes a narrow float in f32, but takes mul and add in x's dtype.
+    const bool widens = mul.is_rounded_by(dtype, ctx) || add.is_rounded_by(dtype, ctx);
     for (Operand *operand : {&x, &mul, &add})
-        operand->convert(dtype, ctx);
-    return broadcast_result(ctx, out, dtype, x).compute(ik_affine, x, mul, add);
+        operand->convert(widens ? IK_F32 : dtype, ctx);
+    const Result result = broadcast_result(ctx, out, dtype, x);
+    if (!widens)
+        return result.compute(ik_affine, x, mul, add);
+    run(ik_affine, ctx, x, x, mul, add); // on the copy that convert made
+    return result.compute(ik_cast, x, 0);
 }
 
 nb::object elu(handle context, handle out, handle value, double alpha) {

@@ -84,6 +84,10 @@ nb::object result_type(const nb::args &values) {
     return numpy_dtype(promotion.dtype());
 }
 
+nb::object widened_dtype(nb::handle dtype, nb::handle out) {
+    return numpy_dtype(widened(dtype_from_numpy(dtype), out));
+}
+
 bool can_convert(nb::handle from, nb::handle to) {
     return ik_can_convert(dtype_from_numpy(from), dtype_from_numpy(to));
 }
@@ -131,6 +135,7 @@ NB_MODULE(_native, module) {
     module.def("version", ik_version);
     module.def("numerics_version", ik_numerics_version);
     module.def("result_type", result_type);
+    define(module, "widened", widened_dtype);
     define(module, "can_convert", can_convert);
     define(module, "asarray", asarray);
     define(module, "asoutput", asoutput);

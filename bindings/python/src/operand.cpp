@@ -120,6 +120,19 @@ bool Operand::overflows(ik_dtype dtype) const {
     return number.integer < 0 || number.integer >> (bits - 1) > 1;
 }
 
+bool Operand::is_rounded_by(ik_dtype dtype, const ik_context *ctx) const {
+    if (!weak || !is_narrow(dtype))
+        return false;
+    float wide = 0, restored = 0;
+    uint16_t narrow = 0;
+    const ik_tensor as_wide = {&wide, IK_F32}, as_narrow = {&narrow, dtype},
+                    as_restored = {&restored, IK_F32};
+    check(ik_cast(ctx, &as_wide, &tensor, 0));
+    check(ik_cast(ctx, &as_narrow, &tensor, 0));
+    check(ik_cast(ctx, &as_restored, &as_narrow, 0));
+    return huge_int || restored != wide;
+}
+
 void Operand::convert(ik_dtype dtype, const ik_context *ctx) {
     if (overflows(dtype)) {
         const nb::object value = huge_int ? nb::borrow(huge_int) : nb::int_(number.integer);

@@ -38,6 +38,8 @@ class Operand {
     bool is_weak() const { return weak; }
     // Whether convert would refuse it.
     bool overflows(ik_dtype dtype) const;
+    // Whether it is a Python number that the dtype, a float below f32, holds less well than f32.
+    bool is_rounded_by(ik_dtype dtype, const ik_context *ctx) const;
 
   private:
     bool view_python_number(nb::handle value);

@@ -156,20 +156,26 @@ nb::object normalize(handle ctx, handle out, handle value, handle gain, handle o
 
 /* Matmul and convolution */
 
-// `accumulator` is None, or a wider dtype for the result.
+// The library takes factors that are narrower than their sum, but not of another kind.
+ik_dtype factor_dtype(ik_dtype dtype, ik_dtype sum) {
+    return kind_of(dtype) == kind_of(sum) ? dtype : sum;
+}
+
+// `accumulator` is None, or the result's dtype: the operands' or a wider one of their kind.
 nb::object matmul(handle context, handle out, handle first, handle second, handle accumulator) {
     const ik_context *ctx = context_of(context);
     Operand a(first), b(second);
     const ik_shape shape = shape_from(ik_matmul_shape, a, b);
     const ik_dtype dtype = Promotion(a, b).dtype();
-    a.convert(dtype == IK_BOOL ? IK_F32 : dtype, ctx);
+    const ik_dtype sum =
+        accumulator.is_none() ? widened(dtype, out) : dtype_from_numpy(accumulator);
+    a.convert(dtype == IK_BOOL ? IK_F32 : factor_dtype(dtype, sum), ctx);
     b.convert(a->dtype, ctx);
     if (dtype == IK_BOOL) {
         const Operand counts(Result(ctx, nb::none(), IK_F32, shape).compute(ik_matmul, a, b));
         return Result(ctx, out, IK_BOOL, shape).compute(ik_cast, counts, 0);
     }
-    return Result(ctx, out, accumulator.is_none() ? dtype : dtype_from_numpy(accumulator), shape)
-        .compute(ik_matmul, a, b);
+    return Result(ctx, out, sum, shape).compute(ik_matmul, a, b);
 }
 
 nb::object addmm(handle context, handle out, handle first, handle second, handle addend,
@@ -181,23 +187,37 @@ nb::object addmm(handle context, handle out, handle first, handle second, handle
     Promotion promotion(a, b);
     for (const Operand *operand : {&c, &alpha, &beta})
         promotion.add(*operand);
-    const ik_dtype dtype = promotion.dtype();
-    for (Operand *operand : {&a, &b, &c, &alpha, &beta})
-        operand->convert(dtype, ctx);
-    return Result(ctx, out, dtype, shape_from(ik_matmul_shape, a, b))
-        .compute(ik_addmm, a, b, c, alpha, beta, flags);
+    const ik_dtype dtype = promotion.dtype(), result = widened(dtype, out);
+    // c has the sum's dtype, so a number that the result's would round needs a sum in f32.
+    const ik_dtype sum = c.is_rounded_by(result, ctx) ? IK_F32 : result;
+    for (Operand *factor : {&a, &b})
+        factor->convert(factor_dtype(dtype, sum), ctx);
+    for (Operand *scale : {&alpha, &beta})
+        scale->convert(is_narrow(sum) ? IK_F32 : sum, ctx);
+    c.convert(sum, ctx);
+    const ik_shape shape = shape_from(ik_matmul_shape, a, b);
+    const Result destination(ctx, out, result, shape);
+    if (sum == result)
+        return destination.compute(ik_addmm, a, b, c, alpha, beta, flags);
+    const Operand wide(
+        Result(ctx, nb::none(), sum, shape).compute(ik_addmm, a, b, c, alpha, beta, flags));
+    return destination.compute(ik_cast, wide, 0);
 }
 
 // In 1-D, the second of each pair is unused.
 template <auto Function1d, auto Function2d, auto Shape>
-nb::object convolve(handle ctx, handle out, handle value, handle filters, handle offsets,
+nb::object convolve(handle context, handle out, handle value, handle filters, handle offsets,
                     const std::array<Pair, 4> &steps, int64_t groups) {
-    const Operand x(value), weight(filters), bias(offsets, Operand::optional_input);
+    const ik_context *ctx = context_of(context);
+    Operand x(value), weight(filters);
+    const ik_dtype sum = widened(x->dtype, out);
+    for (Operand *factor : {&x, &weight})
+        factor->convert(factor_dtype(factor->get().dtype, sum), ctx);
+    const Operand bias(offsets, sum, ctx, Operand::optional_input);
     const auto &[stride, padding, dilation, output_padding] = steps;
     const ik_conv_options options = {sizeof options,  stride.data(),         padding.data(),
                                      dilation.data(), output_padding.data(), groups};
-    return Result(context_of(ctx), out, x->dtype, shape_from(Shape, x, weight, &options),
-                  if_channels_last(x))
+    return Result(ctx, out, sum, shape_from(Shape, x, weight, &options), if_channels_last(x))
         .compute(x->ndim == 3 ? Function1d : Function2d, x, weight, bias, &options);
 }
 

@@ -31,11 +31,32 @@ bool casts_within_kind(ik_dtype from, ik_dtype to) {
     return kind_of(from) <= kind_of(to) && !loses_sign;
 }
 
+ik_dtype widened(ik_dtype dtype, nb::handle out) {
+    if (out.is_none() || dtype == IK_BOOL)
+        return dtype;
+    ik_dtype target = Operand(out, Operand::output)->dtype;
+    if (!casts_within_kind(dtype, target))
+        return dtype; // for Result to refuse
+    if (kind_of(target) == Kind::integer)
+        return ik_dtype_size(target) > ik_dtype_size(dtype) ? target : dtype;
+    if (kind_of(target) == Kind::complex && kind_of(dtype) != Kind::complex)
+        target = target == IK_C64 ? IK_F32 : IK_F64;
+    Promotion promotion;
+    promotion.add(dtype);
+    promotion.add(target);
+    return promotion.dtype();
+}
+
 void Promotion::add(const Operand &operand) {
-    Kind &kind = operand.is_weak() ? weak_kind : array_kind;
-    kind = std::max(kind, kind_of(operand->dtype));
-    if (!operand.is_weak())
-        present |= bit(operand->dtype);
+    if (operand.is_weak())
+        weak_kind = std::max(weak_kind, kind_of(operand->dtype));
+    else
+        add(operand->dtype);
+}
+
+void Promotion::add(ik_dtype dtype) {
+    array_kind = std::max(array_kind, kind_of(dtype));
+    present |= bit(dtype);
 }
 
 ik_dtype Promotion::dtype(Kind least) const {
