@@ -1,6 +1,6 @@
 """Turns arguments as NumPy and PyTorch take them into what the C API takes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -62,11 +62,34 @@ def per_axis(name: str, values: Ints, axes: int) -> tuple[int, ...]:
 def along(x: Operand, axis: int | None, ctx: Ctx) -> tuple[Array, int]:
     """NumPy's rule: no axis means the flattened array, and a scalar has one axis."""
     array = _native.asarray(x)
-    if array.ndim == 0 or (axis is None and array.flags.c_contiguous):
+    if array.ndim == 0 or (axis is None and _native.is_flat(array)):
         array = array.reshape(-1)
     elif axis is None:
         array = _native.reshape(ctx, None, array, (array.size,), False)
     return array, 0 if axis is None else as_axis(axis)
+
+
+def lacks_flat_view(x: Array, axis: int | None) -> bool:
+    """Whether `along` would copy x."""
+    return axis is None and not _native.is_flat(x)
+
+
+def flattened(arrays: Sequence[Array], dtype: DTypeLike, out: Out, ctx: Ctx) -> Array:
+    """The arrays' elements in row-major order: in out's memory if that suits, or else in new."""
+    shape = (sum(x.size for x in arrays),)
+    flat = None if out is None else _native.asoutput(out)
+    if (
+        flat is None
+        or (flat.shape, flat.dtype) != (shape, dtype)
+        or flat.strides == (0,)
+        or any(np.may_share_memory(flat, x) for x in arrays)
+    ):
+        flat = _native.empty(shape, dtype)
+    start = 0
+    for x in arrays:
+        _native.cast(ctx, flat[start : start + x.size].reshape(x.shape), x, dtype, 0)
+        start += x.size
+    return flat
 
 
 def choose(name: str, value: str, choices: Mapping[str, T]) -> T:

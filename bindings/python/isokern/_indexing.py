@@ -7,14 +7,39 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from . import _native
-from ._arguments import along, as_dtype, choose, is_narrow
+from ._arguments import along, as_dtype, choose, is_narrow, lacks_flat_view
 from ._context import Ctx
-from ._elementwise import remainder
+from ._elementwise import maximum, minimum, remainder
 from ._layout import copy
 from ._scalars import as_axis
 from ._types import Array, Operand, Out
 
 WRAP = _native.INDEX_WRAP_NEGATIVES
+
+
+def _wrapped(index: Array, extent: int, ctx: Ctx) -> Array:
+    return remainder(index, extent, dtype=f"{index.dtype.kind}8", ctx=ctx)
+
+
+def _is_sparse(x: Array, index: Array, axis: int | None) -> bool:
+    """Whether flattening x would take more memory than the indices' coordinates do."""
+    return (
+        lacks_flat_view(x, axis)
+        and index.dtype.kind in "iu"
+        and 8 * (x.ndim + 1) * index.size < x.nbytes
+    )
+
+
+def _picked(x: Array, index: Array, flags: int, ctx: Ctx) -> Array:
+    """The elements at row-major positions, read where they lie."""
+    flat = index.reshape(-1)
+    if flags == _native.INDEX_CLAMP:
+        ends = f"{flat.dtype.kind}8"
+        flat = minimum(maximum(flat, 0, dtype=ends, ctx=ctx), x.size - 1, ctx=ctx)
+    elif flags == WRAP:  # the library checks them, against an axis that takes no memory
+        _native.index_select(ctx, None, np.broadcast_to(False, x.size), flat, 0, WRAP)
+    x = x.squeeze()
+    return x[np.unravel_index(_wrapped(flat, x.size, ctx), x.shape)].reshape(index.shape)
 
 
 def take(
@@ -28,14 +53,16 @@ def take(
     ctx: Ctx = None,
 ) -> Array:
     """The slices of x at the indices. mode is "raise", "wrap" or "clip"."""
-    array, axis = along(x, axis, ctx)
-    axis = normalize_axis_index(axis, array.ndim)
-    index = _native.asarray(indices)
+    array, index = _native.asarray(x), _native.asarray(indices)
     if index.size == 0 or index.dtype == bool:
         index = as_dtype(index, np.int64, ctx)
     flags = choose("mode", mode, {"raise": WRAP, "wrap": 0, "clip": _native.INDEX_CLAMP})
+    if _is_sparse(array, index, axis):
+        return copy(_picked(array, index, flags, ctx), out=out, ctx=ctx)
+    array, axis = along(array, axis, ctx)
+    axis = normalize_axis_index(axis, array.ndim)
     if not flags and index.dtype.kind in "iu":
-        index = remainder(index, array.shape[axis], dtype=np.int64, ctx=ctx)
+        index = _wrapped(index, array.shape[axis], ctx)
     if index.ndim == 1:
         return _native.index_select(ctx, out, array, index, axis, flags)
     taken = _native.index_select(ctx, None, array, index.reshape(-1), axis, flags)
@@ -55,8 +82,11 @@ def take_along_axis(
     x: Operand, /, indices: Operand, axis: int | None = -1, *, out: Out = None, ctx: Ctx = None
 ) -> Array:
     """An element of x for each index. Off the axis, x and the indices broadcast."""
-    array, axis = along(x, axis, ctx)
-    array, index = _broadcast_off_axis(array, _native.asarray(indices), axis)
+    array, index = _native.asarray(x), _native.asarray(indices)
+    if index.ndim == 1 and _is_sparse(array, index, axis):
+        return take(array, index, out=out, ctx=ctx)
+    array, axis = along(array, axis, ctx)
+    array, index = _broadcast_off_axis(array, index, axis)
     return _native.gather(ctx, out, array, index, axis, WRAP)
 
 

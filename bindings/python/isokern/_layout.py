@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
-from ._arguments import along, choose
+from ._arguments import choose, flattened
 from ._context import Ctx
 from ._scalars import as_axes, as_axis, as_int, as_tuple
 from ._types import Array, Ints, Operand, Out
@@ -82,11 +82,14 @@ def concatenate(
     ctx: Ctx = None,
 ) -> Array:
     """Joins arrays along an axis, or flattened if that is None."""
-    inputs = [along(x, None, ctx)[0] if axis is None else _native.asarray(x) for x in arrays]
+    inputs = [_native.asarray(x) for x in arrays]
     if not inputs:
         raise ValueError("there are no arrays to concatenate")
     dtype = _native.result_type(*inputs) if dtype is None else dtype
-    return _native.concatenate(ctx, out, inputs, 0 if axis is None else as_axis(axis), dtype)
+    if axis is not None:
+        return _native.concatenate(ctx, out, inputs, as_axis(axis), dtype)
+    flat = flattened(inputs, dtype, out, ctx)
+    return flat if out is None else copy(flat, out=out, ctx=ctx)
 
 
 def extract_diagonal(

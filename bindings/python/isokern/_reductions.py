@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
-from ._arguments import along, as_dtype, as_floats, is_integral, promote
+from ._arguments import along, as_dtype, as_floats, flattened, is_integral, lacks_flat_view, promote
 from ._context import Ctx
 from ._layout import copy
 from ._scalars import as_axes, as_axis, as_float
@@ -14,6 +14,8 @@ from ._types import Array, Operand, Out
 
 Axes = int | Sequence[int] | None
 DType = DTypeLike | None
+
+SEARCHED_AT_ONCE = 1 << 16  # the most elements that argmax and argmin copy
 
 
 def _accumulated(x: Operand, dtype: DType, out: Out, ctx: Ctx) -> tuple[Array, DTypeLike]:
@@ -145,11 +147,26 @@ def logsumexp(
     )
 
 
+def _search_in_parts(op: int, x: Array, ctx: Ctx) -> int:
+    """Finds the first part of axis 0 that holds the best element, and then searches that part."""
+    extreme = max if op == _native.ARGMAX else min
+    if len(x) > SEARCHED_AT_ONCE:
+        rows = SEARCHED_AT_ONCE
+        bests = np.stack([extreme(x[i : i + rows], ctx=ctx) for i in range(0, len(x), rows)])
+    else:
+        rows, bests = 1, extreme(x, range(1, x.ndim), ctx=ctx)
+    start = rows * int(_search(op, bests, 0, None, False, ctx))
+    part = x[start] if rows == 1 else x[start : start + rows]
+    return start * x[0].size + int(_search(op, part, None, None, False, ctx))
+
+
 def _search(op: int, x: Operand, axis: int | None, out: Out, keepdims: bool, ctx: Ctx) -> Array:
     array = _native.asarray(x)
     if keepdims and (axis is None or array.ndim == 0):
         found = _search(op, array, axis, None, False, ctx).reshape((1,) * array.ndim)
         return copy(found, out=out, ctx=ctx)
+    if lacks_flat_view(array, axis) and array.size > SEARCHED_AT_ONCE:
+        return copy(np.int64(_search_in_parts(op, array, ctx)), out=out, ctx=ctx)
     flags = _native.REDUCE_KEEP_DIMS if keepdims else 0
     return _native.arg_reduce(ctx, op, out, *along(array, axis, ctx), flags)
 
@@ -190,9 +207,15 @@ def _scan(
     inclusive: bool,
     ctx: Ctx,
 ) -> Array:
-    array, axis = along(x, axis, ctx)
+    array = _native.asarray(x)
+    dtype = array.dtype if dtype is None else dtype
     flags = (_native.SCAN_REVERSE if reverse else 0) | (0 if inclusive else _native.SCAN_EXCLUSIVE)
-    return _native.scan(ctx, op, out, array, axis, flags, array.dtype if dtype is None else dtype)
+    if not lacks_flat_view(array, axis):
+        return _native.scan(ctx, op, out, *along(array, axis, ctx), flags, dtype)
+    # A scan of nothing refuses a bad dtype before out is written.
+    _native.scan(ctx, op, None, np.empty(0, array.dtype), 0, flags, dtype)
+    flat = flattened([array], dtype, out, ctx)
+    return _native.scan(ctx, op, flat if out is None else out, flat, 0, flags, dtype)
 
 
 def cumsum(
@@ -284,7 +307,10 @@ def sort(
     ctx: Ctx = None,
 ) -> Array:
     """Sorts in ascending order, NaNs last. It is stable, whatever kind and stable say."""
-    return _native.sort(ctx, out, *along(x, axis, ctx))
+    array = _native.asarray(x)
+    is_copied = lacks_flat_view(array, axis)
+    array, axis = along(array, axis, ctx)
+    return _native.sort(ctx, array if is_copied and out is None else out, array, axis)
 
 
 def argsort(

@@ -45,6 +45,20 @@ nb::object reshape(handle ctx, handle out, handle value, const Extents &shape, b
         .compute(ik_reshape, x, column_major ? IK_COLUMN_MAJOR : IK_ROW_MAJOR);
 }
 
+// Whether the strides allow a view of rank 1.
+bool is_flat(handle value) {
+    const Operand x(value);
+    int64_t size = 1;
+    for (int32_t axis = 0; axis < x->ndim; axis++)
+        size *= x->shape[axis];
+    ik_strided_view flat;
+    return ik_reshape_view(&flat, x, 1, &size, IK_ROW_MAJOR) == IK_OK;
+}
+
+nb::object empty(const Extents &shape, handle dtype) {
+    return Result(nullptr, nb::none(), dtype_from_numpy(dtype), to_shape(shape)).finish();
+}
+
 nb::object transpose(handle ctx, handle out, handle value, const Axes &axes) {
     const Operand x(value);
     ik_strided_view view;
@@ -307,6 +321,8 @@ nb::object draw(handle ctx, handle out, handle keys, const Extents &shape, handl
 } // namespace
 
 void define_ops(nb::module_ &module) {
+    define(module, "is_flat", is_flat);
+    define(module, "empty", empty);
     define(module, "reshape", reshape);
     define(module, "transpose", transpose);
     define(module, "broadcast_in_dim", broadcast_in_dim);
