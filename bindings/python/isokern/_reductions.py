@@ -157,7 +157,7 @@ def _search_in_parts(op: int, x: Array, ctx: Ctx) -> int:
         rows, bests = 1, extreme(x, range(1, x.ndim), ctx=ctx)
     start = rows * int(_search(op, bests, 0, None, False, ctx))
     part = x[start] if rows == 1 else x[start : start + rows]
-    return start * x[0].size + int(_search(op, part, None, None, False, ctx))
+    return start * (x.size // len(x)) + int(_search(op, part, None, None, False, ctx))
 
 
 def _search(op: int, x: Operand, axis: int | None, out: Out, keepdims: bool, ctx: Ctx) -> Array:

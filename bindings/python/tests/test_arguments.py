@@ -10,7 +10,7 @@ KEY, PACKED = ik.random.key(0), ik.quantize(X)
 # Each call, with the argument in question in capitals.
 INTEGERS = [
     "Context(threads=THREADS)",
-    *(f"{name}(X, AXIS)" for name in "softmax log_softmax sum argmax cumsum sort".split()),
+    *(f"{name}(X, AXIS)" for name in ["softmax", "log_softmax", "sum", "argmax", "cumsum", "sort"]),
     *(f"{name}(X, AXIS, INDEX, 1)" for name in ("scatter", "scatter_add", "index_add")),
     "gather(X, AXIS, INDEX)",
     "index_select(X, AXIS, [0])",

@@ -10,8 +10,8 @@ X = np.random.default_rng(0).uniform(0.5, 2, (64, 64)).astype("f2")
 ZEROS = np.zeros(64, int)
 
 SUMS = [
-    *(f"{name}(x, 0, out=out)" for name in "sum prod mean cumsum cumprod".split()),
-    *(f"{name}(x, 0, out=out)" for name in "logsumexp logcumsumexp softmax log_softmax".split()),
+    *(f"{name}(x, 0, out=out)" for name in ["sum", "prod", "mean", "cumsum", "cumprod"]),
+    *(f"{name}(x, 0, out=out)" for name in ["logsumexp", "logcumsumexp", "softmax", "log_softmax"]),
     "layer_norm(x, x[0], out=out)",
     "rms_norm(x, out=out)",
     "matmul(x, x, out)",

@@ -63,7 +63,7 @@ def _plan(op: OpOverload) -> _Plan:
     if op.namespace != "aten" or any(argument.is_out for argument in op._schema.arguments):
         route = None
     # The op's own method also counts kernels written in Python, on which _op_dk crashes.
-    composite = torch._C._dispatch_has_kernel_for_dispatch_key(op.name(), COMPOSITE)
+    composite = torch._C._dispatch_has_kernel_for_dispatch_key(op._name, COMPOSITE)
     is_view = op.is_view or torch.Tag.inplace_view in op.tags
     return _Plan(str(op), route, in_place, composite, is_view or name in BOOKKEEPING)
 
