@@ -1,6 +1,7 @@
 // The structs are those of DLPack's specification, as far as this file reads them.
 #include "dlpack.h"
 
+#include "hosts.h"
 #include <algorithm>
 #include <isokern/dlpack_untyped.h>
 #include <nanobind/ndarray.h>
@@ -53,15 +54,6 @@ void describe(View &view, const Versioned &managed) {
     view.writable = !(managed.flags & (READ_ONLY | IS_COPY));
 }
 
-// A masked or distributed PyTorch tensor may have no memory of its own behind its pointer.
-void refuse_own_dispatch(nb::handle value) {
-    static const nb::handle name = PyUnicode_InternFromString("__torch_dispatch__");
-    const nb::object dispatch = nb::getattr(value.type(), name, nb::none());
-    if (!dispatch.is_none() && !PyCFunction_Check(dispatch.ptr()))
-        fail(PyExc_TypeError, "a %s has its own arithmetic: pass a plain tensor",
-             Py_TYPE(value.ptr())->tp_name);
-}
-
 // PyTorch's quick way: a C function, where __dlpack__ takes several microseconds of Python.
 bool view_through_exchange_api(View &view, nb::handle value) {
     static const nb::handle name = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
@@ -71,7 +63,7 @@ bool view_through_exchange_api(View &view, nb::handle value) {
     const auto *api = static_cast<const ExchangeApi *>(nb::borrow<nb::capsule>(capsule).data());
     if (api->major != 1)
         return false;
-    refuse_own_dispatch(value);
+    check_producer(value);
     Versioned *managed = nullptr;
     if (api->export_tensor(value.ptr(), &managed) != 0)
         throw nb::python_error();
@@ -99,7 +91,7 @@ nb::object export_capsule(nb::handle value) {
 
 // The capsule keeps its name, and so calls the tensor's deleter itself.
 void view_through_capsule(View &view, nb::handle value) {
-    refuse_own_dispatch(value);
+    check_producer(value);
     view.owner = export_capsule(value);
     PyObject *capsule = view.owner.ptr();
     if (PyCapsule_IsValid(capsule, "dltensor_versioned")) {
@@ -112,20 +104,6 @@ void view_through_capsule(View &view, nb::handle value) {
     } else {
         fail(PyExc_TypeError, "__dlpack__ returned %R, not a DLPack capsule", capsule);
     }
-}
-
-bool has_flag(nb::handle value, nb::handle method) {
-    const nb::object test = nb::getattr(value, method, nb::none());
-    return !test.is_none() && reenter(nb::handle(test)).is(Py_True);
-}
-
-// PyTorch can hold a negation or a conjugation as a flag, which DLPack drops.
-void refuse_lazy_signs(nb::handle value, ik_dtype dtype) {
-    static const nb::handle is_neg = PyUnicode_InternFromString("is_neg");
-    static const nb::handle is_conj = PyUnicode_InternFromString("is_conj");
-    if (has_flag(value, is_neg) || (dtype >= IK_C64 && has_flag(value, is_conj)))
-        fail(PyExc_ValueError, "%s",
-             "the tensor has a pending conjugation or negation: call resolve_conj().resolve_neg()");
 }
 
 } // namespace
@@ -144,6 +122,5 @@ bool view_dlpack(View &view, nb::handle value) {
         nb::raise_from(error, PyExc_TypeError, "this %s is not a dense tensor in CPU memory: %U",
                        Py_TYPE(value.ptr())->tp_name, summary.ptr());
     }
-    refuse_lazy_signs(value, view.layout.dtype);
     return true;
 }

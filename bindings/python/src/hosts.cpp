@@ -4,7 +4,7 @@
 
 namespace {
 
-nb::handle check_hook, before_hook, after_hook;
+nb::handle check_hook, producer_hook, before_hook, after_hook;
 
 void check_nested(nb::handle value, int depth) {
     if (is_plain(value) || depth > IK_MAX_NDIM) // NumPy refuses lists that deep
@@ -23,11 +23,14 @@ void check_nested(nb::handle value, int depth) {
 void load_hosts() {
     const nb::module_ hosts = nb::module_::import_("isokern._hosts");
     check_hook = nb::getattr(hosts, "check_elements").release();
+    producer_hook = nb::getattr(hosts, "check_producer").release();
     before_hook = nb::getattr(hosts, "before_write").release();
     after_hook = nb::getattr(hosts, "after_write").release();
 }
 
 void check_elements(nb::handle value) { check_nested(value, 0); }
+
+void check_producer(nb::handle value) { reenter(producer_hook, value); }
 
 bool before_write(nb::handle value) { return reenter(before_hook, value).is(Py_True); }
 

@@ -58,6 +58,13 @@ def test_tensors_with_their_own_dispatch_are_refused():
         ik.sum(x)
 
 
+def test_pending_signs_are_refused():
+    conjugate = torch.tensor([1j]).conj()
+    for x in (conjugate, conjugate.imag):
+        with pytest.raises(ValueError, match="pending conjugation or negation"):
+            ik.sum(x)
+
+
 def test_subclasses_that_hide_nothing_are_taken():
     ones = np.ones(3)
     parameter = torch.nn.Parameter(torch.ones(3))

@@ -108,6 +108,7 @@ def test_other_threads_run_during_a_call():
         "ik.matmul(x, x, ctx=fastest)",
         "ik.exp(swapped)",
         "ik.exp(Slow())",
+        "ik.negative(tensor, tensor)",
     ],
 )
 def test_python_exits_while_a_daemon_thread_is_in_a_call(call):
@@ -116,6 +117,11 @@ def test_python_exits_while_a_daemon_thread_is_in_a_call(call):
 
         x, swapped = np.ones((300, 300), "f4"), np.ones((900, 900), ">f4")
         fastest, working = ik.Context(reproducible=False), threading.Event()
+
+        if {"tensor" in call}:
+            import torch
+
+            tensor = torch.ones(2)
 
         class Slow:
             def __dlpack__(self, **options):
