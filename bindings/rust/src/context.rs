@@ -25,11 +25,14 @@ impl Isa {
 }
 
 c_enum! {
-    /// What serves matmul and convolution.
+    /// What serves matmul and convolution. `Reproducible` gives the scalar reference's bits, and so
+    /// does `Auto` unless `ISOKERN_REPRODUCIBLE=0`. `Fastest` uses oneDNN where that is faster, and
+    /// `OneDnn` uses it or fails.
     Engine {
         Auto = IK_ENGINE_AUTO,
         Reproducible = IK_ENGINE_REPRODUCIBLE,
         OneDnn = IK_ENGINE_ONEDNN,
+        Fastest = IK_ENGINE_FASTEST,
     }
 }
 
@@ -80,8 +83,9 @@ unsafe extern "C" fn run_on_host(
     tasks.work();
 }
 
-/// Builds a [`Context`]. The defaults are the best ISA, the automatic engine, and OpenMP on every
-/// CPU that the process may use.
+/// Builds a [`Context`]. An option that is left alone takes the value of its `ISOKERN_*` variable.
+/// Without those, the defaults are the best ISA, the scalar reference's bits, and the library's own
+/// threads on every CPU that the process may use.
 pub struct ContextOptions {
     isa: Isa,
     engine: Engine,
@@ -148,8 +152,7 @@ impl ContextOptions {
     }
 }
 
-/// Runs ops. The default is the process's context, which reads the `ISOKERN_*` variables;
-/// [`ContextOptions`] builds others.
+/// Runs ops. The default is the process's context; [`ContextOptions`] builds others.
 pub struct Context {
     raw: *mut sys::ik_context,
     _host: Option<Arc<ParallelFor>>,

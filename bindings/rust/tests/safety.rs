@@ -100,3 +100,14 @@ fn a_buffer_whose_size_overflows_is_refused() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn the_fastest_engine_goes_with_a_host_pool() -> Result {
+    let options = ContextOptions::default().engine(Engine::Fastest).threads(2);
+    let ctx = options.parallel_for(Tasks::work).build()?;
+    let (ones, mut product) = (vec![1f32; 256 * 256], vec![0f32; 256 * 256]);
+    let ones = View::new(&ones, &[256, 256])?;
+    ctx.matmul(&ViewMut::new(&mut product, &[256, 256])?, &ones, &ones)?;
+    assert!(product.iter().all(|&sum| sum == 256.0));
+    Ok(())
+}
