@@ -15,7 +15,7 @@ constexpr double most_scalar_flops = 1e8;
 void add_engines(const std::string &name, ik_dtype dtype, const std::string &size, double flops,
                  const bench::Body &body) {
     bench::add_per_isa(name, dtype, size, body, flops <= most_scalar_flops);
-    bench::add(name, dtype, "automatic", size, IK_ENGINE_AUTO, body);
+    bench::add(name, dtype, "fastest", size, IK_ENGINE_FASTEST, body);
 }
 
 struct Product {

@@ -102,7 +102,7 @@ class Library:
             raise ContestError(self.c.ik_last_error().decode())
 
     def context(self, engine: Engine, threads: int) -> c_void_p:
-        isa, name = "IK_ISA_AVX2" if self.mode.avx2 else "IK_ISA_AUTO", "IK_ENGINE_AUTO"
+        isa, name = "IK_ISA_AVX2" if self.mode.avx2 else "IK_ISA_AUTO", "IK_ENGINE_FASTEST"
         if engine is Engine.REPRODUCIBLE:
             name = "IK_ENGINE_REPRODUCIBLE"
         elif engine is Engine.DEFAULT_WITH_ONEDNN and self.mode.avx2:

@@ -34,10 +34,20 @@ static void describe_axes(ik_onednn_problem *problem, const ik_conv *conv) {
     }
 }
 
+/* It pads the channels of a group to whole vectors, in copies of the images that only many output
+ * channels repay. Depthwise layers have a kernel that takes the groups as channels. */
+static bool is_slower(const ik_conv *conv) {
+    enum { LEAST_CHANNELS = 32 };
+    return (conv->inputs == 1 && conv->outputs == 1 ? conv->groups : conv->outputs) <
+           LEAST_CHANNELS;
+}
+
 ik_status ik_onednn_conv(ik_call *call, ik_onednn_answer *answer, const ik_conv *conv,
                          double flops) {
     if (conv->out.dtype != conv->x.dtype && conv->out.dtype != IK_F32)
         return ik_onednn_decline(answer, "it does not take this mix of dtypes");
+    if (call->ctx->options.engine == IK_ENGINE_FASTEST && is_slower(conv))
+        return ik_onednn_decline(answer, IK_ONEDNN_IS_SLOWER);
     const ik_conv_axis *h = &conv->axes[0], *w = &conv->axes[1];
     const int64_t inputs = conv->groups * conv->inputs, outputs = conv->groups * conv->outputs;
     ik_onednn_part whole = {

@@ -94,6 +94,15 @@ static const char *objection_to(const ik_onednn_product *product, const ik_view 
     return all->batch.ndim + 2 > DNNL_MAX_NDIMS ? "there are too many batch axes" : NULL;
 }
 
+/* It always packs f32 operands, which a thin product does not repay, and it takes a stack of small
+ * products one by one. */
+static bool is_slower(const axes *all, ik_dtype dtype) {
+    enum { LEAST_EXTENT = 32, LEAST_COLUMNS = 8, LEAST_VOLUME = 64 * 64 * 64 };
+    const int64_t m = all->m.extent, n = all->n.extent, k = all->k.extent;
+    return (double)m * (double)n * (double)k < LEAST_VOLUME ||
+           (dtype == IK_F32 && (ik_min(m, k) < LEAST_EXTENT || n < LEAST_COLUMNS));
+}
+
 ik_status ik_onednn_matmul(ik_call *call, ik_onednn_answer *answer,
                            const ik_onednn_product *product) {
     const ik_view *c = product->beta != 0 ? product->c : NULL;
@@ -103,6 +112,8 @@ ik_status ik_onednn_matmul(ik_call *call, ik_onednn_answer *answer,
     const char *objection = objection_to(product, c, &all);
     if (objection)
         return ik_onednn_decline(answer, objection);
+    if (call->ctx->options.engine == IK_ENGINE_FASTEST && is_slower(&all, product->a->dtype))
+        return ik_onednn_decline(answer, IK_ONEDNN_IS_SLOWER);
 
     /* oneDNN writes rows. For a column-major output it computes the transpose, b' @ a'. */
     const bool transposed = all.m.steps[OUT] == ik_size_of(product->out->dtype);

@@ -58,6 +58,8 @@ typedef struct ik_onednn_part {
 ik_status ik_onednn_solve(ik_call *call, ik_onednn_answer *answer, const ik_onednn_part *whole,
                           double flops);
 
+#define IK_ONEDNN_IS_SLOWER "it is slower on this shape"
+
 /* Records why a call is declined. Always IK_OK. */
 ik_status ik_onednn_decline(ik_onednn_answer *answer, const char *reason);
 

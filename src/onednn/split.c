@@ -41,9 +41,11 @@ static int64_t pieces_along(const ik_onednn_problem *problem, int32_t axis) {
     if (is_spatial(problem, axis)) {
         /* Every part must read some of src. */
         const int32_t d = axis - FIRST_SPATIAL_AXIS;
+        const int64_t span = window_span(problem, d);
         const bool may_cut =
-            problem->kind == IK_ONEDNN_CONVOLUTION && problem->padding_before[d] >= 0 &&
-            ik_max(problem->padding_before[d], problem->padding_after[d]) < window_span(problem, d);
+            problem->kind == IK_ONEDNN_CONVOLUTION
+                ? ik_max(problem->padding_before[d], problem->padding_after[d]) < span
+                : problem->padding_after[d] >= 0 && problem->strides[d] <= span;
         return may_cut ? dst->extents[axis] : 1;
     }
     return problem->grouped && axis == CHANNEL ? problem->operands[IK_ONEDNN_WEIGHTS].extents[0]
@@ -69,12 +71,27 @@ static void narrow_to_windows(ik_onednn_part *part, int32_t axis, int64_t begin,
     problem->padding_after[d] = ik_max(beyond - extent, 0);
 }
 
+/* The reverse: the pixels of src whose windows meet those outputs. The rest of them is padding. */
+static void narrow_to_sources(ik_onednn_part *part, int32_t axis, int64_t begin, int64_t end) {
+    ik_onednn_problem *problem = &part->problem;
+    const int32_t d = axis - FIRST_SPATIAL_AXIS;
+    const int64_t extent = problem->operands[IK_ONEDNN_SRC].extents[axis];
+    const int64_t stride = problem->strides[d], span = window_span(problem, d);
+    const int64_t low = begin + problem->padding_before[d], high = end + problem->padding_before[d];
+    const int64_t first = ik_max(ik_ceil_div(low - span + 1, stride), 0);
+    const int64_t last = ik_min((high - 1) / stride, extent - 1);
+    narrow(part, IK_ONEDNN_SRC, axis, first, last + 1);
+    problem->padding_before[d] = low - first * stride;
+    problem->padding_after[d] = last * stride + span - high;
+}
+
 static void keep_pieces(ik_onednn_part *part, int32_t axis, int64_t begin, int64_t end) {
     const ik_onednn_problem whole = part->problem;
     for (int32_t role = 0; role < IK_ONEDNN_ROLES; role++) {
         const int32_t own = matching_axis(&whole, role, axis);
         if (role == IK_ONEDNN_SRC && is_spatial(&whole, axis)) {
-            narrow_to_windows(part, axis, begin, end);
+            (whole.kind == IK_ONEDNN_CONVOLUTION ? narrow_to_windows
+                                                 : narrow_to_sources)(part, axis, begin, end);
         } else if (own >= 0) {
             const int64_t size = whole.operands[role].extents[own] / pieces_along(&whole, axis);
             narrow(part, role, own, begin * size, end * size);

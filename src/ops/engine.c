@@ -21,11 +21,11 @@ ik_status ik_check_product_dtypes(const char *function, const ik_op_info *op, co
     return IK_OK;
 }
 
-bool ik_engine_offers(const ik_context *ctx, ik_dtype dtype, double flops, double least_flops) {
+bool ik_engine_offers(const ik_context *ctx, ik_dtype dtype, double flops) {
     const ik_engine engine = ctx->options.engine;
     if (engine == IK_ENGINE_REPRODUCIBLE || !ik_dtype_in(dtype, ONEDNN_DTYPES) || flops == 0)
         return false;
-    return engine == IK_ENGINE_ONEDNN || flops >= least_flops;
+    return engine == IK_ENGINE_ONEDNN || flops >= IK_ONEDNN_LEAST_FLOPS;
 }
 
 ik_status ik_engine_check(const ik_call *call, const ik_onednn_answer *answer, ik_dtype dtype,

@@ -2,7 +2,7 @@
  *
  *     ik_onednn_answer answer = {0};
  *     #if IK_WITH_ONEDNN
- *     if (ik_engine_offers(call->ctx, dtype, flops, IK_ONEDNN_LEAST_FLOPS))
+ *     if (ik_engine_offers(call->ctx, dtype, flops))
  *         IK_TRY(ik_onednn_matmul(call, &answer, &product));
  *     #endif
  *     IK_TRY(ik_engine_check(call, &answer, dtype, flops));
@@ -20,12 +20,12 @@
 ik_status ik_check_product_dtypes(const char *function, const ik_op_info *op, const ik_view *out,
                                   const ik_view *a, const ik_view *b);
 
-/* The automatic engine keeps smaller products, where oneDNN's microseconds per call would show. */
+/* IK_ENGINE_FASTEST keeps smaller products, where oneDNN's microseconds per call would show. */
 #define IK_ONEDNN_LEAST_FLOPS (2.0 * 128 * 128 * 128)
 
 /* Whether to offer oneDNN a call whose inputs have this dtype. A call of no flops is never offered:
  * oneDNN mishandles empty tensors. */
-bool ik_engine_offers(const ik_context *ctx, ik_dtype dtype, double flops, double least_flops);
+bool ik_engine_offers(const ik_context *ctx, ik_dtype dtype, double flops);
 
 /* IK_UNSUPPORTED if the context demands oneDNN and there is arithmetic left that it has not done.
  */

@@ -63,7 +63,10 @@ int32_t ik_cpu_count(const char *root) {
     return (int32_t)ik_max(cpus, 1);
 }
 
-void ik_allow_all_cpus(pthread_t thread) {
+void ik_place_thread(pthread_t thread) {
     const cpu_mask mask = allowed_cpus();
+    cpu_mask others = mask;
+    CPU_CLR_S(sched_getcpu(), sizeof others, others.sets);
+    pthread_setaffinity_np(thread, sizeof others, others.sets); /* fails if there are none */
     pthread_setaffinity_np(thread, sizeof mask, mask.sets);
 }

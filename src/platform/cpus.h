@@ -9,7 +9,8 @@
  * for ik_visit_cgroups. */
 int32_t ik_cpu_count(const char *root);
 
-/* Frees a thread from any pinning that it inherited from its creator. */
-void ik_allow_all_cpus(pthread_t thread);
+/* Moves a new thread off its creator's CPU, where the scheduler may leave one that spins for many
+ * milliseconds, and frees it from any pinning that it inherited. */
+void ik_place_thread(pthread_t thread);
 
 #endif

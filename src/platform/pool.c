@@ -144,7 +144,7 @@ static bool start_thread(worker *w) {
     pthread_attr_destroy(&attributes);
     if (started) {
         pthread_setname_np(w->thread, "isokern");
-        ik_allow_all_cpus(w->thread);
+        ik_place_thread(w->thread);
     }
     return started;
 }

@@ -16,16 +16,17 @@ static void *filled(int64_t count, ik_dtype dtype, uint32_t bits) {
 
 START_TEST(a_row_is_the_same_alone_and_among_64) {
     enum { M = 64, N = 768 };
+    const int64_t k = _i ? 700 : N; /* on some CPUs, oneDNN happens to keep our order at 768 */
     static float a[M * N], b[N * N], alone[N], together[M * N];
     ik_rng rng = {1};
     for (int32_t i = 0; i < N * N; i++) {
         a[i % (M * N)] = (float)ik_rng_real(&rng, -1, 1);
         b[i] = (float)ik_rng_real(&rng, -1, 1);
     }
-    const ik_tensor *weights = IK_DENSE(b, IK_F32, N, N);
-    EXPECT_OK(ik_matmul(NULL, IK_DENSE(alone, IK_F32, N), IK_DENSE(a, IK_F32, N), weights));
+    const ik_tensor *weights = IK_DENSE(b, IK_F32, k, N);
+    EXPECT_OK(ik_matmul(NULL, IK_DENSE(alone, IK_F32, N), IK_DENSE(a, IK_F32, k), weights));
     EXPECT_OK(
-        ik_matmul(NULL, IK_DENSE(together, IK_F32, M, N), IK_DENSE(a, IK_F32, M, N), weights));
+        ik_matmul(NULL, IK_DENSE(together, IK_F32, M, N), IK_DENSE(a, IK_F32, M, k), weights));
     EXPECT_BYTES(alone, together, sizeof alone);
 }
 END_TEST
@@ -81,7 +82,7 @@ START_TEST(alpha_may_be_too_small_for_the_output) {
 END_TEST
 
 void ADD_TESTS(TCase *tests) {
-    tcase_add_test(tests, a_row_is_the_same_alone_and_among_64);
+    tcase_add_loop_test(tests, a_row_is_the_same_alone_and_among_64, 0, 2);
     tcase_add_test(tests, subnormal_bf16_is_kept);
     tcase_add_test(tests, a_nan_is_canonical);
     tcase_add_test(tests, an_infinite_pixel_reaches_its_windows_alone);

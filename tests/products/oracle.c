@@ -208,8 +208,27 @@ START_TEST(onednn_is_right) {
 }
 END_TEST
 
+static bool fastest_takes_onednn(int64_t m, int64_t n, int64_t k) {
+    static float zeros[256 * 2048], out[256 * 2048];
+    uint32_t ran = 0;
+    ik_context *ctx = ik_eager_context((ik_context_options){.engine = IK_ENGINE_FASTEST}, &ran);
+    EXPECT_OK(ik_matmul(ctx, IK_DENSE(out, IK_F32, m, n), IK_DENSE(zeros, IK_F32, m, k),
+                        IK_DENSE(zeros, IK_F32, k, n)));
+    ik_context_destroy(ctx);
+    return ran & IK_RAN_ONEDNN;
+}
+
+START_TEST(the_fastest_engine_chooses_by_shape) {
+    ck_assert(fastest_takes_onednn(256, 256, 256));
+    ck_assert(!fastest_takes_onednn(64, 64, 64));
+    ck_assert(!fastest_takes_onednn(8, 256, 2048));
+}
+END_TEST
+
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, the_fixed_order_engine_is_right);
-    if (IK_WITH_ONEDNN && ik_isa_supported(IK_ISA_AVX2))
+    if (IK_WITH_ONEDNN && ik_isa_supported(IK_ISA_AVX2)) {
         tcase_add_test(tests, onednn_is_right);
+        tcase_add_test(tests, the_fastest_engine_chooses_by_shape);
+    }
 }

@@ -49,7 +49,7 @@ static ik_status run_an_engine(ik_call *call, const ik_conv *conv, const ik_view
     const double flops = count_flops(conv, views);
     ik_onednn_answer answer = {0};
 #if IK_WITH_ONEDNN
-    if (ik_engine_offers(call->ctx, conv->x.dtype, flops, IK_ONEDNN_LEAST_FLOPS))
+    if (ik_engine_offers(call->ctx, conv->x.dtype, flops))
         IK_TRY(ik_onednn_conv(call, &answer, conv, flops));
 #endif
     IK_TRY(ik_engine_check(call, &answer, conv->x.dtype, flops));

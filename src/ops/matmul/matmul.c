@@ -7,8 +7,6 @@
 #include "ops/copy.h"
 #include "ops/engine.h"
 #include "ops/matmul/gemm.h"
-#include <math.h>
-#include <string.h>
 
 enum { OUT = IK_GEMM_OUT, A = IK_GEMM_A, B = IK_GEMM_B, C = IK_GEMM_C, OPERANDS };
 
@@ -174,11 +172,7 @@ static ik_status offer_to_onednn(ik_call *call, ik_onednn_answer *answer, const 
     const ik_view *views = p->views;
 #if IK_WITH_ONEDNN
     const ik_dtype dtype = ik_factor_dtype(views[OUT].dtype);
-    /* Memory bounds one f32 matrix times a vector, and oneDNN is slow at one of the layouts. */
-    const int64_t matrix_count = ik_max(views[A].count, views[B].count);
-    const bool matrix_vector = views[A].dtype == IK_F32 && flops <= 2 * (double)matrix_count;
-    if (ik_engine_offers(call->ctx, views[A].dtype, flops,
-                         matrix_vector ? INFINITY : IK_ONEDNN_LEAST_FLOPS)) {
+    if (ik_engine_offers(call->ctx, views[A].dtype, flops)) {
         const double alpha = p->alpha.is_one ? 1 : value_of(call->ctx, dtype, &p->alpha.bits).re;
         const double beta = p->beta.is_one ? 1 : value_of(call->ctx, dtype, &p->beta.bits).re;
         IK_TRY(ik_onednn_matmul(call, answer,
