@@ -1,20 +1,33 @@
-# Compiles each kernel file once per ISA and type.
+# Compiles each kernel file once per ISA level and type.
 
+# ik_add_level(<name> [EXTENDS <level>] FLAGS <flag>...), for a row of src/dispatch/levels.c.
+# An extension has its parent's flags and folder of primitives, and only the files that name it.
+macro(ik_add_level level)
+    cmake_parse_arguments(arg "" "EXTENDS" "FLAGS" ${ARGN})
+    list(APPEND ISOKERN_LEVELS ${level})
+    set(IK_FLAGS_${level} ${IK_FLAGS_${arg_EXTENDS}} ${arg_FLAGS})
+    if(arg_EXTENDS)
+        set(IK_FOLDER_${level} ${IK_FOLDER_${arg_EXTENDS}})
+    else()
+        set(IK_FOLDER_${level} ${level})
+        list(APPEND ISOKERN_VECTOR_ISAS ${level})
+    endif()
+endmacro()
+
+set(ISOKERN_LEVELS scalar)
+set(IK_FOLDER_scalar scalar)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    set(ISOKERN_VECTOR_ISAS avx2 avx512)
+    # gcc's generic tuning splits unaligned 32-byte moves in two.
+    ik_add_level(avx2 FLAGS -mavx2 -mfma -mf16c -mtune=skylake)
+    ik_add_level(avx512 FLAGS -mavx512f -mavx512cd -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c
+        -mtune=skylake-avx512 -mprefer-vector-width=512)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-    set(ISOKERN_VECTOR_ISAS neon)
+    # gcc would hoist all the loads of a matmul step, and then spill three of its accumulators.
+    ik_add_level(neon FLAGS $<$<C_COMPILER_ID:GNU>:-fno-schedule-insns>)
+    ik_add_level(neon_dotprod EXTENDS neon FLAGS -march=armv8.2-a+dotprod)
 else()
     message(FATAL_ERROR "isokern supports x86-64 and AArch64, not ${CMAKE_SYSTEM_PROCESSOR}.")
 endif()
-
-# gcc's generic tuning splits unaligned 32-byte moves in two.
-set(IK_FLAGS_avx2 -mavx2 -mfma -mf16c -mtune=skylake)
-set(IK_FLAGS_avx512 -mavx512f -mavx512cd -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c
-    -mtune=skylake-avx512 -mprefer-vector-width=512)
-
-# On AArch64 gcc hoists all the loads of a matmul step, and then spills three of its sums.
-set(IK_FLAGS_neon $<$<C_COMPILER_ID:GNU>:-fno-schedule-insns>)
 
 set(IK_UNSIGNED u8 u16 u32 u64)
 set(IK_SIGNED i8 i16 i32 i64)
@@ -24,7 +37,7 @@ set(IK_FLOATS ${IK_NARROW_FLOATS} f32 f64)
 set(IK_COMPLEX c64 c128)
 set(IK_ONE_OF_EACH_SIZE ${IK_UNSIGNED} c128)
 
-# The definitions that src/core/element.h describes.
+# The definitions that src/core/kernels/element.h describes.
 function(ik_type_definitions result type)
     string(TOUPPER ${type} dtype)
     string(REGEX MATCH "[0-9]+" element_bits "${type}_8")
@@ -55,45 +68,45 @@ function(ik_type_definitions result type)
     set(${result} ${definitions} PARENT_SCOPE)
 endfunction()
 
-# Gives a target an ISA's flags and headers.
-function(ik_target_isa target isa)
+# Gives a target a level's flags and headers.
+function(ik_target_isa target level)
     target_link_libraries(${target} PRIVATE ik_private ik_sleef)
-    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src/${isa})
-    target_compile_options(${target} PRIVATE ${IK_FLAGS_${isa}})
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src/${IK_FOLDER_${level}})
+    target_compile_options(${target} PRIVATE ${IK_FLAGS_${level}})
 endfunction()
 
-# Parsing the intrinsics takes longer than compiling most kernel files, so it is done once per ISA.
-function(ik_share_intrinsics target isa)
-    if(NOT TARGET ik_${isa}_intrinsics)
+# Parsing the intrinsics takes longer than compiling most kernel files, so it is done once per level.
+function(ik_share_intrinsics target level)
+    if(NOT TARGET ik_${level}_intrinsics)
         file(CONFIGURE OUTPUT intrinsics.c CONTENT "typedef int nothing;\n")
-        add_library(ik_${isa}_intrinsics OBJECT ${CMAKE_CURRENT_BINARY_DIR}/intrinsics.c)
-        ik_target_isa(ik_${isa}_intrinsics ${isa})
-        target_precompile_headers(ik_${isa}_intrinsics PRIVATE ${isa}/isa.h)
+        add_library(ik_${level}_intrinsics OBJECT ${CMAKE_CURRENT_BINARY_DIR}/intrinsics.c)
+        ik_target_isa(ik_${level}_intrinsics ${level})
+        target_precompile_headers(ik_${level}_intrinsics PRIVATE ${IK_FOLDER_${level}}/isa.h)
     endif()
-    target_precompile_headers(${target} REUSE_FROM ik_${isa}_intrinsics)
+    target_precompile_headers(${target} REUSE_FROM ik_${level}_intrinsics)
 endfunction()
 
-# Names a file's installer, and has the table of `table_isa` call the one compiled for `isa`.
-function(ik_list_unit source table_isa isa type)
+# Names a file's installer, and has the level's table call it.
+function(ik_list_unit source level type)
     string(MAKE_C_IDENTIFIER ik_install_${source} installer)
-    string(TOUPPER ${table_isa} upper_isa)
+    string(TOUPPER ${level} upper_level)
     string(REGEX REPLACE "^[a-z]+/([a-z]+)/.*" "\\1" family ${source})
     set_source_files_properties(${source}.c PROPERTIES
         COMPILE_DEFINITIONS "INSTALLER=${installer};FAMILY_KERNELS=ik_${family}_kernels")
-    set_property(GLOBAL APPEND_STRING PROPERTY IK_UNITS_${table_isa}
-        "UNIT(IK_ISA_${upper_isa}, ${family}, ${installer}_${isa}_${type})\n")
+    set_property(GLOBAL APPEND_STRING PROPERTY IK_UNITS_${level}
+        "UNIT(IK_LEVEL_${upper_level}, ${family}, ${installer}_${level}_${type})\n")
 endfunction()
 
-# One object library holds all the files of one ISA and type.
-function(ik_compile_kernels source isa type)
-    set(target ik_${isa}_${type})
+# One object library holds all the files of one level and type.
+function(ik_compile_kernels source level type)
+    set(target ik_${level}_${type})
     if(NOT TARGET ${target})
         add_library(${target} OBJECT)
-        ik_target_isa(${target} ${isa})
-        if(NOT isa STREQUAL scalar)
-            ik_share_intrinsics(${target} ${isa})
+        ik_target_isa(${target} ${level})
+        if(NOT level STREQUAL scalar)
+            ik_share_intrinsics(${target} ${level})
         endif()
-        target_compile_definitions(${target} PRIVATE VARIANT=_${isa}_${type})
+        target_compile_definitions(${target} PRIVATE VARIANT=_${level}_${type})
         if(NOT type STREQUAL any)
             ik_type_definitions(definitions ${type})
             target_compile_definitions(${target} PRIVATE ${definitions})
@@ -102,16 +115,16 @@ function(ik_compile_kernels source isa type)
     endif()
     target_sources(${target} PRIVATE ${source}.c)
 
-    ik_list_unit(${source} ${isa} ${isa} ${type})
+    ik_list_unit(${source} ${level} ${type})
 endfunction()
 
-# ik_add_kernels(<family/file> [TYPES <type>...] [SCALAR_ONLY | VECTOR_ONLY] [INTERLEAVED]
-#                [AVX2_FOR <type>...])
+# ik_add_kernels(<family/file> [TYPES <type>...] [INTERLEAVED]
+#                [SCALAR_ONLY | VECTOR_ONLY | LEVELS <level>...])
 # Adds scalar/<family/file>.c and vector/<family/file>.c. Without TYPES they are compiled untyped.
 # INTERLEAVED is for long formulas: it maps four vectors at a time, and has gcc overlap them.
-# AVX2_FOR names the types for which the AVX-512 table takes the AVX2 kernels, as they are faster.
+# LEVELS names the only levels to compile for. Any other level takes its parent's kernels.
 function(ik_add_kernels file)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "SCALAR_ONLY;VECTOR_ONLY;INTERLEAVED" "" "TYPES;AVX2_FOR")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "SCALAR_ONLY;VECTOR_ONLY;INTERLEAVED" "" "TYPES;LEVELS")
     if(arg_INTERLEAVED)
         set_source_files_properties(vector/${file}.c PROPERTIES COMPILE_OPTIONS
             "-DBATCH=4;$<$<C_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
@@ -119,26 +132,29 @@ function(ik_add_kernels file)
     if(NOT arg_TYPES)
         set(arg_TYPES any)
     endif()
-    foreach(type IN LISTS arg_TYPES)
+    if(NOT arg_LEVELS AND NOT arg_SCALAR_ONLY)
+        list(APPEND arg_LEVELS ${ISOKERN_VECTOR_ISAS})
         if(NOT arg_VECTOR_ONLY)
-            ik_compile_kernels(scalar/${file} scalar ${type})
+            list(APPEND arg_LEVELS scalar)
         endif()
-        if(NOT arg_SCALAR_ONLY)
-            foreach(isa IN LISTS ISOKERN_VECTOR_ISAS)
-                if(isa STREQUAL avx512 AND type IN_LIST arg_AVX2_FOR)
-                    ik_list_unit(vector/${file} avx512 avx2 ${type})
-                else()
-                    ik_compile_kernels(vector/${file} ${isa} ${type})
-                endif()
-            endforeach()
-        endif()
+    elseif(arg_SCALAR_ONLY)
+        set(arg_LEVELS scalar)
+    endif()
+    foreach(type IN LISTS arg_TYPES)
+        foreach(level IN LISTS arg_LEVELS)
+            if(level STREQUAL scalar)
+                ik_compile_kernels(scalar/${file} scalar ${type})
+            elseif(level IN_LIST ISOKERN_LEVELS)
+                ik_compile_kernels(vector/${file} ${level} ${type})
+            endif()
+        endforeach()
     endforeach()
 endfunction()
 
-# The list of installers that src/dispatch/tables.c includes.
+# The list of installers that src/dispatch/levels.c includes.
 function(ik_write_kernel_units path)
-    foreach(isa scalar ${ISOKERN_VECTOR_ISAS})
-        get_property(units GLOBAL PROPERTY IK_UNITS_${isa})
+    foreach(level IN LISTS ISOKERN_LEVELS)
+        get_property(units GLOBAL PROPERTY IK_UNITS_${level})
         string(APPEND content "${units}")
     endforeach()
     file(CONFIGURE OUTPUT ${path} CONTENT "${content}")

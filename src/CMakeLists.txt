@@ -12,7 +12,8 @@ get_property(kernel_objects GLOBAL PROPERTY IK_KERNEL_OBJECTS)
 add_library(ik_options INTERFACE)
 target_compile_definitions(ik_options INTERFACE IK_WITH_ONEDNN=$<BOOL:${ISOKERN_ONEDNN}>)
 
-file(GLOB_RECURSE driver_sources CONFIGURE_DEPENDS platform/*.c core/*.c dispatch/*.c ops/*.c)
+file(GLOB_RECURSE driver_sources CONFIGURE_DEPENDS
+    platform/*.c core/*.c dispatch/*.c drivers/*.c gemm/*.c ops/*.c onednn/engine.c)
 add_library(ik_drivers OBJECT ${driver_sources})
 target_link_libraries(ik_drivers PRIVATE ik_private ik_options)
 target_include_directories(ik_drivers PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,7 +1,7 @@
 #include "commands.h"
 
 #include "cases/digest.h"
-#include "core/cpu.h"
+#include "platform/features.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "commands.h"
 
 #include "cases/case.h"
-#include "core/cpu.h"
-#include "dispatch/cpu.h"
+#include "dispatch/levels.h"
 #include "onednn/version.h"
+#include "platform/features.h"
 #include <sleef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,15 +30,21 @@ static void print_machine(void) {
     const ik_context_options options = default_options();
     printf("isokern:        %s, numerics version %d\n", ik_version(), ik_numerics_version());
     printf("CPU features:  ");
-    const ik_cpu_features features = ik_detect_cpu_features();
-    for (ik_cpu_feature feature = 0; feature < IK_CPU_FEATURE_COUNT; feature++)
+    const ik_features features = ik_detect_features();
+    for (ik_feature feature = 0; feature < IK_FEATURE_COUNT; feature++)
         if (features >> feature & 1)
-            printf(" %s", ik_cpu_feature_name(feature));
+            printf(" %s", ik_feature_name(feature));
     printf("%s\nsupported ISAs:", features ? "" : " none that isokern uses");
-    for (ik_isa isa = IK_ISA_SCALAR; isa <= IK_ISA_NEON; isa++)
-        if (ik_isa_supported(isa))
-            printf(" %s", ik_isa_name(isa));
+    IK_FOR_EACH_LEVEL(level) {
+        if (ik_levels[level].isa != ik_levels[ik_levels[level].parent].isa)
+            printf(" %s", ik_level_name(level));
+    }
+    printf("\nISA levels:    ");
+    IK_FOR_EACH_LEVEL(level) {
+        printf(" %s", ik_level_name(level));
+    }
     printf("\nchosen ISA:     %s\n", ik_isa_name(options.isa));
+    printf("chosen level:   %s\n", ik_level_name(ik_best_level(options.isa)));
     printf("threads:        %d\n", options.threads);
     printf("SLEEF:          %d.%d.%d, at build time\n", SLEEF_VERSION_MAJOR, SLEEF_VERSION_MINOR,
            SLEEF_VERSION_PATCHLEVEL);

@@ -1,5 +1,5 @@
-/* Differential fuzzing: random cases on each ISA and on the default context, against scalar kernels
- * on dense operands. */
+/* Differential fuzzing: random cases on each ISA level and on the default context, against scalar
+ * kernels on dense operands. */
 #include "commands.h"
 
 #include "cases/experiment.h"
@@ -28,7 +28,7 @@ typedef struct settings {
 } settings;
 
 typedef struct tally {
-    uint64_t cases, runs[IK_ISA_NEON + 1];
+    uint64_t cases, runs[IK_LEVEL_SLOTS];
     double seconds;
     bool failed;
     ik_experiment failure;
@@ -120,28 +120,28 @@ static void report_crash(int signal_number) {
     raise(signal_number);
 }
 
-static bool is_chosen(const settings *s, ik_isa isa) {
+static bool is_chosen(const settings *s, ik_level level) {
     if (s->isa != IK_ISA_AUTO)
-        return isa == s->isa;
-    return isa == IK_ISA_AUTO ? s->default_is_reproducible : ik_isa_supported(isa);
+        return ik_levels[level].isa == s->isa && ik_level_runs(level);
+    return level == IK_NO_LEVEL ? s->default_is_reproducible : ik_level_runs(level);
 }
 
-static const char *row_name(ik_isa isa) {
-    return isa == IK_ISA_AUTO ? "default" : ik_isa_name(isa);
+static const char *row_name(ik_level level) {
+    return level == IK_NO_LEVEL ? "default" : ik_level_name(level);
 }
 
 static void run_case(const settings *s, tally *t, ik_rig *rig, ik_recipe recipe, ik_rng *rng) {
-    ik_experiment experiment = {recipe, {.isa = IK_ISA_SCALAR, .threads = 1}};
+    ik_experiment experiment = {recipe, {.level = IK_LEVEL_SCALAR, .threads = 1}};
     note_running(&experiment);
     ik_case c;
     ik_case_make(&c, &recipe);
     ik_outcome reference = ik_reference_outcome(rig, &c);
-    for (ik_isa isa = IK_ISA_AUTO; isa <= IK_ISA_NEON && !t->failed; isa++) {
-        experiment.setup = ik_draw_setup(rng, isa);
-        if (!is_chosen(s, isa))
+    for (ik_level level = IK_NO_LEVEL; level < IK_LEVEL_SLOTS && !t->failed; level++) {
+        experiment.setup = ik_draw_setup(rng, level);
+        if (!is_chosen(s, level))
             continue;
         note_running(&experiment);
-        t->runs[isa]++;
+        t->runs[level]++;
         t->failed = !ik_trial(rig, &c, &reference, experiment.setup, NULL, &t->report);
         t->failure = experiment;
     }
@@ -200,24 +200,24 @@ static void fuzz(const settings *s, tally *t, ik_rig *rig) {
 static void replay(const settings *s, tally *t, ik_rig *rig) {
     if (!ik_experiment_from_ticket(&t->failure, s->replay))
         refuse("\"%s\" is not a case that this version printed", s->replay);
-    if (!ik_isa_supported(t->failure.setup.isa))
-        refuse("%s cannot run here", ik_isa_name(t->failure.setup.isa));
+    if (t->failure.setup.level && !ik_level_runs(t->failure.setup.level))
+        refuse("%s cannot run here", ik_level_name(t->failure.setup.level));
     note_running(&t->failure);
     t->failed = !ik_experiment_passes(rig, &t->failure, &t->report);
-    t->cases = t->runs[t->failure.setup.isa] = 1;
+    t->cases = t->runs[t->failure.setup.level] = 1;
 }
 
-static const char *verdict(const tally *t, ik_isa isa) {
-    if (t->failed && t->failure.setup.isa == isa)
+static const char *verdict(const tally *t, ik_level level) {
+    if (t->failed && t->failure.setup.level == level)
         return "mismatch";
-    return t->runs[isa] ? "ok" : ik_isa_supported(isa) ? "not run" : "cannot run here";
+    return t->runs[level] ? "ok" : !level || ik_level_runs(level) ? "not run" : "cannot run here";
 }
 
 static void print_text(const settings *s, const tally *t) {
     if (!s->replay)
         printf("seed %" PRIu64 ": %" PRIu64 " cases in %.1f s\n", s->seed, t->cases, t->seconds);
-    for (ik_isa isa = IK_ISA_AUTO; isa <= IK_ISA_NEON; isa++)
-        printf("%-7s %10" PRIu64 "  %s\n", row_name(isa), t->runs[isa], verdict(t, isa));
+    for (ik_level level = IK_NO_LEVEL; level < IK_LEVEL_SLOTS; level++)
+        printf("%-12s %10" PRIu64 "  %s\n", row_name(level), t->runs[level], verdict(t, level));
     if (t->failed)
         printf("\n%s\nTo run it again:\n  " REPLAY "%s\n", t->report.text,
                ik_experiment_ticket(&t->failure).text);
@@ -227,9 +227,10 @@ static void print_json(const settings *s, const tally *t) {
     printf("{\"ok\": %s, \"seed\": %" PRIu64 ", \"cases\": %" PRIu64
            ", \"seconds\": %.3f, \"isas\": {",
            t->failed ? "false" : "true", s->seed, t->cases, t->seconds);
-    for (ik_isa isa = IK_ISA_AUTO; isa <= IK_ISA_NEON; isa++)
+    for (ik_level level = IK_NO_LEVEL; level < IK_LEVEL_SLOTS; level++)
         printf("%s\"%s\": {\"cases\": %" PRIu64 ", \"result\": \"%s\"}",
-               isa == IK_ISA_AUTO ? "" : ", ", row_name(isa), t->runs[isa], verdict(t, isa));
+               level == IK_NO_LEVEL ? "" : ", ", row_name(level), t->runs[level],
+               verdict(t, level));
     putchar('}');
     if (t->failed) {
         printf(", \"replay\": \"" REPLAY "%s\", \"mismatch\": \"",

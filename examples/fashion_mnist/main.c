@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <zlib.h>
 
@@ -37,7 +38,7 @@ static void compare_contexts(const dataset *data) {
     printf("Training on %d images\n\n", COMPARED_IMAGES);
     printf("context  threads    time   speed-up   hash of the weights\n");
     double scalar_seconds = 0;
-    for (ik_isa isa = IK_ISA_SCALAR; isa <= IK_ISA_NEON; isa++) {
+    for (ik_isa isa = IK_ISA_SCALAR; strcmp(ik_isa_name(isa), "unknown") != 0; isa++) {
         for (int32_t threads = 1; threads <= 2 && ik_isa_supported(isa); threads++) {
             const ik_context_options options = {sizeof options, .isa = isa, .threads = threads};
             ik_context *ctx;

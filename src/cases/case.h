@@ -5,7 +5,7 @@
 #define IK_CASES_CASE_H
 
 #include "cases/rng.h"
-#include "ops/catalogue.h"
+#include "core/catalogue.h"
 #include <isokern/isokern.h>
 
 enum { IK_CASE_OPERANDS = 8, IK_CASE_INTEGERS = 96, IK_CASE_REALS = 4 };

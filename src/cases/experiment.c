@@ -1,6 +1,6 @@
 #include "cases/experiment.h"
 
-#include "ops/engine.h"
+#include "onednn/engine.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,8 +47,8 @@ ik_recipe ik_draw_large_product(ik_rng *rng, ik_cell cell) {
     }
 }
 
-ik_setup ik_draw_setup(ik_rng *rng, ik_isa isa) {
-    ik_setup setup = {.isa = isa};
+ik_setup ik_draw_setup(ik_rng *rng, ik_level level) {
+    ik_setup setup = {.level = level};
     setup.threads = ik_rng_one_in(rng, 2) ? 1 : (int32_t)ik_rng_between(rng, 2, MOST_THREADS);
     setup.placement = (ik_placement)ik_rng_between(rng, 0, IK_PLACEMENT_COUNT - 1);
     setup.seed = ik_rng_next(rng) >> 32;
@@ -117,23 +117,26 @@ ik_ticket ik_experiment_ticket(const ik_experiment *experiment) {
     ik_ticket ticket;
     snprintf(ticket.text, sizeof ticket.text,
              "%s:%s:%s:%d:%" PRId64 ":%d:%" PRIu64 ":%d:%d:%" PRIu64 ":%d", r->cell.info->name,
-             ik_dtype_name(r->cell.dtype), ik_isa_name(s->isa), r->irregular, r->size, (int)r->mix,
-             r->seed, s->threads, (int)s->placement, s->seed, s->backwards);
+             ik_dtype_name(r->cell.dtype), ik_level_name(s->level), r->irregular, r->size,
+             (int)r->mix, r->seed, s->threads, (int)s->placement, s->seed, s->backwards);
     return ticket;
 }
 
 bool ik_experiment_from_ticket(ik_experiment *experiment, const char *ticket) {
-    char op[64], dtype[16], isa[16], extra;
+    char op[64], dtype[16], level[32], extra;
     uint32_t irregular, size, mix, threads, placement, backwards;
     ik_recipe *r = &experiment->recipe;
     ik_setup *s = &experiment->setup;
-    if (sscanf(ticket, " %63[^:]:%15[^:]:%15[^:]:%u:%u:%u:%" SCNu64 ":%u:%u:%" SCNu64 ":%u %c", op,
-               dtype, isa, &irregular, &size, &mix, &r->seed, &threads, &placement, &s->seed,
+    if (sscanf(ticket, " %63[^:]:%15[^:]:%31[^:]:%u:%u:%u:%" SCNu64 ":%u:%u:%" SCNu64 ":%u %c", op,
+               dtype, level, &irregular, &size, &mix, &r->seed, &threads, &placement, &s->seed,
                &backwards, &extra) != 11)
         return false;
     ik_dtype named = IK_BOOL;
     while (named < IK_C128 && strcmp(dtype, ik_dtype_name(named)) != 0)
         named++;
+    s->level = IK_LEVEL_SLOTS - 1;
+    while (s->level && strcmp(level, ik_level_name(s->level)) != 0)
+        s->level--;
     r->cell = ik_find_cell(op, named);
     r->irregular = irregular;
     r->size = size;
@@ -142,7 +145,7 @@ bool ik_experiment_from_ticket(ik_experiment *experiment, const char *ticket) {
     s->placement = (ik_placement)placement;
     s->backwards = backwards;
     return r->cell.info && strcmp(dtype, ik_dtype_name(named)) == 0 &&
-           ik_isa_from_name(&s->isa, isa) == IK_OK && size >= 1 &&
+           strcmp(level, ik_level_name(s->level)) == 0 && size >= 1 &&
            size <= 2U * LARGEST_PRODUCT_SIZE && mix < IK_MIX_COUNT && threads >= 1 &&
            threads <= MOST_THREADS && placement < IK_PLACEMENT_COUNT;
 }

@@ -23,7 +23,7 @@ ik_recipe ik_draw_recipe(ik_rng *rng, ik_cell cell);
 /* A matmul or convolution with enough work for oneDNN to be offered it, on an engine that may. */
 ik_recipe ik_draw_large_product(ik_rng *rng, ik_cell cell);
 
-ik_setup ik_draw_setup(ik_rng *rng, ik_isa isa);
+ik_setup ik_draw_setup(ik_rng *rng, ik_level level);
 
 bool ik_experiment_passes(ik_rig *rig, const ik_experiment *experiment, ik_report *report);
 

@@ -8,21 +8,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-ik_context *ik_eager_context(ik_context_options options, uint32_t *trace) {
+ik_context *ik_eager_context(ik_level level, ik_context_options options, uint32_t *trace) {
     ik_context *ctx;
     options.size = sizeof options;
+    options.isa = ik_levels[level].isa;
     if (ik_context_create(&ctx, &options) != IK_OK) {
         fprintf(stderr, "%s\n", ik_last_error());
         abort();
     }
+    if (level)
+        ik_context_use_level(ctx, level);
     ctx->least_task_ns = 0;
     ctx->trace = trace;
     return ctx;
 }
 
 ik_outcome ik_reference_outcome(ik_rig *rig, const ik_case *c) {
-    ik_context *ctx =
-        ik_eager_context((ik_context_options){.isa = IK_ISA_SCALAR, .threads = 1}, NULL);
+    ik_context *ctx = ik_eager_context(IK_LEVEL_SCALAR, (ik_context_options){.threads = 1}, NULL);
     const ik_outcome outcome = ik_rig_run(rig, ctx, c, IK_AFTER_GUARD, 0);
     ik_context_destroy(ctx);
     return outcome;
@@ -70,11 +72,11 @@ static void run_backwards(void *user_data, int32_t count, ik_task_fn *task, void
 bool ik_trial(ik_rig *rig, const ik_case *c, const ik_outcome *reference, ik_setup setup,
               uint32_t *trace, ik_report *report) {
     uint32_t ran = 0;
-    const ik_context_options options = {.isa = setup.isa,
-                                        .engine = IK_ENGINE_REPRODUCIBLE,
+    const ik_context_options options = {.engine = IK_ENGINE_REPRODUCIBLE,
                                         .threads = setup.threads,
                                         .parallel_for = setup.backwards ? run_backwards : NULL};
-    ik_context *ctx = setup.isa == IK_ISA_AUTO ? NULL : ik_eager_context(options, &ran);
+    ik_context *ctx =
+        setup.level == IK_NO_LEVEL ? NULL : ik_eager_context(setup.level, options, &ran);
     if (ctx && setup.seed % 2)
         ctx->least_stream_bytes = 0;
     ik_outcome outcome = ik_rig_run(rig, ctx, c, setup.placement, setup.seed);
@@ -84,7 +86,7 @@ bool ik_trial(ik_rig *rig, const ik_case *c, const ik_outcome *reference, ik_set
     ik_context_destroy(ctx);
 
     const ik_cell *cell = &c->recipe.cell;
-    if (passed && setup.isa != IK_ISA_SCALAR && ran & IK_RAN_SCALAR &&
+    if (passed && setup.level != IK_LEVEL_SCALAR && ran & IK_RAN_SCALAR &&
         !ik_dtype_in(cell->dtype, cell->info->scalar_only)) {
         snprintf(why, sizeof why, "a scalar kernel ran");
         passed = false;
@@ -94,11 +96,11 @@ bool ik_trial(ik_rig *rig, const ik_case *c, const ik_outcome *reference, ik_set
     report->text[0] = '\0';
     if (!passed) {
         ik_describe_case(report, c, rig);
-        if (setup.isa == IK_ISA_AUTO)
+        if (setup.level == IK_NO_LEVEL)
             append(report, "  on the default context: %s", why);
         else
-            append(report, "  on %s with %d thread(s): %s", ik_isa_name(setup.isa), setup.threads,
-                   why);
+            append(report, "  on %s with %d thread(s): %s", ik_level_name(setup.level),
+                   setup.threads, why);
     }
     return passed;
 }

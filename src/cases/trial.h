@@ -4,9 +4,10 @@
 #define IK_CASES_TRIAL_H
 
 #include "cases/rig.h"
+#include "dispatch/levels.h"
 
 typedef struct ik_setup {
-    ik_isa isa; /* IK_ISA_AUTO stands for the default context, which has its own threads */
+    ik_level level; /* IK_NO_LEVEL stands for the default context, which has its own threads */
     int32_t threads;
     ik_placement placement;
     uint64_t seed;  /* of the placement; an odd one also streams outputs of any size */
@@ -18,8 +19,9 @@ typedef struct ik_report {
 } ik_report;
 
 /* A context that splits even the smallest work between its threads, and collects IK_RAN_ bits in
- * *trace unless that is NULL. It aborts if the options are bad. */
-ik_context *ik_eager_context(ik_context_options options, uint32_t *trace);
+ * *trace unless that is NULL. With IK_NO_LEVEL it chooses as usual. It aborts if the options are
+ * bad. */
+ik_context *ik_eager_context(ik_level level, ik_context_options options, uint32_t *trace);
 
 ik_outcome ik_reference_outcome(ik_rig *rig, const ik_case *c);
 

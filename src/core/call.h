@@ -4,7 +4,7 @@
 
 #include "core/context.h"
 #include "core/error.h"
-#include "core/float_mode.h"
+#include "platform/float_mode.h"
 
 typedef struct ik_call {
     const char *name; /* of the public function, for messages */

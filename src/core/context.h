@@ -10,6 +10,7 @@ enum { IK_RAN_SCALAR = 1, IK_RAN_VECTOR = 2, IK_RAN_ONEDNN = 4 };
 struct ik_context {
     ik_context_options options; /* with every default resolved */
     const struct ik_kernels *kernels, *reference_kernels;
+    const char *level_name; /* of those kernels, for the log */
     bool verbose;
 
     /* The tests lower these to reach every path with small tensors. */

@@ -2,7 +2,7 @@
 #ifndef IK_CORE_DTYPE_H
 #define IK_CORE_DTYPE_H
 
-#include "core/base.h"
+#include "platform/base.h"
 #include <isokern/tensor.h>
 
 typedef uint8_t ik_boolean, ik_u8, ik_f8e4m3, ik_f8e5m2;
@@ -44,6 +44,7 @@ typedef uint32_t ik_dtype_set;
 #define IK_FLOATS (IK_NARROW_FLOATS | IK_SET(IK_F32) | IK_SET(IK_F64))
 #define IK_COMPLEX (IK_SET(IK_C64) | IK_SET(IK_C128))
 #define IK_REALS (IK_INTEGERS | IK_FLOATS)
+#define IK_ORDERED (IK_SET(IK_BOOL) | IK_REALS)
 #define IK_NUMBERS (IK_REALS | IK_COMPLEX)
 #define IK_ALL_DTYPES (IK_SET(IK_BOOL) | IK_NUMBERS)
 

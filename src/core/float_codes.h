@@ -2,7 +2,7 @@
 #ifndef IK_CORE_FLOAT_CODES_H
 #define IK_CORE_FLOAT_CODES_H
 
-#include "core/element.h"
+#include "core/kernels/element.h"
 
 typedef IK_JOIN(ik_u, ELEMENT_BITS) element_code;
 

@@ -2,7 +2,7 @@
 #ifndef IK_CORE_FLOAT_FORMAT_H
 #define IK_CORE_FLOAT_FORMAT_H
 
-#include "core/element.h"
+#include "core/kernels/element.h"
 #include <float.h>
 
 typedef IK_JOIN(ik_u, NUMBER_BITS) number_bits;

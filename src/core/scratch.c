@@ -1,5 +1,5 @@
-#include "core/base.h"
 #include "core/call.h"
+#include "platform/base.h"
 
 #include <inttypes.h>
 #include <string.h>

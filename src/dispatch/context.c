@@ -1,14 +1,13 @@
 #include "core/options.h"
-#include "dispatch/cpu.h"
 #include "dispatch/entry.h"
+#include "dispatch/levels.h"
 #include "dispatch/settings.h"
-#include "dispatch/tables.h"
 #include "platform/cpus.h"
+#include "platform/memory.h"
 
-#include <pthread.h>
+#include "platform/lock.h"
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #define FIRST_OPTIONS_SIZE IK_SIZE_THROUGH(ik_context_options, allocator_data)
 
@@ -17,32 +16,12 @@
 /* From here on an op's operands crowd out a last-level cache anyway. */
 #define LEAST_STREAM_BYTES (16 << 20)
 
-/* Large scratch is often fresh from the kernel, and its page faults can cost as much as the op. */
-static void *default_allocate(void *user_data, size_t size, size_t alignment) {
-    enum { HUGE_PAGE = 2 << 20 };
-    (void)user_data;
-    char *memory = aligned_alloc(alignment, size);
-#ifdef MADV_HUGEPAGE
-    if (memory && size >= 2L * HUGE_PAGE) {
-        const size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
-        madvise(memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    }
-#endif
-    return memory;
-}
-
-static void default_release(void *user_data, void *memory, size_t size) {
-    (void)user_data, (void)size;
-    free(memory);
-}
-
 /* Why oneDNN cannot be used at all, or NULL. */
 static const char *obstacle_to_onednn(void) {
     if (!IK_WITH_ONEDNN)
         return "this build has no oneDNN";
     /* A virtual machine can hide one feature and show the other. */
-    const ik_cpu_features features = ik_detect_cpu_features();
-    if (features >> IK_CPU_AVX2 & 1 && !(features >> IK_CPU_FMA & 1))
+    if ((ik_detect_features() & (IK_FEATURE(AVX2) | IK_FEATURE(FMA))) == IK_FEATURE(AVX2))
         return "oneDNN would use FMA with AVX2, and this CPU lacks it";
     return NULL;
 }
@@ -69,20 +48,17 @@ static ik_status make_context(ik_context *ctx, ik_context_options options) {
     IK_TRY(ik_read_environment(&options, &verbose));
     if (options.engine == IK_ENGINE_FASTEST && (options.isa != IK_ISA_AUTO || obstacle_to_onednn()))
         options.engine = IK_ENGINE_REPRODUCIBLE;
-    if (options.isa == IK_ISA_AUTO)
-        options.isa = ik_best_isa();
     if (options.threads == 0)
         options.threads = ik_cpu_count("");
     if (!options.allocate) {
-        options.allocate = default_allocate;
-        options.release = default_release;
+        options.allocate = ik_allocate_scratch;
+        options.release = ik_release_scratch;
     }
     *ctx = (ik_context){.options = options,
-                        .kernels = ik_kernels_for(options.isa),
-                        .reference_kernels = ik_kernels_for(IK_ISA_SCALAR),
                         .verbose = verbose,
                         .least_task_ns = LEAST_TASK_NS,
                         .least_stream_bytes = LEAST_STREAM_BYTES};
+    ik_context_use_level(ctx, ik_best_level(options.isa));
     return IK_OK;
 }
 
@@ -99,10 +75,10 @@ static void make_process_default(void) {
 }
 
 ik_status ik_resolve_context(const char *function, const ik_context **ctx) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static ik_once once = IK_NOT_YET;
     if (*ctx)
         return IK_OK;
-    pthread_once(&once, make_process_default);
+    ik_run_once(&once, make_process_default);
     *ctx = &process_default.ctx;
     if (process_default.status != IK_OK)
         return IK_FAIL(function, process_default.status, "%s", process_default.message);

@@ -1,7 +1,8 @@
 #include "dispatch/settings.h"
 
 #include "core/error.h"
-#include "dispatch/tables.h"
+#include "dispatch/levels.h"
+#include "platform/base.h"
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -9,19 +10,11 @@
 #define SPACES " \t\r\n"
 #define ISA_CHOICES "scalar, avx2, avx512, neon or auto"
 
-static const char *const isa_names[IK_ISA_SLOTS] = {"auto", "scalar", "avx2", "avx512", "neon"};
-
 static bool is_blank(const char *text) { return text[strspn(text, SPACES)] == '\0'; }
 
-/* The index of the word that `text` holds, or -1. */
-static int32_t find_word(const char *text, const char *const *words, int32_t count) {
+static bool holds_word(const char *text, const char *word) {
     text += strspn(text, SPACES);
-    for (int32_t i = 0; i < count; i++) {
-        const size_t length = strlen(words[i]);
-        if (strncasecmp(text, words[i], length) == 0 && is_blank(text + length))
-            return i;
-    }
-    return -1;
+    return strncasecmp(text, word, strlen(word)) == 0 && is_blank(text + strlen(word));
 }
 
 static const char *setting(const char *variable) {
@@ -30,15 +23,13 @@ static const char *setting(const char *variable) {
 }
 
 static ik_status parse_isa(const char *source, ik_isa *isa, const char *text) {
-    const int32_t found = find_word(text, isa_names, IK_ISA_SLOTS);
-    if (found < 0)
-        return IK_FAIL(source, IK_INVALID_ARGUMENT, "\"%.64s\" is not " ISA_CHOICES, text);
-    *isa = (ik_isa)found;
-    return IK_OK;
-}
-
-const char *ik_isa_name(ik_isa isa) {
-    return (uint32_t)isa < IK_ISA_SLOTS ? isa_names[isa] : "unknown";
+    for (ik_level level = IK_NO_LEVEL; level < IK_LEVEL_SLOTS; level++) {
+        if (holds_word(text, ik_isa_name(ik_levels[level].isa))) {
+            *isa = ik_levels[level].isa;
+            return IK_OK;
+        }
+    }
+    return IK_FAIL(source, IK_INVALID_ARGUMENT, "\"%.64s\" is not " ISA_CHOICES, text);
 }
 
 ik_status ik_isa_from_name(ik_isa *out, const char *name) {
@@ -51,11 +42,13 @@ ik_status ik_isa_from_name(ik_isa *out, const char *name) {
 static ik_status switch_from_environment(bool *on, const char *variable) {
     static const char *const off_then_on[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
     const char *text = setting(variable);
-    const int32_t found = text ? find_word(text, off_then_on, IK_COUNT(off_then_on)) : *on;
-    *on = found % 2 == 1;
-    if (found < 0)
-        return IK_FAIL(variable, IK_INVALID_ARGUMENT, "\"%.64s\" is not 1 or 0", text);
-    return IK_OK;
+    for (int32_t i = 0; text && i < IK_COUNT(off_then_on); i++) {
+        if (holds_word(text, off_then_on[i])) {
+            *on = i % 2 == 1;
+            return IK_OK;
+        }
+    }
+    return text ? IK_FAIL(variable, IK_INVALID_ARGUMENT, "\"%.64s\" is not 1 or 0", text) : IK_OK;
 }
 
 static ik_status isa_from_environment(ik_isa *isa, const char *variable) {

@@ -1,6 +1,6 @@
 #include "onednn/cache.h"
 
-#include <pthread.h>
+#include "platform/lock.h"
 #include <string.h>
 
 typedef struct entry {
@@ -12,22 +12,22 @@ static entry entries[IK_ONEDNN_CACHED_PLANS];
 static uint64_t uses;
 
 /* Making a plan has a lock of its own, so that it holds up no call whose plan is cached. */
-static pthread_mutex_t making = PTHREAD_MUTEX_INITIALIZER, searching = PTHREAD_MUTEX_INITIALIZER;
+static ik_lock making = IK_UNLOCKED, searching = IK_UNLOCKED;
 
 /* A fork waits for both. The child then inherits no held lock: neither ours, nor the one that
  * oneDNN takes on its own cache while it makes a primitive. */
 static void lock_all(void) {
-    pthread_mutex_lock(&making);
-    pthread_mutex_lock(&searching);
+    ik_lock_take(&making);
+    ik_lock_take(&searching);
 }
 
 static void unlock_all(void) {
-    pthread_mutex_unlock(&searching);
-    pthread_mutex_unlock(&making);
+    ik_lock_release(&searching);
+    ik_lock_release(&making);
 }
 
 __attribute__((constructor)) static void guard_forks(void) {
-    pthread_atfork(lock_all, unlock_all, unlock_all);
+    ik_hold_across_forks(lock_all, unlock_all);
 }
 
 /* Extents tell nearly all problems apart. */
@@ -41,7 +41,7 @@ static uint64_t hash_of(const ik_onednn_problem *problem) {
 
 static ik_onednn_plan *find(const ik_onednn_problem *problem, uint64_t hash) {
     ik_onednn_plan *plan = NULL;
-    pthread_mutex_lock(&searching);
+    ik_lock_take(&searching);
     for (entry *e = entries; !plan && e < entries + IK_ONEDNN_CACHED_PLANS && e->plan; e++) {
         if (e->hash == hash && memcmp(&e->plan->problem, problem, sizeof *problem) == 0) {
             plan = e->plan;
@@ -49,19 +49,19 @@ static ik_onednn_plan *find(const ik_onednn_problem *problem, uint64_t hash) {
             __atomic_add_fetch(&plan->owners, 1, __ATOMIC_RELAXED);
         }
     }
-    pthread_mutex_unlock(&searching);
+    ik_lock_release(&searching);
     return plan;
 }
 
 static void replace_oldest(ik_onednn_plan *plan, uint64_t hash) {
-    pthread_mutex_lock(&searching);
+    ik_lock_take(&searching);
     entry *oldest = entries;
     for (entry *e = entries; e < entries + IK_ONEDNN_CACHED_PLANS; e++)
         if (e->last_use < oldest->last_use)
             oldest = e;
     ik_onednn_plan *evicted = oldest->plan;
     *oldest = (entry){hash, ++uses, plan};
-    pthread_mutex_unlock(&searching);
+    ik_lock_release(&searching);
     if (evicted)
         ik_onednn_return_plan(evicted);
 }
@@ -71,7 +71,7 @@ ik_onednn_plan *ik_onednn_borrow_plan(const ik_onednn_problem *problem) {
     ik_onednn_plan *plan = find(problem, hash);
     if (plan)
         return plan;
-    pthread_mutex_lock(&making);
+    ik_lock_take(&making);
     plan = find(problem, hash); /* another thread may have made it meanwhile */
     if (!plan) {
         plan = ik_onednn_plan_create(problem);
@@ -80,7 +80,7 @@ ik_onednn_plan *ik_onednn_borrow_plan(const ik_onednn_problem *problem) {
             replace_oldest(plan, hash);
         }
     }
-    pthread_mutex_unlock(&making);
+    ik_lock_release(&making);
     return plan;
 }
 

@@ -1,4 +1,4 @@
-/* Convolution on oneDNN. Defined only if IK_WITH_ONEDNN; ops/engine.h shows how to call it. */
+/* Convolution on oneDNN. Defined only if IK_WITH_ONEDNN; onednn/engine.h shows how to call it. */
 #ifndef IK_ONEDNN_CONV_H
 #define IK_ONEDNN_CONV_H
 

@@ -1,7 +1,7 @@
 #include "onednn/matmul.h"
 
-#include "core/loop.h"
 #include "core/overlap.h"
+#include "drivers/loop.h"
 #include "onednn/problem.h"
 #include <math.h>
 

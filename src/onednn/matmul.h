@@ -1,4 +1,4 @@
-/* Matmul on oneDNN. Defined only if IK_WITH_ONEDNN; ops/engine.h shows how to call it. */
+/* Matmul on oneDNN. Defined only if IK_WITH_ONEDNN; onednn/engine.h shows how to call it. */
 #ifndef IK_ONEDNN_MATMUL_H
 #define IK_ONEDNN_MATMUL_H
 

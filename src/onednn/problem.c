@@ -2,7 +2,7 @@
  * never gets more than one: each of our tasks runs a plan of its own, on a part of the output. */
 #include "onednn/problem.h"
 
-#include "core/threads.h"
+#include "drivers/parallel.h"
 #include "onednn/cache.h"
 #include "onednn/split.h"
 #include <stdio.h>

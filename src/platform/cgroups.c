@@ -1,6 +1,6 @@
 #include "platform/cgroups.h"
 
-#include "core/base.h"
+#include "platform/base.h"
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>

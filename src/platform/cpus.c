@@ -1,6 +1,6 @@
 #include "platform/cpus.h"
 
-#include "core/base.h"
+#include "platform/base.h"
 #include "platform/cgroups.h"
 #include <isokern/context.h>
 #include <sched.h>

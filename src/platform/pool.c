@@ -4,7 +4,7 @@
  * held. */
 #include "platform/pool.h"
 
-#include "core/base.h"
+#include "platform/base.h"
 #include "platform/cpus.h"
 #include <linux/futex.h>
 #include <pthread.h>

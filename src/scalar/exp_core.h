@@ -3,7 +3,7 @@
 #ifndef IK_SCALAR_EXP_CORE_H
 #define IK_SCALAR_EXP_CORE_H
 
-#include "core/exp_constants.h"
+#include "core/constants/exp.h"
 #include "scalar/typed.h"
 
 static inline number fused(number a, number b, number c) { return MATH(fma)(a, b, c); }

@@ -3,8 +3,8 @@
 #ifndef IK_SCALAR_SLEEF_CALLS_H
 #define IK_SCALAR_SLEEF_CALLS_H
 
-#include "core/base.h"
-#include "core/cpu.h"
+#include "platform/base.h"
+#include "platform/features.h"
 #include <math.h>
 
 /* SLEEF 3.5 declares its scalar FMA functions only under this macro. */

@@ -1,8 +1,9 @@
-/* Reading and writing the real type for which this file is being compiled (core/element.h). */
+/* Reading and writing the real type for which this file is being compiled (core/kernels/element.h).
+ */
 #ifndef IK_SCALAR_TYPED_H
 #define IK_SCALAR_TYPED_H
 
-#include "core/element.h"
+#include "core/kernels/element.h"
 #include "core/kernels/run.h"
 #include "scalar/narrow.h"
 

@@ -3,7 +3,7 @@
 #ifndef IK_VECTOR_EXP_CORE_H
 #define IK_VECTOR_EXP_CORE_H
 
-#include "core/exp_constants.h"
+#include "core/constants/exp.h"
 #include "vector/typed.h"
 
 IK_INLINE vec fused(vec a, vec b, vec c) { return TYPED(fma)(a, b, c); }

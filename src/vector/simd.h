@@ -7,8 +7,8 @@
 #ifndef IK_VECTOR_SIMD_H
 #define IK_VECTOR_SIMD_H
 
-#include "core/base.h"
 #include "isa.h" /* VEC_BYTES, VEC_REGISTERS, VEC_STREAMS, and the intrinsics */
+#include "platform/base.h"
 
 typedef uint8_t vu8 __attribute__((vector_size(VEC_BYTES)));
 typedef uint16_t vu16 __attribute__((vector_size(VEC_BYTES)));

@@ -1,8 +1,8 @@
-/* The vector of the type for which this file is being compiled (core/element.h). */
+/* The vector of the type for which this file is being compiled (core/kernels/element.h). */
 #ifndef IK_VECTOR_TYPED_H
 #define IK_VECTOR_TYPED_H
 
-#include "core/element.h"
+#include "core/kernels/element.h"
 #include "core/kernels/run.h"
 #include "vector/narrow.h"
 

@@ -14,15 +14,15 @@ START_TEST(every_8_and_16_bit_input_matches_scalar) {
         const int64_t n = ik_size_of(from) == 1 ? 512 : COUNT;
         for (ik_dtype to = IK_BOOL; to <= IK_C128 && ik_size_of(from) <= 2; to++)
             for (uint32_t flags = 0; flags <= SATURATE; flags += SATURATE)
-                FOR_EACH_ISA(isa) {
+                FOR_EACH_LEVEL(level) {
                     const ik_tensor *x = IK_DENSE(codes, from, n);
-                    if (isa == IK_ISA_SCALAR)
+                    if (level == IK_LEVEL_SCALAR)
                         continue;
-                    EXPECT_OK(ik_cast(context_for(IK_ISA_SCALAR, 1), IK_DENSE(expected, to, n), x,
+                    EXPECT_OK(ik_cast(context_for(IK_LEVEL_SCALAR, 1), IK_DENSE(expected, to, n), x,
                                       flags));
-                    EXPECT_OK(ik_cast(context_for(isa, 1), IK_DENSE(actual, to, n), x, flags));
+                    EXPECT_OK(ik_cast(context_for(level, 1), IK_DENSE(actual, to, n), x, flags));
                     EXPECT(memcmp(expected, actual, n * ik_size_of(to)) == 0,
-                           "%s: %s to %s, flags %u", ik_isa_name(isa), ik_dtype_name(from),
+                           "%s: %s to %s, flags %u", ik_level_name(level), ik_dtype_name(from),
                            ik_dtype_name(to), flags);
                 }
     }
@@ -35,11 +35,12 @@ static void expect_cast(ik_dtype from, double value, ik_dtype to, uint32_t flags
     double x[N], out[N];
     for (int32_t i = 0; i < N; i++)
         ik_set_real(x, from, i, value);
-    FOR_EACH_ISA(isa) {
-        EXPECT_OK(ik_cast(context_for(isa, 1), IK_DENSE(out, to, N), IK_DENSE(x, from, N), flags));
+    FOR_EACH_LEVEL(level) {
+        EXPECT_OK(
+            ik_cast(context_for(level, 1), IK_DENSE(out, to, N), IK_DENSE(x, from, N), flags));
         for (int32_t i = 0; i < N; i++)
             EXPECT(ik_get_real(out, to, i) == expected, "%s: %a to %s is %a at %d",
-                   ik_isa_name(isa), value, ik_dtype_name(to), ik_get_real(out, to, i), i);
+                   ik_level_name(level), value, ik_dtype_name(to), ik_get_real(out, to, i), i);
     }
 }
 
@@ -73,9 +74,9 @@ START_TEST(a_refusal_names_the_first_value_and_writes_nothing) {
     const ik_tensor transposed = {x, IK_F32, 2, (int64_t[]){ROWS, COLUMNS}, (int64_t[]){1, ROWS}};
     memset(out, 7, sizeof out);
     memset(untouched, 7, sizeof untouched);
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         for (int32_t threads = 1; threads <= 3; threads += 2) {
-            const ik_context *ctx = context_for(isa, threads);
+            const ik_context *ctx = context_for(level, threads);
             EXPECT_ERROR(
                 ik_cast(ctx, IK_DENSE(out, IK_U8, ROWS, COLUMNS), &transposed, IK_CAST_CHECKED),
                 IK_INVALID_VALUE, "ik_cast: x[60, 88] is 255.5, outside the range of u8, 0 to 255");

@@ -214,13 +214,14 @@ static void expect_values(const char *x, ik_dtype from, ik_dtype to, uint32_t fl
     const int64_t n = samples.count;
     for (int64_t i = 0; i < n; i++)
         expected[i] = expected_cast(get(x, from, i), from, to, flags);
-    FOR_EACH_ISA(isa) {
-        EXPECT_OK(ik_cast(context_for(isa, 1), IK_DENSE(out, to, n), IK_DENSE(x, from, n), flags));
+    FOR_EACH_LEVEL(level) {
+        EXPECT_OK(
+            ik_cast(context_for(level, 1), IK_DENSE(out, to, n), IK_DENSE(x, from, n), flags));
         for (int64_t i = 0; i < n; i++) {
             const number actual = get((char *)out, to, i);
             EXPECT(actual.re == expected[i].re && actual.im == expected[i].im,
                    "%s: %s %#" PRIx64 " to %s with flags %u is %#" PRIx64 ", not %#" PRIx64,
-                   ik_isa_name(isa), ik_dtype_name(from), get(x, from, i).re, ik_dtype_name(to),
+                   ik_level_name(level), ik_dtype_name(from), get(x, from, i).re, ik_dtype_name(to),
                    flags, actual.re, expected[i].re);
         }
     }
@@ -232,15 +233,15 @@ static void expect_refusals(const char *x, ik_dtype from, ik_dtype to) {
     for (int64_t start = 0, end = 0; start < samples.count; start = ++end) {
         while (end < samples.count && expected_to_pass(get(x, from, end), from, to))
             end++;
-        FOR_EACH_ISA(isa) {
+        FOR_EACH_LEVEL(level) {
             for (int64_t n = end - start; n <= ik_min(end + 1, samples.count) - start; n++) {
                 const ik_status status =
-                    ik_cast(context_for(isa, 1), IK_DENSE(out, to, n),
+                    ik_cast(context_for(level, 1), IK_DENSE(out, to, n),
                             IK_DENSE(x + start * ik_size_of(from), from, n), IK_CAST_CHECKED);
                 EXPECT(status == (start + n > end ? IK_INVALID_VALUE : IK_OK),
                        "%s: checked %s to %s, samples %" PRId64 " to %" PRId64 ": %s",
-                       ik_isa_name(isa), ik_dtype_name(from), ik_dtype_name(to), start, start + n,
-                       ik_status_name(status));
+                       ik_level_name(level), ik_dtype_name(from), ik_dtype_name(to), start,
+                       start + n, ik_status_name(status));
             }
         }
     }

@@ -9,12 +9,12 @@ static uint32_t compare_isas(ik_recipe recipe, ik_placement placement) {
     ik_outcome reference = ik_reference_outcome(&rig, &c);
     ik_report report;
     uint32_t ran = 0;
-    FOR_EACH_ISA(isa) {
-        const ik_setup setup = {isa, 1, placement, recipe.seed};
-        if (isa != IK_ISA_SCALAR || placement == IK_IN_PLACE)
-            EXPECT(
-                ik_trial(&rig, &c, &reference, setup, isa == IK_ISA_SCALAR ? NULL : &ran, &report),
-                "%s", report.text);
+    FOR_EACH_LEVEL(level) {
+        const ik_setup setup = {level, 1, placement, recipe.seed};
+        if (level != IK_LEVEL_SCALAR || placement == IK_IN_PLACE)
+            EXPECT(ik_trial(&rig, &c, &reference, setup, level == IK_LEVEL_SCALAR ? NULL : &ran,
+                            &report),
+                   "%s", report.text);
     }
     ik_outcome_free(&reference);
     ik_case_free(&c);
@@ -62,6 +62,6 @@ END_TEST
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, lengths_around_each_edge);
     tcase_add_test(tests, special_values_in_every_position);
-    if (ik_isa_supported(IK_ISA_AVX2) || ik_isa_supported(IK_ISA_NEON))
+    if (ik_level_runs(IK_LEVEL_AVX2) || ik_level_runs(IK_LEVEL_NEON))
         tcase_add_test(tests, vector_kernels_really_run);
 }

@@ -2,7 +2,7 @@
  * With ISOKERN_TEST_RECORD set, the files are written instead. A digest that changes between
  * releases needs a new ik_numerics_version. */
 #include "cases/digest.h"
-#include "core/cpu.h"
+#include "platform/features.h"
 #include "support/harness.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,11 +19,11 @@ static FILE *open_digests(const ik_family *family, const char *mode) {
     return file;
 }
 
-static void digest_op(char line[LINE_BYTES], ik_cell cell, ik_isa isa) {
+static void digest_op(char line[LINE_BYTES], ik_cell cell, ik_level level) {
     uint64_t hash = IK_HASH_START;
     for (cell.dtype = IK_BOOL; cell.dtype <= IK_C128; cell.dtype++)
         if (ik_dtype_in(cell.dtype, cell.info->dtypes))
-            EXPECT_OK(ik_digest_cell(context_for(isa, 1), &cell, &hash));
+            EXPECT_OK(ik_digest_cell(context_for(level, 1), &cell, &hash));
     snprintf(line, LINE_BYTES, "%016" PRIx64 " %s\n", hash, cell.info->name);
 }
 
@@ -46,13 +46,13 @@ START_TEST(digests_are_as_recorded) {
         if (getenv("ISOKERN_TEST_RECORD")) {
             const bool continues_family = last.family && last.family == cell.family;
             FILE *file = open_digests(cell.family, continues_family ? "a" : "w");
-            digest_op(line, cell, IK_ISA_SCALAR);
+            digest_op(line, cell, IK_LEVEL_SCALAR);
             fputs(line, file);
             fclose(file);
         }
-        FOR_EACH_ISA(isa) {
-            digest_op(line, cell, isa);
-            EXPECT(is_recorded(cell.family, line), "on %s, a new digest: %s", ik_isa_name(isa),
+        FOR_EACH_LEVEL(level) {
+            digest_op(line, cell, level);
+            EXPECT(is_recorded(cell.family, line), "on %s, a new digest: %s", ik_level_name(level),
                    line);
         }
         last = cell;

@@ -87,7 +87,8 @@ static void call_from_threads(const ik_context *ctx, int32_t count, int32_t step
 
 static ik_context *context_with_onednn(int32_t threads, uint32_t *trace) {
     const ik_engine engine = IK_WITH_ONEDNN ? IK_ENGINE_ONEDNN : IK_ENGINE_AUTO;
-    return ik_eager_context((ik_context_options){.engine = engine, .threads = threads}, trace);
+    return ik_eager_context(IK_NO_LEVEL, (ik_context_options){.engine = engine, .threads = threads},
+                            trace);
 }
 
 typedef struct pool_task {
@@ -117,14 +118,15 @@ static void thread_per_task(void *user_data, int32_t count, ik_task_fn *task, vo
 
 START_TEST(eight_callers_share_a_host_pool) {
     ik_context *ctx = ik_eager_context(
-        (ik_context_options){.threads = POOL_THREADS, .parallel_for = thread_per_task}, NULL);
+        IK_NO_LEVEL, (ik_context_options){.threads = POOL_THREADS, .parallel_for = thread_per_task},
+        NULL);
     call_from_threads(ctx, CALLERS, CALLERS, 8 << 20);
     ik_context_destroy(ctx);
 }
 END_TEST
 
 START_TEST(eight_callers_share_the_default_pool) {
-    call_from_threads(context_for(IK_ISA_AUTO, POOL_THREADS), CALLERS, CALLERS, 8 << 20);
+    call_from_threads(context_for(IK_NO_LEVEL, POOL_THREADS), CALLERS, CALLERS, 8 << 20);
 }
 END_TEST
 
@@ -134,7 +136,7 @@ START_TEST(eight_callers_share_onednn) {
     ctx->options.parallel_for = _i ? thread_per_task : NULL;
     call_from_threads(ctx, CALLERS, CALLERS, 8 << 20);
     ik_context_destroy(ctx);
-    if (IK_WITH_ONEDNN && ik_isa_supported(IK_ISA_AVX2) && !getenv("ISOKERN_TEST_OPS"))
+    if (IK_WITH_ONEDNN && ik_level_runs(IK_LEVEL_AVX2) && !getenv("ISOKERN_TEST_OPS"))
         ck_assert(ran & IK_RAN_ONEDNN);
 }
 END_TEST
@@ -144,8 +146,8 @@ START_TEST(a_256_kb_stack_is_enough) {
     ik_context *ctx = context_with_onednn(1, NULL);
     call_from_threads(ctx, 1, 1, stack_bytes);
     ik_context_destroy(ctx);
-    FOR_EACH_ISA(isa) {
-        call_from_threads(context_for(isa, 1), 1, 1, stack_bytes);
+    FOR_EACH_LEVEL(level) {
+        call_from_threads(context_for(level, 1), 1, 1, stack_bytes);
     }
 }
 END_TEST

@@ -1,7 +1,7 @@
 /* No result depends on layout, overlap, threads or the caller's floating-point mode. */
 #include "cases/experiment.h"
 #include "core/context.h"
-#include "core/float_mode.h"
+#include "platform/float_mode.h"
 #include "support/harness.h"
 
 static ik_recipe irregular_recipe(ik_cell cell, uint64_t seed) {
@@ -20,9 +20,9 @@ START_TEST(layouts_and_overlaps) {
             ik_case_make(&c, &recipe);
             ik_outcome reference = ik_reference_outcome(&rig, &c);
             ik_report report;
-            FOR_EACH_ISA(isa) {
-                const ik_placement placement = (ik_placement)((seed + isa) % IK_PLACEMENT_COUNT);
-                const ik_setup setup = {isa, 1, placement, seed / 2 + isa};
+            FOR_EACH_LEVEL(level) {
+                const ik_placement placement = (ik_placement)((seed + level) % IK_PLACEMENT_COUNT);
+                const ik_setup setup = {level, 1, placement, seed / 2 + level};
                 EXPECT(ik_trial(&rig, &c, &reference, setup, NULL, &report), "%s", report.text);
             }
             ik_outcome_free(&reference);
@@ -43,9 +43,9 @@ START_TEST(threads) {
             ik_case_make(&c, &recipe);
             ik_outcome reference = ik_reference_outcome(&rig, &c);
             ik_report report;
-            FOR_EACH_ISA(isa) {
+            FOR_EACH_LEVEL(level) {
                 const int32_t count = counts[(seed / 3 + i) % 3];
-                const ik_setup setup = {isa, count, seed % 2 ? IK_SCATTERED : IK_BEFORE_GUARD,
+                const ik_setup setup = {level, count, seed % 2 ? IK_SCATTERED : IK_BEFORE_GUARD,
                                         seed / 2, .backwards = seed % 11 != 0};
                 EXPECT(ik_trial(&rig, &c, &reference, setup, NULL, &report), "%s", report.text);
             }
@@ -64,7 +64,7 @@ START_TEST(the_default_context) {
         for (int64_t i = 0; i < repeats(onednn_could ? 4 : 1); i++) {
             const ik_experiment experiment = {
                 (onednn_could ? ik_draw_large_product : ik_draw_recipe)(&rng, cell),
-                {IK_ISA_AUTO, 1, i % 2 ? IK_SCATTERED : IK_BEFORE_GUARD, ik_rng_next(&rng)}};
+                {IK_NO_LEVEL, 1, i % 2 ? IK_SCATTERED : IK_BEFORE_GUARD, ik_rng_next(&rng)}};
             ik_report report;
             EXPECT(ik_experiment_passes(&rig, &experiment, &report), "%s", report.text);
         }
@@ -101,11 +101,11 @@ START_TEST(rounding_and_flush_to_zero) {
         ik_case c;
         ik_case_make(&c, &recipe);
         ik_outcome reference = ik_reference_outcome(&rig, &c);
-        FOR_EACH_ISA(isa) {
+        FOR_EACH_LEVEL(level) {
             bool mode_was_lost = false;
             ik_context *ctx =
-                ik_eager_context((ik_context_options){.isa = isa,
-                                                      .threads = 2,
+                ik_eager_context(level,
+                                 (ik_context_options){.threads = 2,
                                                       .parallel_for = hostile_workers,
                                                       .parallel_for_data = &mode_was_lost},
                                  NULL);
@@ -114,7 +114,7 @@ START_TEST(rounding_and_flush_to_zero) {
             mode_was_lost |= !in_hostile_mode();
             ik_float_mode_set(IK_STANDARD_FLOAT_MODE);
             EXPECT(!mode_was_lost, "%s changed the floating-point mode", cell.info->name);
-            expect_same_outcome(&c, &reference, &outcome, ik_isa_name(isa));
+            expect_same_outcome(&c, &reference, &outcome, ik_level_name(level));
             ik_context_destroy(ctx);
         }
         ik_outcome_free(&reference);

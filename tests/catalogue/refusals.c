@@ -7,7 +7,7 @@
 
 START_TEST(spoiled_calls) {
     ik_rng rng = {1};
-    const ik_context *ctx = context_for(IK_ISA_AUTO, 1);
+    const ik_context *ctx = context_for(IK_NO_LEVEL, 1);
     FOR_EACH_CELL(cell) {
         for (int64_t i = 0; i < repeats(4); i++) {
             ik_case c;
@@ -42,7 +42,8 @@ static void release(void *user_data, void *memory, size_t size) {
 /* Fails the first request, then the second, and so on until the call makes no more. */
 static void fail_each_request(const ik_case *c, ik_engine engine, ik_placement placement) {
     faulty_allocator allocator;
-    ik_context *ctx = ik_eager_context((ik_context_options){.engine = engine,
+    ik_context *ctx = ik_eager_context(IK_NO_LEVEL,
+                                       (ik_context_options){.engine = engine,
                                                             .threads = 1,
                                                             .allocate = allocate,
                                                             .release = release,

@@ -1,5 +1,5 @@
 /* Choosing an ISA, and making contexts. */
-#include "dispatch/cpu.h"
+#include "platform/features.h"
 #include "support/harness.h"
 #include <stdlib.h>
 
@@ -9,21 +9,31 @@
 #define FOREIGN_ISA IK_ISA_AVX2
 #endif
 
-static ik_isa best_for(ik_x86_registers registers) {
-    ik_isa isa = IK_ISA_AVX512;
-    while (!ik_features_allow(ik_x86_features(registers), isa))
-        isa--;
-    return isa;
+static bool allows(ik_cpu_words words, ik_level level) {
+    return ik_features_allow(ik_decode_features(words), level);
 }
 
 START_TEST(the_operating_system_must_save_the_registers) {
-    const uint32_t all = UINT32_MAX, fma = 1 << 12, avx512bw = 1 << 30;
-    ck_assert_int_eq(best_for((ik_x86_registers){all, all, 0xe7}), IK_ISA_AVX512);
-    ck_assert_int_eq(best_for((ik_x86_registers){all, all, 0x07}), IK_ISA_AVX2);
-    ck_assert_int_eq(best_for((ik_x86_registers){all, all, 0x67}), IK_ISA_AVX2);
-    ck_assert_int_eq(best_for((ik_x86_registers){all, all, 0x03}), IK_ISA_SCALAR);
-    ck_assert_int_eq(best_for((ik_x86_registers){all, ~avx512bw, 0xe7}), IK_ISA_AVX2);
-    ck_assert_int_eq(best_for((ik_x86_registers){~fma, all, 0xe7}), IK_ISA_SCALAR);
+    const uint32_t all = UINT32_MAX;
+    ck_assert(allows((ik_cpu_words){all, all, 0xe7}, IK_LEVEL_AVX512));
+    ck_assert(!allows((ik_cpu_words){all, all, 0x07}, IK_LEVEL_AVX512));
+    ck_assert(!allows((ik_cpu_words){all, all, 0x67}, IK_LEVEL_AVX512));
+    ck_assert(allows((ik_cpu_words){all, all, 0x07}, IK_LEVEL_AVX2));
+    ck_assert(!allows((ik_cpu_words){all, all, 0x03}, IK_LEVEL_AVX2));
+}
+END_TEST
+
+START_TEST(a_level_needs_its_features_and_its_parents) {
+    const uint32_t all = UINT32_MAX, fma = 1 << 12, avx512bw = 1 << 30, asimd = 2, sdot = 1 << 20;
+    ck_assert(allows((ik_cpu_words){all, ~avx512bw, 0xe7}, IK_LEVEL_AVX2));
+    ck_assert(!allows((ik_cpu_words){all, ~avx512bw, 0xe7}, IK_LEVEL_AVX512));
+    ck_assert(!allows((ik_cpu_words){~fma, all, 0xe7}, IK_LEVEL_AVX2));
+    ck_assert(!allows((ik_cpu_words){~fma, all, 0xe7}, IK_LEVEL_AVX512));
+    ck_assert(allows((ik_cpu_words){.hwcap = asimd | sdot}, IK_LEVEL_NEON_DOTPROD));
+    ck_assert(!allows((ik_cpu_words){.hwcap = asimd}, IK_LEVEL_NEON_DOTPROD));
+    ck_assert(allows((ik_cpu_words){0}, IK_LEVEL_SCALAR));
+    for (ik_level level = IK_LEVEL_SCALAR; level < IK_LEVEL_SLOTS; level++)
+        ck_assert_int_lt(ik_levels[level].parent, level);
 }
 END_TEST
 
@@ -183,6 +193,7 @@ END_TEST
 
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, the_operating_system_must_save_the_registers);
+    tcase_add_test(tests, a_level_needs_its_features_and_its_parents);
     tcase_add_test(tests, defaults_are_resolved);
     tcase_add_test(tests, a_zero_option_takes_its_variable);
     tcase_add_test(tests, threads_follow_openmp_unless_told_otherwise);

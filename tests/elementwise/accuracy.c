@@ -101,7 +101,9 @@ static void logaddexp(mpfr_t y, double a, double b) {
     mpfr_add_d(y, y, fmax(a, b), NEAR);
 }
 
-static bool is_backward(int32_t op) { return op >= IK_SIGMOID_BACKWARD && op < IK_OP_AFFINE; }
+static bool is_backward(int32_t op) {
+    return strstr(ik_elementwise_family.ops[op].name, "_backward");
+}
 
 /* `other` is the second operand of pow and logaddexp. Gradients are 1. */
 static long double exact(int32_t op, double value, double other, double guess) {
@@ -168,7 +170,7 @@ static void fill(const ik_cell *cell, void *x, void *other, int64_t n) {
 
 static ik_status call(const ik_context *ctx, int32_t op, const ik_tensor *out, const ik_tensor *x,
                       const ik_tensor *other) {
-    if (op < IK_FIRST_BINARY_OP)
+    if (ik_elementwise_family.ops[op].kind == IK_UNARY)
         return ik_unary(ctx, op, out, x);
     if (op == IK_OP_ELU)
         return ik_elu(ctx, out, x, ALPHA);
@@ -178,23 +180,21 @@ static ik_status call(const ik_context *ctx, int32_t op, const ik_tensor *out, c
 static double worst_error(const ik_cell *cell, int64_t n) {
     const int32_t op = cell->op;
     const ik_dtype dtype = cell->dtype;
-    const bool absolute =
-        op == IK_LOGADDEXP || op == IK_GELU_BACKWARD || op == IK_GELU_TANH_BACKWARD;
     double *x = ik_must_allocate(3 * n * 8), *other = x + n, *out = other + n, worst = 0;
     long double *expected = ik_must_allocate(n * (int64_t)sizeof *expected);
     bool known = false;
     fill(cell, x, other, n);
-    FOR_EACH_ISA(isa) {
-        EXPECT_OK(call(context_for(isa, 1), op, IK_DENSE(out, dtype, n), IK_DENSE(x, dtype, n),
+    FOR_EACH_LEVEL(level) {
+        EXPECT_OK(call(context_for(level, 1), op, IK_DENSE(out, dtype, n), IK_DENSE(x, dtype, n),
                        IK_DENSE(other, dtype, n)));
         for (int64_t i = 0; i < n; i++) {
             const double a = ik_get_real(x, dtype, i), b = ik_get_real(other, dtype, i);
             const double actual = ik_get_real(out, dtype, i);
             if (!known)
                 expected[i] = exact(op, a, b, actual);
-            const double error = ulps_between(dtype, actual, expected[i], absolute);
+            const double error = ulps_between(dtype, actual, expected[i], cell->info->ulps_of_one);
             EXPECT(error <= cell->info->ulps, "%s %s on %s: (%a, %a) gives %a, not %La: %g ULP",
-                   cell->info->name, ik_dtype_name(dtype), ik_isa_name(isa), a, b, actual,
+                   cell->info->name, ik_dtype_name(dtype), ik_level_name(level), a, b, actual,
                    expected[i], error);
             worst = fmax(worst, error);
         }

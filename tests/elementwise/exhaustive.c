@@ -16,31 +16,31 @@ static void fill_inputs(void) {
     }
 }
 
-static void compute(void *out, const ik_cell *cell, ik_isa isa) {
-    const ik_context *ctx = context_for(isa, 1);
+static void compute(void *out, const ik_cell *cell, ik_level level) {
+    const ik_context *ctx = context_for(level, 1);
     const ik_dtype dtype = cell->dtype;
     const ik_dtype result = cell->op >= IK_EQ && cell->op <= IK_GE ? IK_BOOL : dtype;
-    const int64_t n = cell->op < IK_FIRST_BINARY_OP && ik_size_of(dtype) == 1 ? 256 : N;
+    const int64_t n = cell->info->kind == IK_UNARY && ik_size_of(dtype) == 1 ? 256 : N;
     const ik_tensor *x = IK_DENSE(ik_size_of(dtype) == 1 ? (void *)lows : words, dtype, n);
     memset(out, 0, sizeof actual);
-    EXPECT_OK(cell->op < IK_FIRST_BINARY_OP ? ik_unary(ctx, cell->op, IK_DENSE(out, result, n), x)
-                                            : ik_binary(ctx, cell->op, IK_DENSE(out, result, n), x,
-                                                        IK_DENSE(highs, dtype, n)));
+    EXPECT_OK(cell->info->kind == IK_UNARY ? ik_unary(ctx, cell->op, IK_DENSE(out, result, n), x)
+                                           : ik_binary(ctx, cell->op, IK_DENSE(out, result, n), x,
+                                                       IK_DENSE(highs, dtype, n)));
 }
 
 START_TEST(vector_kernels_equal_scalar) {
     fill_inputs();
     FOR_EACH_CELL(cell) {
-        if (cell.family != &ik_elementwise_family || cell.op >= IK_END_OF_BINARY_OPS ||
-            ik_size_of(cell.dtype) > (cell.op < IK_FIRST_BINARY_OP ? 2 : 1))
+        if (cell.family != &ik_elementwise_family || cell.info->kind == IK_OWN_FUNCTION ||
+            ik_size_of(cell.dtype) > (cell.info->kind == IK_UNARY ? 2 : 1))
             continue;
-        compute(expected, &cell, IK_ISA_SCALAR);
-        FOR_EACH_ISA(isa) {
-            if (isa == IK_ISA_SCALAR)
+        compute(expected, &cell, IK_LEVEL_SCALAR);
+        FOR_EACH_LEVEL(level) {
+            if (level == IK_LEVEL_SCALAR)
                 continue;
-            compute(actual, &cell, isa);
+            compute(actual, &cell, level);
             EXPECT(memcmp(actual, expected, sizeof actual) == 0, "%s %s differs on %s",
-                   cell.info->name, ik_dtype_name(cell.dtype), ik_isa_name(isa));
+                   cell.info->name, ik_dtype_name(cell.dtype), ik_level_name(level));
         }
     }
 }
@@ -71,7 +71,7 @@ START_TEST(byte_arithmetic_is_right) {
         if (cell.family != &ik_elementwise_family || cell.op < IK_ADD || cell.op > IK_GE ||
             (cell.dtype != IK_U8 && cell.dtype != IK_I8))
             continue;
-        compute(actual, &cell, IK_ISA_SCALAR);
+        compute(actual, &cell, IK_LEVEL_SCALAR);
         for (int32_t i = 0; i < N; i++) {
             const int64_t a = (int64_t)ik_get_real(lows, cell.dtype, i);
             const int64_t b = (int64_t)ik_get_real(highs, cell.dtype, i);
@@ -95,7 +95,7 @@ START_TEST(narrow_floats_round_once) {
         EXPECT_OK(ik_cast(NULL, f32, IK_DENSE(words, cell.dtype, N), 0));
         EXPECT_OK(ik_unary(NULL, cell.op, f32, f32));
         EXPECT_OK(ik_cast(NULL, IK_DENSE(expected, cell.dtype, N), f32, 0));
-        compute(actual, &cell, IK_ISA_SCALAR);
+        compute(actual, &cell, IK_LEVEL_SCALAR);
         EXPECT(memcmp(actual, expected, sizeof actual) == 0, "%s %s", cell.info->name,
                ik_dtype_name(cell.dtype));
     }

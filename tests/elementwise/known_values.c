@@ -71,17 +71,17 @@ START_TEST(examples_hold) {
         ik_set_real(a, e->dtype, i, e->a);
         ik_set_real(b, e->dtype, i, e->b);
     }
-    FOR_EACH_ISA(isa) {
-        const ik_context *ctx = context_for(isa, 1);
+    FOR_EACH_LEVEL(level) {
+        const ik_context *ctx = context_for(level, 1);
         const ik_tensor *to = IK_DENSE(out, e->dtype, N), *x = IK_DENSE(a, e->dtype, N);
-        EXPECT_OK(cell.op < IK_FIRST_BINARY_OP
+        EXPECT_OK(cell.info->kind == IK_UNARY
                       ? ik_unary(ctx, cell.op, to, x)
                       : ik_binary(ctx, cell.op, to, x, IK_DENSE(b, e->dtype, N)));
         for (int32_t i = 0; i < N; i++) {
             const double actual = ik_get_real(out, e->dtype, i);
             EXPECT(ulps_between(e->dtype == IK_F32 ? IK_F32 : IK_F64, actual, expected, 0) <=
                        cell.info->ulps,
-                   "%s(%g, %g) is %a on %s", e->op, e->a, e->b, actual, ik_isa_name(isa));
+                   "%s(%g, %g) is %a on %s", e->op, e->a, e->b, actual, ik_level_name(level));
         }
     }
 }
@@ -91,13 +91,13 @@ START_TEST(complex_numbers_do_not_overflow_early) {
     float z[N][2], out[N][2], magnitudes[N];
     for (int32_t i = 0; i < N; i++)
         z[i][0] = z[i][1] = 0x1p127F;
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         const ik_tensor *x = IK_DENSE(z, IK_C64, N);
-        EXPECT_OK(ik_binary(context_for(isa, 1), IK_DIV, IK_DENSE(out, IK_C64, N), x, x));
-        EXPECT_OK(ik_unary(context_for(isa, 1), IK_ABS, IK_DENSE(magnitudes, IK_F32, N), x));
+        EXPECT_OK(ik_binary(context_for(level, 1), IK_DIV, IK_DENSE(out, IK_C64, N), x, x));
+        EXPECT_OK(ik_unary(context_for(level, 1), IK_ABS, IK_DENSE(magnitudes, IK_F32, N), x));
         for (int32_t i = 0; i < N; i++)
             EXPECT(out[i][0] == 1 && out[i][1] == 0 && magnitudes[i] == (float)M_SQRT2 * 0x1p127F,
-                   "element %d on %s", i, ik_isa_name(isa));
+                   "element %d on %s", i, ik_level_name(level));
     }
 }
 END_TEST
@@ -106,22 +106,22 @@ START_TEST(a_moved_nan_keeps_its_bits_and_a_computed_one_does_not) {
     uint32_t x[N], out[N];
     for (int32_t i = 0; i < N; i++)
         x[i] = 0xff800123;
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         const ik_tensor *to = IK_DENSE(out, IK_F32, N), *from = IK_DENSE(x, IK_F32, N);
-        EXPECT_OK(ik_unary(context_for(isa, 1), IK_RELU, to, from));
+        EXPECT_OK(ik_unary(context_for(level, 1), IK_RELU, to, from));
         EXPECT_BYTES(out, x, sizeof x);
-        EXPECT_OK(ik_binary(context_for(isa, 1), IK_ADD, to, from, from));
+        EXPECT_OK(ik_binary(context_for(level, 1), IK_ADD, to, from, from));
         ck_assert(out[0] == 0x7fc00000 && out[N - 1] == 0x7fc00000);
     }
 }
 END_TEST
 
 START_TEST(an_input_is_read_before_it_is_overwritten) {
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         float m[] = {1, 2, 30, 4};
         const ik_tensor *matrix = IK_DENSE(m, IK_F32, 2, 2);
         const ik_tensor transposed = {m, IK_F32, 2, matrix->shape, (int64_t[]){1, 2}};
-        EXPECT_OK(ik_binary(context_for(isa, 1), IK_ADD, matrix, matrix, &transposed));
+        EXPECT_OK(ik_binary(context_for(level, 1), IK_ADD, matrix, matrix, &transposed));
         ck_assert(m[0] == 2 && m[1] == 32 && m[2] == 32 && m[3] == 8);
     }
 }

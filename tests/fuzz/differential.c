@@ -8,11 +8,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!read_case(&c, &rng, data, size))
         return 0;
     ik_outcome reference = ik_reference_outcome(&rig, &c);
-    for (ik_isa isa = IK_ISA_SCALAR; isa <= IK_ISA_NEON; isa++) {
-        ik_setup setup = ik_draw_setup(&rng, isa);
+    for (ik_level level = IK_LEVEL_SCALAR; level < IK_LEVEL_SLOTS; level++) {
+        ik_setup setup = ik_draw_setup(&rng, level);
         setup.backwards = true; /* real threads would make coverage differ from run to run */
         ik_report report;
-        if (ik_isa_supported(isa))
+        if (ik_level_runs(level))
             require(ik_trial(&rig, &c, &reference, setup, NULL, &report), &report);
     }
     ik_outcome_free(&reference);

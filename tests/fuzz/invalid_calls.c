@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!read_case(&c, &rng, data, size))
         return 0;
     ik_context *ctx = ik_eager_context(
-        (ik_context_options){.threads = 1, .engine = IK_ENGINE_REPRODUCIBLE}, NULL);
+        IK_NO_LEVEL, (ik_context_options){.threads = 1, .engine = IK_ENGINE_REPRODUCIBLE}, NULL);
     ik_report report;
     for (int32_t i = 0; i < CALLS_PER_CASE; i++)
         require(ik_spoiled_call_is_clean(&rig, ctx, &c, &rng, &report), &report);

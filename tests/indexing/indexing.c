@@ -12,12 +12,12 @@ typedef ik_status indexing_fn(const ik_context *, const ik_tensor *, const ik_te
 START_TEST(duplicates_apply_in_order) {
     const float updates[] = {0x1p24F, 1, 1, 5, -0x1p24F};
     const uint8_t index[] = {2, 2, 2, 0, 2};
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         float set[] = {7, 7, 7}, added[] = {7, 7, 0};
-        EXPECT_OK(ik_scatter(context_for(isa, 3), IK_DENSE(set, IK_F32, 3),
+        EXPECT_OK(ik_scatter(context_for(level, 3), IK_DENSE(set, IK_F32, 3),
                              IK_DENSE(updates, IK_F32, 5), IK_DENSE(index, IK_U8, 5), 0, 0));
         EXPECT_BYTES(set, ((float[]){5, 7, -0x1p24F}), sizeof set);
-        EXPECT_OK(ik_scatter_add(context_for(isa, 3), IK_DENSE(added, IK_F32, 3),
+        EXPECT_OK(ik_scatter_add(context_for(level, 3), IK_DENSE(added, IK_F32, 3),
                                  IK_DENSE(updates, IK_F32, 5), IK_DENSE(index, IK_U8, 5), 0, 0));
         EXPECT_BYTES(added, ((float[]){12, 7, 0}), sizeof added);
     }
@@ -28,11 +28,11 @@ START_TEST(a_narrow_slot_is_rounded_once) {
     enum { ONES = 3000, BF16_3008 = 0x453c, SIGNALLING_NAN = 0x7f81 };
     static const int32_t index[ONES];
     const uint16_t one = 0x3f80;
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         for (int32_t i = 0; i < 2; i++) {
             uint16_t out[] = {0, SIGNALLING_NAN};
             EXPECT_OK((i ? ik_index_add : ik_scatter_add)(
-                context_for(isa, 2), IK_DENSE(out, IK_BF16, 2), IK_SCALAR(&one, IK_BF16),
+                context_for(level, 2), IK_DENSE(out, IK_BF16, 2), IK_SCALAR(&one, IK_BF16),
                 IK_DENSE(index, IK_I32, ONES), 0, 0));
             ck_assert(out[0] == BF16_3008 && out[1] == SIGNALLING_NAN);
         }
@@ -44,8 +44,8 @@ START_TEST(flags_apply_in_order) {
     const int32_t x[] = {10, 20, 30};
     const int64_t index[] = {INT64_MAX, INT64_MAX - 1, INT64_MIN, -4, -2, -1, 3};
     const uint64_t huge[] = {UINT64_MAX, UINT64_MAX - 1, (uint64_t)1 << 63, INT64_MAX};
-    FOR_EACH_ISA(isa) {
-        const ik_context *ctx = context_for(isa, 1);
+    FOR_EACH_LEVEL(level) {
+        const ik_context *ctx = context_for(level, 1);
         const ik_tensor *table = IK_DENSE(x, IK_I32, 3), *indices = IK_DENSE(index, IK_I64, 7);
         int32_t out[7];
         EXPECT_OK(ik_gather(ctx, IK_DENSE(out, IK_I32, 7), table, indices, 0, ALL_FLAGS));
@@ -64,9 +64,9 @@ START_TEST(the_largest_index_is_a_sentinel_only_with_the_flag) {
     for (int16_t i = 0; i < 300; i++)
         x[i] = i;
     const uint8_t index = 255;
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         for (uint32_t flags = 0; flags <= IK_INDEX_SKIP_SENTINEL; flags++) {
-            EXPECT_OK(ik_gather(context_for(isa, 1), IK_DENSE(&out, IK_I16, 1),
+            EXPECT_OK(ik_gather(context_for(level, 1), IK_DENSE(&out, IK_I16, 1),
                                 IK_DENSE(x, IK_I16, 300), IK_DENSE(&index, IK_U8, 1), 0, flags));
             ck_assert_int_eq(out, flags ? 0 : 255);
         }
@@ -77,8 +77,8 @@ END_TEST
 START_TEST(an_empty_axis_takes_sentinels_alone) {
     const int8_t index[] = {127, 127, 0};
     const ik_tensor *empty = IK_DENSE(NULL, IK_F32, 0);
-    FOR_EACH_ISA(isa) {
-        const ik_context *ctx = context_for(isa, 1);
+    FOR_EACH_LEVEL(level) {
+        const ik_context *ctx = context_for(level, 1);
         float out[] = {1, 1, 1};
         EXPECT_ERROR(ik_gather(ctx, IK_DENSE(out, IK_F32, 3), empty, IK_DENSE(index, IK_I8, 3), 0,
                                ALL_FLAGS),
@@ -112,10 +112,10 @@ START_TEST(one_bad_index_leaves_the_output_unchanged) {
     indexing_fn *const ops[] = {ik_gather, ik_scatter, ik_scatter_add, ik_index_select,
                                 ik_index_add};
     static const int64_t places[] = {0, 77, 2047, 2048, 4199};
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         for (ik_dtype dtype = IK_U8; dtype <= IK_I64; dtype++) {
             for (int32_t i = 0; i < IK_COUNT(ops) * IK_COUNT(places); i++) {
-                const ik_context *ctx = context_for(isa, i == 9 ? 3 : 1);
+                const ik_context *ctx = context_for(level, i == 9 ? 3 : 1);
                 indexing_fn *op = ops[i / IK_COUNT(places)];
                 const int64_t place = places[i % IK_COUNT(places)];
                 expect_refusal(ctx, op, dtype, place, 100, i % 2 ? IK_INDEX_SKIP_SENTINEL : 0);
@@ -131,12 +131,12 @@ START_TEST(one_bad_index_leaves_the_output_unchanged) {
 END_TEST
 
 START_TEST(inputs_are_read_before_the_output_is_written) {
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         int64_t a[] = {1, 2, 3, 0}, b[] = {1, 2, 3, 0};
         const ik_tensor *first = IK_DENSE(a, IK_I64, 4), *second = IK_DENSE(b, IK_I64, 4);
-        EXPECT_OK(ik_scatter_add(context_for(isa, 1), first, first, first, 0, 0));
+        EXPECT_OK(ik_scatter_add(context_for(level, 1), first, first, first, 0, 0));
         EXPECT_BYTES(a, ((int64_t[]){1, 3, 5, 3}), sizeof a);
-        EXPECT_OK(ik_gather(context_for(isa, 1), second, second, second, 0, 0));
+        EXPECT_OK(ik_gather(context_for(level, 1), second, second, second, 0, 0));
         EXPECT_BYTES(b, ((int64_t[]){2, 3, 0, 1}), sizeof b);
     }
 }

@@ -94,9 +94,9 @@ static void expect_oracle(ik_case *c, uint64_t seed) {
     static const int32_t threads[] = {1, 1, 1, 2, 1, 1, 1, 3, 1, 1, 7};
     ik_outcome expected = oracle(c);
     ik_report report;
-    FOR_EACH_ISA(isa) {
-        const ik_setup setup = {isa, threads[seed % IK_COUNT(threads)],
-                                (ik_placement)((seed + isa) % IK_PLACEMENT_COUNT), seed};
+    FOR_EACH_LEVEL(level) {
+        const ik_setup setup = {level, threads[seed % IK_COUNT(threads)],
+                                (ik_placement)((seed + level) % IK_PLACEMENT_COUNT), seed};
         EXPECT(ik_trial(&rig, c, &expected, setup, NULL, &report), "%s", report.text);
     }
     ik_outcome_free(&expected);

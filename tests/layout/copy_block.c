@@ -1,6 +1,6 @@
 /* The block kernel of every element size, on each kind of layout and around each of its edges. */
 #include "core/error.h"
-#include "core/kernels.h"
+#include "core/kernels/table.h"
 #include "support/harness.h"
 #include <stdlib.h>
 #include <string.h>
@@ -35,7 +35,7 @@ static int64_t draw_extent(ik_rng *rng) {
     return ik_rng_between(rng, 1, most[ik_rng_between(rng, 0, IK_COUNT(most) - 1)]);
 }
 
-static void check_block(ik_isa isa, int64_t size, uint64_t seed) {
+static void check_block(ik_level level, int64_t size, uint64_t seed) {
     ik_rng rng = {seed};
     const int64_t rows = draw_extent(&rng);
     const int64_t columns = rows < 4 && seed % 4 == 0 ? 700 + rows : draw_extent(&rng);
@@ -56,11 +56,11 @@ static void check_block(ik_isa isa, int64_t size, uint64_t seed) {
             memcpy(expected + to.origin + row * to.row_step + column * to.column_step,
                    source + from.origin + row * from.row_step + column * from.column_step, size);
 
-    context_for(isa, 1)->kernels->layout.copy_block[ik_size_slot(size)](
+    context_for(level, 1)->kernels->layout.copy_block[ik_size_slot(size)](
         &(ik_block){rows, columns, target + to.origin, to.row_step, to.column_step,
                     source + from.origin, from.row_step, from.column_step});
     EXPECT(memcmp(target, expected, to.bytes) == 0, "on %s, size, extents and steps %s",
-           ik_isa_name(isa),
+           ik_level_name(level),
            ik_list_text(7, (int64_t[]){size, rows, columns, to.row_step, to.column_step,
                                        from.row_step, from.column_step})
                .text);
@@ -68,10 +68,11 @@ static void check_block(ik_isa isa, int64_t size, uint64_t seed) {
 }
 
 START_TEST(blocks_of_every_layout) {
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         for (int64_t size = 1; size <= 16; size *= 2)
-            for (int64_t seed = 0; seed < repeats(isa == IK_ISA_SCALAR ? 100 : 8000 / size); seed++)
-                check_block(isa, size, seed);
+            for (int64_t seed = 0; seed < repeats(level == IK_LEVEL_SCALAR ? 100 : 8000 / size);
+                 seed++)
+                check_block(level, size, seed);
     }
 }
 END_TEST

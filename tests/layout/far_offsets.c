@@ -10,9 +10,9 @@ START_TEST(rows_a_gigabyte_apart) {
     ck_assert_ptr_ne(memory, MAP_FAILED);
     const ik_tensor far = {memory, IK_U8, 2, (int64_t[]){ROWS, COLUMNS}, (int64_t[]){pitch, 1}};
     const int64_t rows[] = {5, 2}, last = bytes - 1;
-    FOR_EACH_ISA(isa) {
-        const ik_context *ctx = context_for(isa, 2);
-        const uint8_t value = (uint8_t)isa;
+    FOR_EACH_LEVEL(level) {
+        const ik_context *ctx = context_for(level, 2);
+        const uint8_t value = (uint8_t)level;
         uint8_t transposed[COLUMNS][ROWS], picked;
         EXPECT_OK(ik_fill(ctx, &far, IK_SCALAR(&value, IK_U8)));
         EXPECT_OK(

@@ -6,8 +6,8 @@ START_TEST(triangles_take_any_offset) {
     const uint8_t x[] = {1, 2, 3, 4, 5, 6}, zeros[6] = {0};
     uint8_t y[6];
     const ik_tensor *in = IK_DENSE(x, IK_U8, 2, 3), *out = IK_DENSE(y, IK_U8, 2, 3);
-    FOR_EACH_ISA(isa) {
-        const ik_context *ctx = context_for(isa, 1);
+    FOR_EACH_LEVEL(level) {
+        const ik_context *ctx = context_for(level, 1);
         for (int32_t row_axis = 0; row_axis < 2; row_axis++) {
             EXPECT_OK(ik_tril(ctx, out, in, row_axis, !row_axis, INT64_MAX));
             EXPECT_BYTES(y, x, sizeof y);
@@ -25,8 +25,8 @@ START_TEST(triangles_take_any_offset) {
 END_TEST
 
 START_TEST(inputs_are_read_before_the_output_is_written) {
-    FOR_EACH_ISA(isa) {
-        const ik_context *ctx = context_for(isa, 1);
+    FOR_EACH_LEVEL(level) {
+        const ik_context *ctx = context_for(level, 1);
         uint8_t a[] = {1, 2, 3, 4, 5, 6};
         EXPECT_OK(ik_transpose(ctx, IK_DENSE(a, IK_U8, 3, 2), IK_DENSE(a, IK_U8, 2, 3), 2,
                                (int32_t[]){1, 0}));

@@ -127,9 +127,9 @@ static void expect_definition(ik_case *c, definition *source_of, uint64_t seed) 
     }
     ik_outcome expected = {IK_OK, {result}};
     ik_report report;
-    FOR_EACH_ISA(isa) {
-        const ik_setup setup = {isa, threads[seed % IK_COUNT(threads)],
-                                (ik_placement)((seed + isa) % IK_PLACEMENT_COUNT), seed};
+    FOR_EACH_LEVEL(level) {
+        const ik_setup setup = {level, threads[seed % IK_COUNT(threads)],
+                                (ik_placement)((seed + level) % IK_PLACEMENT_COUNT), seed};
         EXPECT(ik_trial(&rig, c, &expected, setup, NULL, &report), "%s", report.text);
     }
     ik_outcome_free(&expected);

@@ -115,9 +115,9 @@ static void check_row(const char *name, ik_dtype dtype, int64_t n, double offset
     ik_outcome reference = ik_reference_outcome(&rig, &c);
     ik_outcome expected = {.outputs = {ik_must_allocate(ik_operand_bytes(x))}};
     exact_rows(expected.outputs[0], &c, reference.outputs[0]);
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         for (int32_t turn = 0; turn < (n > 4096 ? 6 : 1); turn++) {
-            const ik_setup setup = {isa, (int32_t[]){1, 2, 3}[turn / 2],
+            const ik_setup setup = {level, (int32_t[]){1, 2, 3}[turn / 2],
                                     turn % 2 ? IK_SCATTERED : IK_IN_PLACE, turn};
             ik_report report;
             EXPECT(ik_trial(&rig, &c, &expected, setup, NULL, &report), "%g + %g u: %s", offset,

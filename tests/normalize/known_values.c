@@ -8,9 +8,9 @@ START_TEST(an_offset_does_not_cancel) {
     float x[N], y[N];
     for (int32_t i = 0; i < N; i++)
         x[i] = (float)(65536 + i % 3);
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         for (int32_t n = 3; n <= N; n += N - 3) {
-            EXPECT_OK(ik_layer_norm(context_for(isa, 1), IK_DENSE(y, IK_F32, n),
+            EXPECT_OK(ik_layer_norm(context_for(level, 1), IK_DENSE(y, IK_F32, n),
                                     IK_DENSE(x, IK_F32, n), NULL, NULL, 1e-5));
             for (int32_t i = 0; i < n; i++)
                 ck_assert_float_eq(y[i], (float)(i % 3 - 1) * 1.2247357F);
@@ -22,11 +22,11 @@ END_TEST
 START_TEST(minus_infinity_masks_exactly) {
     enum { N = 41 };
     float x[N], p[N], logs[N];
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         for (int32_t open = 0; open < N; open++) {
             for (int32_t i = 0; i < N; i++)
                 x[i] = i == open ? -3e38F : -INFINITY;
-            const ik_context *ctx = context_for(isa, 1);
+            const ik_context *ctx = context_for(level, 1);
             EXPECT_OK(ik_softmax(ctx, IK_DENSE(p, IK_F32, N), IK_DENSE(x, IK_F32, N), 0));
             EXPECT_OK(ik_log_softmax(ctx, IK_DENSE(logs, IK_F32, N), IK_DENSE(x, IK_F32, N), 0));
             for (int32_t i = 0; i < N; i++)
@@ -75,6 +75,7 @@ START_TEST(scratch_is_bounded_by_tiles) {
     enum { N = 1 << 20 };
     size_t total = 0;
     ik_context *ctx = ik_eager_context(
+        IK_NO_LEVEL,
         (ik_context_options){
             .threads = 1, .allocate = count_bytes, .release = release, .allocator_data = &total},
         NULL);

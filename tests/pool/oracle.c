@@ -137,14 +137,14 @@ static void expect_oracle(ik_case *c, uint64_t seed) {
     ik_outcome expected = oracle(c);
     ik_report report = {""};
     const int32_t threads = seed % 8 ? 1 : 3;
-    FOR_EACH_ISA(isa) {
-        const ik_setup setup = {isa, threads, (ik_placement)(seed % IK_PLACEMENT_COUNT), seed};
+    FOR_EACH_LEVEL(level) {
+        const ik_setup setup = {level, threads, (ik_placement)(seed % IK_PLACEMENT_COUNT), seed};
         EXPECT(ik_trial(&rig, c, &expected, setup, NULL, &report), "%s", report.text);
 
         ik_rig_place(&rig, c, seed % 2 ? IK_BEFORE_GUARD : IK_AFTER_GUARD, 0);
         make_channels_last(c);
         const ik_status status =
-            c->recipe.cell.form->call(context_for(isa, threads), c, rig.tensors);
+            c->recipe.cell.form->call(context_for(level, threads), c, rig.tensors);
         ik_outcome actual = ik_rig_collect(&rig, c, status);
         char why[600];
         ik_describe_case(&report, c, &rig);

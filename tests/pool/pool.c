@@ -17,9 +17,9 @@ static void expect_pooled(pooling *pool, const float values[4], float bare, floa
     float x[PLANES][4], out[PLANES];
     for (int32_t i = 0; i < PLANES * 4; i++)
         x[i / 4][i % 4] = values[(i + i / 4) % 4];
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         for (int64_t pad = 0; pad < 2; pad++) {
-            EXPECT_OK(pool(context_for(isa, 1), IK_DENSE(out, IK_F32, 1, PLANES, 1, 1),
+            EXPECT_OK(pool(context_for(level, 1), IK_DENSE(out, IK_F32, 1, PLANES, 1, 1),
                            IK_DENSE(x, IK_F32, 1, PLANES, 2, 2),
                            POOL({2 + 2 * pad, 2 + 2 * pad}, {0}, {pad, pad})));
             for (int32_t i = 0; i < PLANES; i++)
@@ -45,8 +45,8 @@ START_TEST(bilinear_values) {
     const float by_four[] = {0, 0, 1.5F, 4.5F}, extremes[] = {INFINITY, 1, -0.0F, 0x1p-149F};
     float y[4] = {0};
     const ik_tensor *in = IK_DENSE(x, IK_F32, 1, 1, 1, 2), *out = IK_DENSE(y, IK_F32, 1, 1, 1, 4);
-    FOR_EACH_ISA(isa) {
-        const ik_context *ctx = context_for(isa, 1);
+    FOR_EACH_LEVEL(level) {
+        const ik_context *ctx = context_for(level, 1);
         EXPECT_OK(ik_upsample_bilinear2d(ctx, out, in, NULL));
         EXPECT_BYTES(y, centred, sizeof y);
         EXPECT_OK(ik_upsample_bilinear2d(ctx, out, in, UPSAMPLE({0}, IK_UPSAMPLE_ALIGN_CORNERS)));

@@ -14,8 +14,8 @@ static long peak_kilobytes(void) {
 START_TEST(memory_levels_off) {
     static float x[CHANNELS * (WIDTHS + 2)], weight[CHANNELS * CHANNELS * 3],
         out[CHANNELS * WIDTHS];
-    ik_context *ctx =
-        ik_eager_context((ik_context_options){.engine = IK_ENGINE_ONEDNN, .threads = 1}, NULL);
+    ik_context *ctx = ik_eager_context(
+        IK_NO_LEVEL, (ik_context_options){.engine = IK_ENGINE_ONEDNN, .threads = 1}, NULL);
     const long at_start = peak_kilobytes();
     long when_full = 0;
     for (int64_t i = 0; i < WIDTHS; i++) {
@@ -34,6 +34,6 @@ START_TEST(memory_levels_off) {
 END_TEST
 
 void ADD_TESTS(TCase *tests) {
-    if (IK_WITH_ONEDNN && ik_isa_supported(IK_ISA_AVX2))
+    if (IK_WITH_ONEDNN && ik_level_runs(IK_LEVEL_AVX2))
         tcase_add_test(tests, memory_levels_off);
 }

@@ -28,7 +28,8 @@ static costs costs_of(const char *op, ik_dtype dtype, const ik_layer *layer, ik_
                       int32_t threads) {
     costs spent = {0};
     ik_context *ctx =
-        ik_eager_context((ik_context_options){.engine = engine,
+        ik_eager_context(IK_NO_LEVEL,
+                         (ik_context_options){.engine = engine,
                                               .threads = threads,
                                               .parallel_for = threads > 1 ? count_round : NULL,
                                               .parallel_for_data = &spent,

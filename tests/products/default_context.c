@@ -73,8 +73,8 @@ START_TEST(alpha_may_be_too_small_for_the_output) {
     const float alpha = 0x1p-26F, beta = 0;
     const ik_tensor *x = IK_DENSE(&f16_4096, IK_F16, 1, 1);
     uint16_t out;
-    FOR_EACH_ISA(isa) {
-        EXPECT_OK(ik_addmm(context_for(isa, 1), IK_DENSE(&out, IK_F16, 1, 1), x, x, NULL,
+    FOR_EACH_LEVEL(level) {
+        EXPECT_OK(ik_addmm(context_for(level, 1), IK_DENSE(&out, IK_F16, 1, 1), x, x, NULL,
                            IK_SCALAR(&alpha, IK_F32), IK_SCALAR(&beta, IK_F32), 0));
         ck_assert_int_eq(out, f16_quarter);
     }

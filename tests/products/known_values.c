@@ -5,9 +5,9 @@
 #define LIST(...) ((const int64_t[]){__VA_ARGS__})
 #define OPTIONS(...) (&(ik_conv_options){sizeof(ik_conv_options), __VA_ARGS__})
 
-/* _i is an ISA, where IK_ISA_AUTO brings the automatic engine. */
-static const ik_context *context_of(int isa) {
-    return isa != IK_ISA_AUTO && ik_isa_supported(isa) ? context_for(isa, 1) : NULL;
+/* _i is an ISA, where IK_NO_LEVEL brings the automatic engine. */
+static const ik_context *context_of(int level) {
+    return level != IK_NO_LEVEL && ik_level_runs(level) ? context_for(level, 1) : NULL;
 }
 
 START_TEST(small_integers_do_not_saturate) {
@@ -91,6 +91,6 @@ void ADD_TESTS(TCase *tests) {
         small_integers_do_not_saturate, an_empty_sum_is_zero, c_is_not_read_when_beta_is_zero,
         weights_may_be_an_offset_transposed_view, a_dilated_transposed_convolution};
     for (int32_t i = 0; i < IK_COUNT(on_each_isa); i++)
-        tcase_add_loop_test(tests, on_each_isa[i], IK_ISA_AUTO, IK_ISA_NEON + 1);
+        tcase_add_loop_test(tests, on_each_isa[i], IK_NO_LEVEL, IK_LEVEL_SLOTS);
     tcase_add_test(tests, bad_calls_are_refused);
 }

@@ -142,10 +142,10 @@ START_TEST(the_fixed_order_engine_is_right) {
         for (int64_t i = 0; ik_is_product(&cell) && i < repeats(12); i++, seed++) {
             ik_case c;
             sum *sums = make_case(&c, cell, seed);
-            FOR_EACH_ISA(isa) {
-                const ik_context *ctx = context_for(isa, 1 + (int32_t)((seed + isa) % 3));
-                ik_outcome actual = ik_rig_run(&rig, ctx, &c, IK_SCATTERED, seed + isa);
-                expect_close(&c, sums, &actual, ik_isa_name(isa));
+            FOR_EACH_LEVEL(level) {
+                const ik_context *ctx = context_for(level, 1 + (int32_t)((seed + level) % 3));
+                ik_outcome actual = ik_rig_run(&rig, ctx, &c, IK_SCATTERED, seed + level);
+                expect_close(&c, sums, &actual, ik_level_name(level));
             }
             free(sums);
             ik_case_free(&c);
@@ -170,6 +170,7 @@ static void use_small_integers(ik_case *c) {
 static bool check_onednn(ik_cell cell, uint64_t seed) {
     uint32_t ran = 0;
     ik_context *ctx = ik_eager_context(
+        IK_NO_LEVEL,
         (ik_context_options){.engine = IK_ENGINE_ONEDNN, .threads = 1 + (int32_t)(seed % 4)}, &ran);
     const ik_placement placement = seed % 3 ? IK_BEFORE_GUARD : IK_SCATTERED;
     ik_case c;
@@ -211,7 +212,8 @@ END_TEST
 static bool fastest_takes_onednn(int64_t m, int64_t n, int64_t k) {
     static float zeros[256 * 2048], out[256 * 2048];
     uint32_t ran = 0;
-    ik_context *ctx = ik_eager_context((ik_context_options){.engine = IK_ENGINE_FASTEST}, &ran);
+    ik_context *ctx =
+        ik_eager_context(IK_NO_LEVEL, (ik_context_options){.engine = IK_ENGINE_FASTEST}, &ran);
     EXPECT_OK(ik_matmul(ctx, IK_DENSE(out, IK_F32, m, n), IK_DENSE(zeros, IK_F32, m, k),
                         IK_DENSE(zeros, IK_F32, k, n)));
     ik_context_destroy(ctx);
@@ -227,7 +229,7 @@ END_TEST
 
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, the_fixed_order_engine_is_right);
-    if (IK_WITH_ONEDNN && ik_isa_supported(IK_ISA_AVX2)) {
+    if (IK_WITH_ONEDNN && ik_level_runs(IK_LEVEL_AVX2)) {
         tcase_add_test(tests, onednn_is_right);
         tcase_add_test(tests, the_fastest_engine_chooses_by_shape);
     }

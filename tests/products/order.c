@@ -19,12 +19,12 @@ START_TEST(a_product_is_chains_of_256_added_in_order) {
             chain = 0;
         }
     }
-    FOR_EACH_ISA(isa) {
-        EXPECT_OK(ik_matmul(context_for(isa, 2), IK_DENSE(&out, IK_F32, 1, 1),
+    FOR_EACH_LEVEL(level) {
+        EXPECT_OK(ik_matmul(context_for(level, 2), IK_DENSE(&out, IK_F32, 1, 1),
                             IK_DENSE(a, IK_F32, 1, K), IK_DENSE(b, IK_F32, K, 1)));
         ck_assert(out == expected);
         /* Taps go by channel, then row, then column. */
-        EXPECT_OK(ik_conv2d(context_for(isa, 2), IK_DENSE(&out, IK_F32, 1, 1, 1, 1),
+        EXPECT_OK(ik_conv2d(context_for(level, 2), IK_DENSE(&out, IK_F32, 1, 1, 1, 1),
                             IK_DENSE(a, IK_F32, 1, 50, 4, 5), IK_DENSE(b, IK_F32, 1, 50, 4, 5),
                             NULL, NULL));
         ck_assert(out == expected);
@@ -39,11 +39,11 @@ START_TEST(a_row_is_the_same_alone_and_in_a_batch) {
         a[i / K][i % K] = i % K ? 1 : 0x1p24F;
     for (int32_t i = 0; i < K * N; i++)
         ones[i / N][i % N] = 1;
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         const ik_tensor *b = IK_DENSE(ones, IK_F32, K, N);
-        EXPECT_OK(
-            ik_matmul(context_for(isa, 1), IK_DENSE(alone, IK_F32, N), IK_DENSE(a, IK_F32, K), b));
-        EXPECT_OK(ik_matmul(context_for(isa, 2), IK_DENSE(together, IK_F32, M, N),
+        EXPECT_OK(ik_matmul(context_for(level, 1), IK_DENSE(alone, IK_F32, N),
+                            IK_DENSE(a, IK_F32, K), b));
+        EXPECT_OK(ik_matmul(context_for(level, 2), IK_DENSE(together, IK_F32, M, N),
                             IK_DENSE(a, IK_F32, M, K), b));
         ck_assert(alone[0] == 0x1p24F);
         EXPECT_BYTES(alone, together[M - 1], sizeof alone);
@@ -60,9 +60,9 @@ static void expect_one_result(ik_case *c) {
     }
     ik_outcome reference = ik_reference_outcome(&rig, c);
     ik_report report;
-    FOR_EACH_ISA(isa) {
-        for (int32_t i = 0; isa != IK_ISA_SCALAR && i < 1 + repeats(5); i++) {
-            const ik_setup setup = {isa, 1 + i % 3, i ? IK_SCATTERED : IK_BEFORE_GUARD,
+    FOR_EACH_LEVEL(level) {
+        for (int32_t i = 0; level != IK_LEVEL_SCALAR && i < 1 + repeats(5); i++) {
+            const ik_setup setup = {level, 1 + i % 3, i ? IK_SCATTERED : IK_BEFORE_GUARD,
                                     ik_rng_next(&rng)};
             EXPECT(ik_trial(&rig, c, &reference, setup, NULL, &report), "%s", report.text);
         }

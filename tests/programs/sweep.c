@@ -1,6 +1,6 @@
 /* Every f32 input of each unary op: the worst error against the f64 op, which tests/elementwise
  * checks against MPFR, and equality between the ISAs. usage: sweep [PATTERN] */
-#include "cases/case.h"
+#include "cases/trial.h"
 #include "core/kernels/elementwise.h"
 #include "elementwise/ulps.h"
 #include <stdio.h>
@@ -15,7 +15,7 @@ typedef struct findings {
     int64_t mismatches; /* batches */
 } findings;
 
-static const ik_context *contexts[IK_ISA_NEON + 1];
+static const ik_context *contexts[IK_LEVEL_SLOTS];
 static int32_t context_count;
 
 static void must(ik_status status) {
@@ -65,19 +65,14 @@ static void sweep_batch(findings *found, int32_t op, uint32_t first) {
 }
 
 int main(int argc, char **argv) {
-    for (ik_isa isa = IK_ISA_SCALAR; isa <= IK_ISA_NEON; isa++) {
-        ik_context *ctx;
-        if (!ik_isa_supported(isa))
-            continue;
-        must(ik_context_create(
-            &ctx,
-            &(ik_context_options){.size = sizeof(ik_context_options), .isa = isa, .threads = 1}));
-        contexts[context_count++] = ctx;
+    IK_FOR_EACH_LEVEL(level) {
+        contexts[context_count++] =
+            ik_eager_context(level, (ik_context_options){.threads = 1}, NULL);
     }
     bool passed = true;
     for (ik_cell cell = {0}; ik_next_cell(&cell);) {
-        if (cell.family != &ik_elementwise_family || cell.op >= IK_FIRST_BINARY_OP ||
-            cell.dtype != IK_F32 || !ik_cell_matches(&cell, argc > 1 ? argv[1] : "*"))
+        if (cell.info->kind != IK_UNARY || cell.dtype != IK_F32 ||
+            !ik_cell_matches(&cell, argc > 1 ? argv[1] : "*"))
             continue;
         findings found = {0};
         for (uint64_t first = 0; first <= UINT32_MAX; first += BATCH)

@@ -48,9 +48,9 @@ static void expect_recording(const ik_context *ctx, const recording *r) {
 }
 
 START_TEST(recorded_vectors) {
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         for (int32_t i = 0; i < IK_COUNT(recordings); i++)
-            expect_recording(context_for(isa, 1), &recordings[i]);
+            expect_recording(context_for(level, 1), &recordings[i]);
     }
 }
 END_TEST

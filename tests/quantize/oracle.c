@@ -87,7 +87,7 @@ static ik_outcome matmul_oracle(const ik_case *c) {
     }
     void *weights = naive_dequantize(c, &c->operands[2]),
          *result = ik_must_allocate(ik_operand_bytes(out));
-    EXPECT_OK(ik_matmul(context_for(IK_ISA_SCALAR, 1),
+    EXPECT_OK(ik_matmul(context_for(IK_LEVEL_SCALAR, 1),
                         &(ik_tensor){result, x->dtype, out->shape.ndim, out->shape.extents},
                         &(ik_tensor){x->values, x->dtype, x->shape.ndim, x->shape.extents},
                         &(ik_tensor){weights, x->dtype, shape.ndim, shape.extents, strides}));
@@ -98,8 +98,8 @@ static ik_outcome matmul_oracle(const ik_case *c) {
 /* Also frees both. */
 static void expect_outcome(ik_case *c, ik_outcome expected, uint64_t seed) {
     ik_report report;
-    FOR_EACH_ISA(isa) {
-        const ik_setup setup = {isa, seed % 4 ? 1 : 3, (ik_placement)(seed % IK_PLACEMENT_COUNT),
+    FOR_EACH_LEVEL(level) {
+        const ik_setup setup = {level, seed % 4 ? 1 : 3, (ik_placement)(seed % IK_PLACEMENT_COUNT),
                                 seed};
         EXPECT(ik_trial(&rig, c, &expected, setup, NULL, &report), "%s", report.text);
     }

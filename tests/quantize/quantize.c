@@ -13,12 +13,12 @@ START_TEST(stored_format) {
     for (int32_t i = 0; i < 32; i++)
         x[i] = (float)(i % 8 - 5);
     const ik_tensor *scales = IK_DENSE(&scale, IK_F32, 1), *biases = IK_DENSE(&bias, IK_F32, 1);
-    FOR_EACH_ISA(isa) {
-        EXPECT_OK(ik_quantize(context_for(isa, 1), IK_DENSE(words, IK_U32, 3), scales, biases,
+    FOR_EACH_LEVEL(level) {
+        EXPECT_OK(ik_quantize(context_for(level, 1), IK_DENSE(words, IK_U32, 3), scales, biases,
                               IK_DENSE(x, IK_F32, 32), PACKING(3, 32)));
         ck_assert(scale == 1 && bias == -5);
         ck_assert(words[0] == 0x88fac688 && words[1] == 0xc688fac6 && words[2] == 0xfac688fa);
-        EXPECT_OK(ik_quantize(context_for(isa, 1), IK_DENSE(words, IK_U32, 1), scales, biases,
+        EXPECT_OK(ik_quantize(context_for(level, 1), IK_DENSE(words, IK_U32, 1), scales, biases,
                               IK_DENSE(x, IK_F32, 32), PACKING(1, 32)));
         ck_assert(scale == 7 && bias == -5 && words[0] == 0xf0f0f0f0);
     }
@@ -37,10 +37,10 @@ static void plain_release(void *total, void *memory, size_t size) {
 }
 
 /* Column-major codes of 1 bit, which need staging on every path. */
-static size_t scratch_for(ik_isa isa, int64_t m, int64_t side, uint32_t flags) {
+static size_t scratch_for(ik_level level, int64_t m, int64_t side, uint32_t flags) {
     size_t total = 0;
-    ik_context *ctx = ik_eager_context((ik_context_options){.isa = isa,
-                                                            .threads = 1,
+    ik_context *ctx = ik_eager_context(level,
+                                       (ik_context_options){.threads = 1,
                                                             .allocate = counting_allocate,
                                                             .release = plain_release,
                                                             .allocator_data = &total},
@@ -58,14 +58,14 @@ static size_t scratch_for(ik_isa isa, int64_t m, int64_t side, uint32_t flags) {
 }
 
 START_TEST(scratch_does_not_grow_with_the_weights) {
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         for (uint32_t flags = 0; flags <= IK_QUANTIZE_TRANSPOSED; flags++) {
-            ck_assert_uint_eq(scratch_for(isa, 1, 1024, flags), 0);
-            if (isa == IK_ISA_SCALAR)
+            ck_assert_uint_eq(scratch_for(level, 1, 1024, flags), 0);
+            if (level == IK_LEVEL_SCALAR)
                 continue; /* it has just the one path */
-            const size_t bytes = scratch_for(isa, 8, 1024, flags);
+            const size_t bytes = scratch_for(level, 8, 1024, flags);
             ck_assert_uint_le(bytes, 2 << 20);
-            ck_assert_uint_eq(scratch_for(isa, 8, 2048, flags), bytes);
+            ck_assert_uint_eq(scratch_for(level, 8, 2048, flags), bytes);
         }
     }
 }

@@ -14,18 +14,20 @@ static double draws[N], spare[N];
 /* The draws lie in [low, high), and come within `slack` of these ends. */
 static void expect_range(ik_dtype dtype, double low, double high, double least, double most,
                          double slack) {
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         EXPECT_OK(
-            ik_random_uniform(context_for(isa, 1), IK_DENSE(draws, dtype, N), KEY, low, high));
+            ik_random_uniform(context_for(level, 1), IK_DENSE(draws, dtype, N), KEY, low, high));
         double smallest = INFINITY, largest = -INFINITY;
         for (int64_t i = 0; i < N; i++) {
             const double x = ik_get_real(draws, dtype, i);
-            EXPECT(x >= low && x < high, "%s %s: %a", ik_isa_name(isa), ik_dtype_name(dtype), x);
+            EXPECT(x >= low && x < high, "%s %s: %a", ik_level_name(level), ik_dtype_name(dtype),
+                   x);
             smallest = x < smallest ? x : smallest;
             largest = x > largest ? x : largest;
         }
         EXPECT(fabs(smallest - least) <= slack && fabs(largest - most) <= slack,
-               "%s %s: from %a to %a", ik_isa_name(isa), ik_dtype_name(dtype), smallest, largest);
+               "%s %s: from %a to %a", ik_level_name(level), ik_dtype_name(dtype), smallest,
+               largest);
     }
 }
 
@@ -80,8 +82,8 @@ END_TEST
 START_TEST(narrow_normals_are_f32_normals_saturated) {
     enum { COUNT = 5000 };
     for (ik_dtype dtype = IK_F8E4M3; dtype <= IK_BF16; dtype++)
-        FOR_EACH_ISA(isa) {
-            const ik_context *ctx = context_for(isa, 1);
+        FOR_EACH_LEVEL(level) {
+            const ik_context *ctx = context_for(level, 1);
             EXPECT_OK(ik_random_normal(ctx, IK_DENSE(draws, IK_F32, COUNT), KEY, 1, 40000));
             EXPECT_OK(ik_cast(ctx, IK_DENSE(spare, dtype, COUNT), IK_DENSE(draws, IK_F32, COUNT),
                               IK_CAST_SATURATE_FLOATS));
@@ -94,14 +96,14 @@ END_TEST
 START_TEST(normals_are_always_finite) {
     enum { COUNT = 999 };
     for (ik_dtype dtype = IK_F8E4M3; dtype <= IK_F64; dtype++)
-        FOR_EACH_ISA(isa) {
+        FOR_EACH_LEVEL(level) {
             const double huge = dtype == IK_F64 ? DBL_MAX : FLT_MAX;
-            EXPECT_OK(ik_random_normal(context_for(isa, 1), IK_DENSE(draws, dtype, COUNT), KEY,
+            EXPECT_OK(ik_random_normal(context_for(level, 1), IK_DENSE(draws, dtype, COUNT), KEY,
                                        -huge, huge));
             for (int64_t i = 0; i < COUNT; i++)
                 EXPECT(isfinite(ik_get_real(draws, dtype, i)), "%s", ik_dtype_name(dtype));
             EXPECT_OK(
-                ik_random_normal(context_for(isa, 1), IK_DENSE(draws, dtype, COUNT), KEY, 3, 0));
+                ik_random_normal(context_for(level, 1), IK_DENSE(draws, dtype, COUNT), KEY, 3, 0));
             ck_assert(ik_get_real(draws, dtype, COUNT - 1) == 3);
         }
 }

@@ -8,8 +8,8 @@ START_TEST(keys_and_splits) {
     uint32_t words[IK_COUNT(mlx_batched_split)] = {0};
     EXPECT_OK(ik_random_key(words, MLX_SEED));
     EXPECT_BYTES(words, mlx_key, sizeof mlx_key);
-    FOR_EACH_ISA(isa) {
-        const ik_context *ctx = context_for(isa, 1);
+    FOR_EACH_LEVEL(level) {
+        const ik_context *ctx = context_for(level, 1);
         EXPECT_OK(ik_random_split(ctx, IK_DENSE(words, IK_U32, 3, 2), KEY));
         EXPECT_BYTES(words, mlx_split, sizeof mlx_split);
         EXPECT_OK(ik_random_bits(ctx, IK_DENSE(words, IK_U8, sizeof mlx_split), KEY));
@@ -23,9 +23,9 @@ END_TEST
 
 static void expect_uniforms(const void *expected, ik_dtype dtype, double low, double high) {
     float out[MLX_COUNT];
-    FOR_EACH_ISA(isa) {
-        EXPECT_OK(ik_random_uniform(context_for(isa, 1), IK_DENSE(out, dtype, MLX_COUNT), KEY, low,
-                                    high));
+    FOR_EACH_LEVEL(level) {
+        EXPECT_OK(ik_random_uniform(context_for(level, 1), IK_DENSE(out, dtype, MLX_COUNT), KEY,
+                                    low, high));
         EXPECT_BYTES(out, expected, MLX_COUNT * ik_size_of(dtype));
     }
 }
@@ -36,9 +36,9 @@ START_TEST(uniforms) {
     expect_uniforms(mlx_uniform_bf16, IK_BF16, 0, 1);
     expect_uniforms(mlx_uniform_range, IK_F32, -0.3, 1.7);
     static uint32_t out[MLX_LONG_COUNT];
-    FOR_EACH_ISA(isa) {
-        EXPECT_OK(ik_random_uniform(context_for(isa, 2), IK_DENSE(out, IK_F32, MLX_LONG_COUNT), KEY,
-                                    0, 1));
+    FOR_EACH_LEVEL(level) {
+        EXPECT_OK(ik_random_uniform(context_for(level, 2), IK_DENSE(out, IK_F32, MLX_LONG_COUNT),
+                                    KEY, 0, 1));
         for (int32_t i = 0; i < IK_COUNT(mlx_uniform_long); i++)
             ck_assert_uint_eq(out[i * MLX_LONG_STEP], mlx_uniform_long[i]);
     }
@@ -47,9 +47,9 @@ END_TEST
 
 START_TEST(normals_agree_to_four_ulps) {
     static uint32_t out[MLX_LONG_COUNT];
-    FOR_EACH_ISA(isa) {
-        EXPECT_OK(ik_random_normal(context_for(isa, 2), IK_DENSE(out, IK_F32, MLX_LONG_COUNT), KEY,
-                                   0, 1));
+    FOR_EACH_LEVEL(level) {
+        EXPECT_OK(ik_random_normal(context_for(level, 2), IK_DENSE(out, IK_F32, MLX_LONG_COUNT),
+                                   KEY, 0, 1));
         for (int32_t i = 0; i < IK_COUNT(mlx_normal); i++)
             ck_assert_int_le(ik_abs((int64_t)out[i * MLX_LONG_STEP] - mlx_normal[i]), 4);
     }

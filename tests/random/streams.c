@@ -34,12 +34,12 @@ static void expect_bits(const uint32_t *keys, int64_t key_count, ik_dtype dtype,
         for (int64_t i = 0; i < words; i++)
             memcpy(expected + k * bytes + 4 * i,
                    &(uint32_t){word(keys + 2 * k, (uint32_t)words, (uint32_t)i)}, 4);
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         memset(out, 0, key_count * bytes);
-        EXPECT_OK(ik_random_bits(context_for(isa, 1), IK_DENSE(out, dtype, key_count, n),
+        EXPECT_OK(ik_random_bits(context_for(level, 1), IK_DENSE(out, dtype, key_count, n),
                                  IK_DENSE(keys, IK_U32, key_count, 2)));
         EXPECT(memcmp(out, expected, key_count * bytes) == 0,
-               "%s: %" PRId64 " keys of %" PRId64 " %s", ik_isa_name(isa), key_count, n,
+               "%s: %" PRId64 " keys of %" PRId64 " %s", ik_level_name(level), key_count, n,
                ik_dtype_name(dtype));
     }
     free(expected);
@@ -69,13 +69,13 @@ START_TEST(f64_uniforms_take_the_top_53_bits) {
     enum { N = 2051 };
     static const uint32_t key[] = {3, 4};
     static double out[N];
-    FOR_EACH_ISA(isa) {
-        EXPECT_OK(ik_random_uniform(context_for(isa, 3), IK_DENSE(out, IK_F64, N),
+    FOR_EACH_LEVEL(level) {
+        EXPECT_OK(ik_random_uniform(context_for(level, 3), IK_DENSE(out, IK_F64, N),
                                     IK_DENSE(key, IK_U32, 2), -2, 5));
         for (uint32_t i = 0; i < N; i++) {
             const double u =
                 ldexp(word(key, 2 * N, 2 * i + 1), -32) + ldexp(word(key, 2 * N, 2 * i) >> 11, -53);
-            EXPECT(out[i] == 7 * u - 2, "%s: element %u is %a", ik_isa_name(isa), i, out[i]);
+            EXPECT(out[i] == 7 * u - 2, "%s: element %u is %a", ik_level_name(level), i, out[i]);
         }
     }
 }

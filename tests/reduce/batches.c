@@ -50,10 +50,10 @@ START_TEST(a_row_alone_equals_the_row_in_a_batch) {
     FOR_EACH_CELL(cell) {
         if (cell.family != &ik_reduce_family && cell.family != &ik_normalize_family)
             continue;
-        FOR_EACH_ISA(isa) {
+        FOR_EACH_LEVEL(level) {
             for (int32_t k = 0; k < ik_min(IK_COUNT(shapes), repeats(IK_COUNT(shapes)));
                  k++, turn++)
-                compare_rows(context_for(isa, threads[turn % IK_COUNT(threads)]), cell,
+                compare_rows(context_for(level, threads[turn % IK_COUNT(threads)]), cell,
                              shapes[k][0], shapes[k][1], turn % 3 != 0);
         }
     }

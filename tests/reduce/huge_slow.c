@@ -13,8 +13,8 @@ START_TEST(past_two_billion_elements) {
     const ik_tensor slice = {x + FIRST, IK_U8, 2, (int64_t[]){ROWS, SLICE},
                              (int64_t[]){COLUMNS, 1}};
     static uint8_t maxima[ROWS];
-    FOR_EACH_ISA(isa) {
-        const ik_context *ctx = context_for(isa, 2);
+    FOR_EACH_LEVEL(level) {
+        const ik_context *ctx = context_for(level, 2);
         EXPECT_OK(
             ik_reduce(ctx, IK_MAX, IK_DENSE(maxima, IK_U8, ROWS), &slice, 1, (int32_t[]){1}, 0));
         for (int32_t row = 0; row < ROWS; row++)

@@ -30,9 +30,9 @@ START_TEST(small_terms_are_not_lost) {
     void *bf16 = repeated(IK_BF16, 640, (double[]){1}, 1);
     void *f16 = repeated(IK_F16, 3000, (double[]){1}, 1);
     ik_f16 running[3000];
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         for (int32_t threads = 1; threads <= 7; threads++) {
-            const ik_context *ctx = context_for(isa, threads);
+            const ik_context *ctx = context_for(level, threads);
             ones[0] = 0x1p25F, ones[1] = 1;
             ck_assert(reduce_all(ctx, IK_SUM, IK_F32, IK_DENSE(ones, IK_F32, 100000), 0) ==
                       33654432);
@@ -56,8 +56,8 @@ START_TEST(nothing_overflows_on_the_way) {
     const uint16_t word = UINT16_MAX;
     const int64_t large[] = {INT64_MIN, INT64_MIN, INT64_MIN + 1};
     const float logits[] = {3e38F, 3e38F, -3e38F};
-    FOR_EACH_ISA(isa) {
-        const ik_context *ctx = context_for(isa, 2);
+    FOR_EACH_LEVEL(level) {
+        const ik_context *ctx = context_for(level, 2);
         ck_assert(reduce_all(ctx, IK_PROD, IK_F32, IK_DENSE(factors, IK_F32, 4096), 0) == 1);
         ck_assert(reduce_all(ctx, IK_MEAN, IK_U8, IK_DENSE(bytes, IK_U8, 2), 0) == 150);
         ck_assert(reduce_all(ctx, IK_MEAN, IK_U8, IK_DENSE(bytes, IK_U8, 202), 0) == 150);
@@ -75,8 +75,8 @@ END_TEST
 
 START_TEST(nans_and_zeros_in_every_position) {
     enum { N = 77 };
-    FOR_EACH_ISA(isa) {
-        const ik_context *ctx = context_for(isa, 1);
+    FOR_EACH_LEVEL(level) {
+        const ik_context *ctx = context_for(level, 1);
         const float mixed[] = {2, 9, NAN, 4, NAN};
         ck_assert(arg(ctx, IK_ARGMAX, IK_DENSE(mixed, IK_F32, 5), 0) == 2);
         ck_assert(arg(ctx, IK_ARGMAX, IK_DENSE(mixed, IK_F32, 5), IK_REDUCE_IGNORE_NAN) == 1);
@@ -107,11 +107,11 @@ END_TEST
 /* Scans 1 lane, and then 37 equal ones. */
 static void expect_scan(ik_scan_op op, int64_t n, const float *lane, const float *expected) {
     float out[5][37];
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         for (int64_t lanes = 1; lanes <= 37; lanes += 36) {
             const int64_t shape[] = {n, lanes};
             EXPECT_OK(ik_scan(
-                context_for(isa, 1), op, &(ik_tensor){out, IK_F32, 2, shape, (int64_t[]){37, 1}},
+                context_for(level, 1), op, &(ik_tensor){out, IK_F32, 2, shape, (int64_t[]){37, 1}},
                 &(ik_tensor){(void *)lane, IK_F32, 2, shape, (int64_t[]){1, 0}}, 0, 0));
             for (int64_t i = 0; i < n * lanes; i++)
                 EXPECT_BYTES(&out[i / lanes][i % lanes], &expected[i / lanes], sizeof(float));

@@ -200,9 +200,9 @@ START_TEST(long_sums_follow_the_documented_order) {
             ik_set_real(x->values, IK_F64, i, ldexp(ik_rng_real(&rng, -1, 1), (int)(i % 23)));
         ik_outcome expected = {.outputs = {ik_must_allocate(ik_operand_bytes(out))}};
         naive_reduce(expected.outputs[0], &c, NULL);
-        FOR_EACH_ISA(isa) {
+        FOR_EACH_LEVEL(level) {
             for (int32_t turn = 0; turn < 8; turn++) {
-                const ik_setup setup = {isa, (int32_t[]){1, 2, 3, 7}[turn / 2],
+                const ik_setup setup = {level, (int32_t[]){1, 2, 3, 7}[turn / 2],
                                         turn % 2 ? IK_SCATTERED : IK_BEFORE_GUARD, turn + k};
                 ik_report report;
                 EXPECT(ik_trial(&rig, &c, &expected, setup, NULL, &report), "%s", report.text);

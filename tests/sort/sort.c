@@ -57,8 +57,8 @@ static ik_outcome oracle(const ik_case *c) {
 static void expect_oracle(ik_case *c, int32_t threads, uint64_t seed) {
     ik_outcome expected = oracle(c);
     ik_report report;
-    FOR_EACH_ISA(isa) {
-        const ik_setup setup = {isa, threads, (ik_placement)((seed + isa) % IK_PLACEMENT_COUNT),
+    FOR_EACH_LEVEL(level) {
+        const ik_setup setup = {level, threads, (ik_placement)((seed + level) % IK_PLACEMENT_COUNT),
                                 seed};
         EXPECT(ik_trial(&rig, c, &expected, setup, NULL, &report), "%s", report.text);
     }
@@ -148,9 +148,9 @@ START_TEST(alternating_keys_keep_their_order) {
     int64_t order[MOST];
     for (int32_t i = 0; i < MOST; i++)
         x[i] = (float)(i % 2);
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         for (int64_t n = 2; n <= MOST; n += 50) {
-            EXPECT_OK(ik_argsort(context_for(isa, 1), IK_DENSE(order, IK_I64, n),
+            EXPECT_OK(ik_argsort(context_for(level, 1), IK_DENSE(order, IK_I64, n),
                                  IK_DENSE(x, IK_F32, n), 0));
             for (int64_t i = 0; i < n; i++)
                 EXPECT(order[i] == 2 * i % n + (2 * i >= n), "place %ld of %ld", (long)i, (long)n);
@@ -162,10 +162,10 @@ END_TEST
 START_TEST(zeros_and_nans_keep_their_bits_and_order) {
     const uint32_t x[] = {0xffc00001, 0, 0x7f800000, 0x80000000, 0x7f800001, 0xff800000, 0};
     const uint32_t sorted[] = {0xff800000, 0, 0x80000000, 0, 0x7f800000, 0xffc00001, 0x7f800001};
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_LEVEL(level) {
         uint32_t out[7];
         EXPECT_OK(
-            ik_sort(context_for(isa, 1), IK_DENSE(out, IK_F32, 7), IK_DENSE(x, IK_F32, 7), -1));
+            ik_sort(context_for(level, 1), IK_DENSE(out, IK_F32, 7), IK_DENSE(x, IK_F32, 7), -1));
         EXPECT_BYTES(out, sorted, sizeof out);
     }
 }
@@ -177,12 +177,12 @@ START_TEST(negative_and_zero_strides) {
     for (int32_t i = 0; i < N; i++)
         x[i] = i * 7 % N;
     const ik_tensor backwards_twice = {x + N - 1, IK_I32, 2, (int64_t[]){2, N}, (int64_t[]){0, -1}};
-    FOR_EACH_ISA(isa) {
-        EXPECT_OK(ik_sort(context_for(isa, 1), IK_DENSE(out, IK_I32, 2, N), &backwards_twice, 1));
+    FOR_EACH_LEVEL(level) {
+        EXPECT_OK(ik_sort(context_for(level, 1), IK_DENSE(out, IK_I32, 2, N), &backwards_twice, 1));
         for (int32_t i = 0; i < N; i++)
             EXPECT(out[0][i] == i && out[1][i] == i, "place %d", i);
         EXPECT_OK(
-            ik_argsort(context_for(isa, 1), IK_DENSE(out, IK_I32, 2, N), &backwards_twice, 0));
+            ik_argsort(context_for(level, 1), IK_DENSE(out, IK_I32, 2, N), &backwards_twice, 0));
         for (int32_t i = 0; i < N; i++)
             EXPECT(out[0][i] == 0 && out[1][i] == 1, "column %d", i);
     }

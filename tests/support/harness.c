@@ -39,10 +39,10 @@ void expect_same_outcome(const ik_case *c, const ik_outcome *expected, ik_outcom
     ik_outcome_free(actual);
 }
 
-bool next_isa(ik_isa *isa) {
+bool next_level(ik_level *level) {
     const char *only = getenv("ISOKERN_TEST_ISA");
-    while (++*isa <= IK_ISA_NEON)
-        if (only ? strcmp(only, ik_isa_name(*isa)) == 0 : ik_isa_supported(*isa))
+    while ((*level = ik_next_level(*level)))
+        if (!only || strcmp(only, ik_isa_name(ik_levels[*level].isa)) == 0)
             return true;
     return false;
 }
@@ -55,13 +55,13 @@ bool next_cell(ik_cell *cell) {
     return false;
 }
 
-const ik_context *context_for(ik_isa isa, int32_t threads) {
-    static ik_context *made[IK_ISA_NEON + 1][9];
-    if (!made[isa][threads])
-        made[isa][threads] = ik_eager_context(
-            (ik_context_options){.isa = isa, .threads = threads, .engine = IK_ENGINE_REPRODUCIBLE},
+const ik_context *context_for(ik_level level, int32_t threads) {
+    static ik_context *made[IK_LEVEL_SLOTS][9];
+    if (!made[level][threads])
+        made[level][threads] = ik_eager_context(
+            level, (ik_context_options){.threads = threads, .engine = IK_ENGINE_REPRODUCIBLE},
             NULL);
-    return made[isa][threads];
+    return made[level][threads];
 }
 
 int64_t repeats(int64_t usual) {
@@ -77,9 +77,9 @@ static bool is_wanted(const char *suite, int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    for (ik_isa isa = IK_ISA_AVX2; isa <= IK_ISA_NEON; isa++)
-        if (!ik_isa_supported(isa))
-            printf("Skipping %s, which cannot run here.\n", ik_isa_name(isa));
+    for (ik_level level = IK_LEVEL_SCALAR; level < IK_LEVEL_SLOTS; level++)
+        if (!ik_level_runs(level))
+            printf("Skipping %s, which cannot run here.\n", ik_level_name(level));
 
     SRunner *runner = srunner_create(NULL);
     for (int32_t i = 0; i < IK_COUNT(suites); i++) {

@@ -29,10 +29,10 @@ void expect_error(ik_status actual, ik_status expected, const char *text, const 
 void expect_same_outcome(const ik_case *c, const ik_outcome *expected, ik_outcome *actual,
                          const char *setting);
 
-/* Steps through the ISAs under test, starting from IK_ISA_AUTO: those that can run here, or just
- * the one in ISOKERN_TEST_ISA. */
-bool next_isa(ik_isa *isa);
-#define FOR_EACH_ISA(isa) for (ik_isa isa = IK_ISA_AUTO; next_isa(&(isa));)
+/* Steps through the levels under test, starting from IK_NO_LEVEL: those that can run here, or just
+ * those of the ISA in ISOKERN_TEST_ISA. */
+bool next_level(ik_level *level);
+#define FOR_EACH_LEVEL(level) for (ik_level level = IK_NO_LEVEL; next_level(&(level));)
 
 /* Steps through the catalogue, or through the ops or families that match the shell pattern in
  * ISOKERN_TEST_OPS. */
@@ -41,7 +41,7 @@ bool next_cell(ik_cell *cell);
 
 /* A reproducible context of 1 to 8 threads that splits even the smallest work. It is never freed.
  */
-const ik_context *context_for(ik_isa isa, int32_t threads);
+const ik_context *context_for(ik_level level, int32_t threads);
 
 /* A number of random repeats, scaled by ISOKERN_TEST_PERCENT, which emulated runs lower. */
 int64_t repeats(int64_t usual);

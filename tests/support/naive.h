@@ -97,10 +97,11 @@ static inline void check_against_oracle(const char *function, oracle_fn *oracle)
             ik_case c;
             ik_case_make(&c, &(ik_recipe){cell, true, size, (ik_mix)(seed % 3), seed});
             ik_outcome expected = {0};
-            FOR_EACH_ISA(isa) {
-                const ik_context *ctx = context_for(isa, threads[(seed + isa) % IK_COUNT(threads)]);
+            FOR_EACH_LEVEL(level) {
+                const ik_context *ctx =
+                    context_for(level, threads[(seed + level) % IK_COUNT(threads)]);
                 ik_outcome actual = ik_rig_run(
-                    &rig, ctx, &c, seed % 4 ? IK_SCATTERED : IK_BEFORE_GUARD, seed + isa);
+                    &rig, ctx, &c, seed % 4 ? IK_SCATTERED : IK_BEFORE_GUARD, seed + level);
                 if (!expected.outputs[0]) {
                     expected.outputs[0] = ik_must_allocate(ik_operand_bytes(&c.operands[0]));
                     oracle(expected.outputs[0], &c, actual.outputs[0]);
@@ -109,7 +110,7 @@ static inline void check_against_oracle(const char *function, oracle_fn *oracle)
                 if (!ik_outcome_matches(&c, &expected, &actual, why, sizeof why)) {
                     ik_report report = {""};
                     ik_describe_case(&report, &c, &rig);
-                    ck_abort_msg("%s  on %s: %s", report.text, ik_isa_name(isa), why);
+                    ck_abort_msg("%s  on %s: %s", report.text, ik_level_name(level), why);
                 }
                 ik_outcome_free(&actual);
             }

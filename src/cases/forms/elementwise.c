@@ -14,15 +14,14 @@ static ik_operand *add_input(ik_case *c, ik_rng *rng, ik_dtype dtype, const ik_s
 
 static void draw_unary(ik_case *c, ik_rng *rng) {
     const ik_dtype dtype = c->recipe.cell.dtype;
-    const ik_shape shape =
-        add_output(c, rng, c->recipe.cell.op == IK_ABS ? ik_part_dtype(dtype) : dtype);
+    const ik_shape shape = add_output(c, rng, ik_result_dtype(c->recipe.cell.info, dtype));
     add_input(c, rng, dtype, &shape);
 }
 
 static void draw_binary(ik_case *c, ik_rng *rng) {
     const ik_dtype dtype = c->recipe.cell.dtype;
     ik_dtype result = dtype;
-    if (c->recipe.cell.op >= IK_EQ && c->recipe.cell.op <= IK_GE)
+    if (c->recipe.cell.info->result == IK_TRUTH)
         result = c->recipe.irregular && ik_rng_one_in(rng, 2) ? IK_U8 : IK_BOOL;
     const ik_shape shape = add_output(c, rng, result);
     add_input(c, rng, dtype, &shape);

@@ -1,4 +1,4 @@
-/* The steps from which ops/cast/route.c builds a cast between any two dtypes. */
+/* The steps from which drivers/cast_route.c builds a cast between any two dtypes. */
 #ifndef IK_CORE_KERNELS_CAST_H
 #define IK_CORE_KERNELS_CAST_H
 

@@ -2,7 +2,7 @@
 #define IK_CORE_KERNELS_INDEXING_H
 
 #include "core/dtype.h"
-#include "core/install.h"
+#include "core/kernels/install.h"
 #include <isokern/indexing.h>
 
 /* An *index* is what the caller gives. A *position* is what the flags make of it: an int64_t in

@@ -2,7 +2,7 @@
 #define IK_CORE_KERNELS_LAYOUT_H
 
 #include "core/dtype.h"
-#include "core/install.h"
+#include "core/kernels/install.h"
 
 /* A rectangle of elements to move between buffers that do not overlap. Steps are in bytes. */
 typedef struct ik_block {

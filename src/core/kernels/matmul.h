@@ -1,11 +1,11 @@
 /* Matmul kernels exist for four "sum dtypes": f32, f64, u32 and u64. A scalar table holds
- * `reference` alone. A vector table adds the parts from which ops/matmul/gemm.h builds a product.
+ * `reference` alone. A vector table adds the parts from which gemm/gemm.h builds a product.
  */
 #ifndef IK_CORE_KERNELS_MATMUL_H
 #define IK_CORE_KERNELS_MATMUL_H
 
 #include "core/dtype.h"
-#include "core/install.h"
+#include "core/kernels/install.h"
 #include <isokern/matmul.h>
 
 enum {

@@ -2,7 +2,7 @@
 #define IK_CORE_KERNELS_NORMALIZE_H
 
 #include "core/dtype.h"
-#include "core/install.h"
+#include "core/kernels/install.h"
 
 /* Rows go through each pass together, so that the work on one hides the latency of another. */
 enum { IK_MOST_ROWS = 16 };

@@ -2,7 +2,7 @@
 #define IK_CORE_KERNELS_POOL_H
 
 #include "core/dtype.h"
-#include "core/install.h"
+#include "core/kernels/install.h"
 
 /* The ops that compute each output pixel from a window of the input come first. */
 enum { IK_OP_AVG_POOL, IK_OP_MAX_POOL, IK_OP_BILINEAR, IK_OP_NEAREST_1D, IK_OP_NEAREST_2D };

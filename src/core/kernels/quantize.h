@@ -2,7 +2,7 @@
 #define IK_CORE_KERNELS_QUANTIZE_H
 
 #include "core/dtype.h"
-#include "core/install.h"
+#include "core/kernels/install.h"
 
 enum { IK_OP_QUANTIZE, IK_OP_DEQUANTIZE, IK_OP_QUANTIZED_MATMUL };
 

@@ -2,7 +2,7 @@
 #define IK_CORE_KERNELS_REDUCE_H
 
 #include "core/dtype.h"
-#include "core/install.h"
+#include "core/kernels/install.h"
 
 /* The order of a float sum. Within a block, element i is added to lane i mod 32, and then lane j
  * takes lane j + 16, j + 8, and so on. The sums of more than one block are split after the largest

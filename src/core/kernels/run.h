@@ -3,7 +3,7 @@
 #define IK_CORE_KERNELS_RUN_H
 
 #include "core/dtype.h"
-#include "core/install.h"
+#include "core/kernels/install.h"
 
 enum { IK_RUN_INPUTS = 3 };
 

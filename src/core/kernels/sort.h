@@ -4,7 +4,7 @@
 #define IK_CORE_KERNELS_SORT_H
 
 #include "core/dtype.h"
-#include "core/install.h"
+#include "core/kernels/install.h"
 
 enum { IK_OP_SORT, IK_OP_ARGSORT };
 

@@ -4,7 +4,7 @@
 #include "core/memory/allocate.h"
 #include "core/options.h"
 #include "core/view.h"
-#include <pthread.h>
+#include "platform/lock.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +23,7 @@ typedef struct list {
 } list;
 
 struct ik_buffer_pool {
-    pthread_mutex_t lock;
+    ik_lock lock;
     size_t max_idle_bytes;
     ik_buffer_pool_stats stats;
     list idle, classes[CLASSES];
@@ -68,7 +68,7 @@ static void trim_and_unlock(ik_buffer_pool *pool, size_t idle_bytes) {
         remove_idle(pool, b);
         push(&evicted, OF_POOL, b);
     }
-    pthread_mutex_unlock(&pool->lock);
+    ik_lock_release(&pool->lock);
     for (buffer *b = evicted.newest, *next; b; b = next) {
         next = b->older[OF_POOL];
         ik_memory_free(b);
@@ -76,14 +76,14 @@ static void trim_and_unlock(ik_buffer_pool *pool, size_t idle_bytes) {
 }
 
 static buffer *reuse(ik_buffer_pool *pool, size_t bytes) {
-    pthread_mutex_lock(&pool->lock);
+    ik_lock_take(&pool->lock);
     buffer *b = class_of(pool, bytes)->newest;
     if (b) {
         remove_idle(pool, b);
         pool->stats.used_bytes += bytes;
         pool->stats.hits++;
     }
-    pthread_mutex_unlock(&pool->lock);
+    ik_lock_release(&pool->lock);
     return b;
 }
 
@@ -95,10 +95,10 @@ static buffer *make_buffer(ik_buffer_pool *pool, size_t bytes, bool zeroed) {
     }
     if (b) {
         b->bytes = bytes;
-        pthread_mutex_lock(&pool->lock);
+        ik_lock_take(&pool->lock);
         pool->stats.used_bytes += bytes;
         pool->stats.misses++;
-        pthread_mutex_unlock(&pool->lock);
+        ik_lock_release(&pool->lock);
     }
     return b;
 }
@@ -121,7 +121,7 @@ ik_status ik_buffer_pool_create(ik_buffer_pool **out, size_t max_idle_bytes) {
     if (!pool)
         return IK_FAIL(__func__, IK_OUT_OF_MEMORY, "cannot allocate a pool");
     *pool = (ik_buffer_pool){.max_idle_bytes = max_idle_bytes};
-    pthread_mutex_init(&pool->lock, NULL);
+    pool->lock = (ik_lock)IK_UNLOCKED;
     *out = pool;
     return IK_OK;
 }
@@ -130,7 +130,6 @@ void ik_buffer_pool_destroy(ik_buffer_pool *pool) {
     if (!pool)
         return;
     ik_buffer_pool_trim(pool, 0);
-    pthread_mutex_destroy(&pool->lock);
     free(pool);
 }
 
@@ -145,7 +144,7 @@ void ik_buffer_pool_release(ik_buffer_pool *pool, void *memory) {
         return;
     buffer *b = (buffer *)memory - 1;
     const bool keep = b->bytes <= pool->max_idle_bytes;
-    pthread_mutex_lock(&pool->lock);
+    ik_lock_take(&pool->lock);
     pool->stats.used_bytes -= b->bytes;
     if (keep) {
         push(class_of(pool, b->bytes), OF_CLASS, b);
@@ -160,7 +159,7 @@ void ik_buffer_pool_release(ik_buffer_pool *pool, void *memory) {
 void ik_buffer_pool_trim(ik_buffer_pool *pool, size_t idle_bytes) {
     if (!pool)
         return;
-    pthread_mutex_lock(&pool->lock);
+    ik_lock_take(&pool->lock);
     trim_and_unlock(pool, idle_bytes);
 }
 
@@ -184,9 +183,9 @@ ik_status ik_buffer_pool_attach(ik_buffer_pool *pool, ik_context_options *option
 
 ik_status ik_buffer_pool_get_stats(ik_buffer_pool *pool, ik_buffer_pool_stats *out) {
     IK_TRY(ik_check_pointer(__func__, pool, "pool"));
-    pthread_mutex_lock(&pool->lock);
+    ik_lock_take(&pool->lock);
     const ik_buffer_pool_stats stats = pool->stats;
-    pthread_mutex_unlock(&pool->lock);
+    ik_lock_release(&pool->lock);
     return ik_write_options(__func__, out, &stats, sizeof stats,
                             IK_SIZE_THROUGH(ik_buffer_pool_stats, misses));
 }

@@ -1,7 +1,7 @@
 #include "dispatch/entry.h"
-#include "ops/cast/checked.h"
-#include "ops/cast/route.h"
-#include "ops/map.h"
+#include "drivers/cast_route.h"
+#include "drivers/map.h"
+#include "drivers/range_check.h"
 
 #define NS_PER_STEP 0.1F
 

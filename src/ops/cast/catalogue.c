@@ -1,4 +1,4 @@
-#include "ops/catalogue.h"
+#include "core/catalogue.h"
 
 /* One op per target dtype, whose dtypes are the sources. The domain overflows 8-bit integers. */
 #define CAST_TO(name) \

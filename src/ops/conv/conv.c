@@ -1,10 +1,10 @@
 #include "onednn/conv.h"
+#include "core/catalogue.h"
 #include "dispatch/entry.h"
-#include "ops/catalogue.h"
+#include "drivers/copy.h"
+#include "onednn/engine.h"
 #include "ops/conv/geometry.h"
 #include "ops/conv/paths.h"
-#include "ops/copy.h"
-#include "ops/engine.h"
 
 enum { OUT, X, WEIGHT, BIAS, OPERANDS };
 

@@ -1,7 +1,7 @@
 /* The path for groups of one input channel. Its kernel holds a group in each lane, so it works in
  * place on channels-last data of the sum dtype. Anything else is staged through tiles. */
-#include "core/kernels.h"
-#include "core/threads.h"
+#include "core/kernels/table.h"
+#include "drivers/parallel.h"
 #include "ops/conv/move.h"
 #include "ops/conv/paths.h"
 #include "ops/conv/tiles.h"

@@ -1,6 +1,6 @@
 /* Runs the plan of direct_plan.h. */
-#include "core/kernels.h"
-#include "core/threads.h"
+#include "core/kernels/table.h"
+#include "drivers/parallel.h"
 #include "ops/conv/direct_plan.h"
 #include "ops/conv/move.h"
 #include "ops/conv/paths.h"

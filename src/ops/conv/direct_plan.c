@@ -1,6 +1,6 @@
 #include "ops/conv/direct_plan.h"
 
-#include "core/kernels.h"
+#include "core/kernels/table.h"
 #include "ops/conv/move.h"
 #include "ops/conv/paths.h"
 

@@ -1,8 +1,8 @@
 #include "ops/conv/move.h"
 
-#include "core/kernels.h"
-#include "core/loop.h"
-#include "ops/cast/route.h"
+#include "core/kernels/table.h"
+#include "drivers/cast_route.h"
+#include "drivers/loop.h"
 
 enum { TO, FROM };
 enum { TILE_ELEMENTS = 1024, LONG_ROW = 64, FEW_ROWS = 4 };

@@ -1,9 +1,9 @@
 /* Chooses the fixed-order path, and turns a transposed convolution into plain ones. */
 #include "ops/conv/paths.h"
 
-#include "core/kernels.h"
-#include "core/threads.h"
-#include "ops/matmul/gemm.h"
+#include "core/kernels/table.h"
+#include "drivers/parallel.h"
+#include "gemm/gemm.h"
 
 #define REFERENCE_TAP_NS 4.0
 

@@ -1,6 +1,6 @@
 #include "ops/conv/tiles.h"
 
-#include "core/threads.h"
+#include "drivers/parallel.h"
 
 /* Fewer rows would be mostly the margin that their windows add. */
 enum { LEAST_ROWS = 4 };

@@ -1,7 +1,7 @@
-#include "core/kernels.h"
+#include "core/catalogue.h"
+#include "core/kernels/table.h"
 #include "dispatch/entry.h"
-#include "ops/catalogue.h"
-#include "ops/map.h"
+#include "drivers/map.h"
 #include <string.h>
 
 static const ik_op_info *info_of(int32_t op) { return &ik_elementwise_family.ops[op]; }
@@ -69,7 +69,7 @@ static ik_status view_unary(const char *function, ik_view views[2], int32_t op,
 static ik_status unary(ik_call *call, ik_unary_op op, const ik_tensor *out, const ik_tensor *x) {
     const ik_op_info *info;
     ik_view views[2];
-    IK_TRY(ik_find_op(call->name, &info, &ik_elementwise_family, op, 1, IK_FIRST_BINARY_OP));
+    IK_TRY(ik_find_op(call->name, &info, &ik_elementwise_family, IK_UNARY, op));
     if (op != IK_ABS && ran_at_once(call->ctx, op, out, x, x))
         return IK_OK;
     IK_TRY(view_unary(call->name, views, op, out, x));
@@ -95,8 +95,7 @@ static ik_status binary(ik_call *call, ik_binary_op op, const ik_tensor *out, co
     ik_view views[3];
     const bool mirrored = op == IK_GT || op == IK_GE;
     ik_view *first = &views[1 + mirrored], *second = &views[2 - mirrored];
-    IK_TRY(ik_find_op(call->name, &info, &ik_elementwise_family, op, IK_FIRST_BINARY_OP,
-                      IK_END_OF_BINARY_OPS));
+    IK_TRY(ik_find_op(call->name, &info, &ik_elementwise_family, IK_BINARY, op));
     if (!is_comparison(op) && ran_at_once(call->ctx, op, out, a, b))
         return IK_OK;
     IK_TRY(ik_view_output(call->name, &views[0], out, "out"));

@@ -1,4 +1,4 @@
-#include "ops/catalogue.h"
+#include "core/catalogue.h"
 
 static const ik_op_info ops[] = {
     {"gather", "ik_gather", IK_ALL_DTYPES},

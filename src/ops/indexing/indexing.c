@@ -1,10 +1,10 @@
 /* The entry points. index_select and index_add are gather and scatter_add with an index that is
  * broadcast along every other axis. */
+#include "core/rearrange.h"
 #include "dispatch/entry.h"
 #include "ops/indexing/walk.h"
 #include "ops/indexing/wide_add.h"
 #include "ops/layout/operands.h"
-#include "ops/layout/views.h"
 #include <isokern/indexing.h>
 
 enum { KNOWN_FLAGS = IK_INDEX_SKIP_SENTINEL | IK_INDEX_WRAP_NEGATIVES | IK_INDEX_CLAMP };

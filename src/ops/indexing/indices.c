@@ -1,9 +1,9 @@
 /* The pass that checks every index before anything is written. */
 #include "ops/indexing/indices.h"
 
-#include "core/kernels.h"
-#include "core/threads.h"
-#include "ops/sequence.h"
+#include "core/kernels/table.h"
+#include "drivers/parallel.h"
+#include "drivers/sequence.h"
 #include <inttypes.h>
 #include <stdio.h>
 

@@ -2,10 +2,10 @@
  * any order, and threads may split any other axis, as long as that one is walked upwards. */
 #include "ops/indexing/walk.h"
 
-#include "core/kernels.h"
-#include "core/loop.h"
-#include "core/threads.h"
-#include "ops/layout/strided_copy.h"
+#include "core/kernels/table.h"
+#include "drivers/loop.h"
+#include "drivers/parallel.h"
+#include "drivers/strided_copy.h"
 
 enum { ITEMS, INDEX, TABLE }; /* the operands of the loop */
 

@@ -5,9 +5,9 @@
  * wide as some lanes, along which the index stands still. No two blocks share a slot. */
 #include "ops/indexing/wide_add.h"
 
-#include "core/kernels.h"
-#include "core/threads.h"
-#include "ops/reduce/stage.h"
+#include "core/kernels/table.h"
+#include "drivers/groups.h"
+#include "drivers/parallel.h"
 #include <string.h>
 
 enum { ITEMS, INDEX, TABLE }; /* the operands of the loops */

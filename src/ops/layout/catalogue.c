@@ -1,4 +1,4 @@
-#include "ops/catalogue.h"
+#include "core/catalogue.h"
 
 static const ik_op_info ops[] = {
     {"copy", "ik_copy", IK_ALL_DTYPES},

@@ -1,10 +1,10 @@
 /* The output is cut into slabs along its outermost axis, and each slab takes its part of every
  * input. So threads share even small inputs, and inputs that interleave meet in the cache. */
-#include "core/threads.h"
+#include "core/rearrange.h"
 #include "dispatch/entry.h"
+#include "drivers/parallel.h"
+#include "drivers/strided_copy.h"
 #include "ops/layout/operands.h"
-#include "ops/layout/strided_copy.h"
-#include "ops/layout/views.h"
 #include <stdio.h>
 
 enum {

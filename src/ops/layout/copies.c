@@ -1,7 +1,7 @@
 /* The ops that rearrange one view and then make one copy. */
+#include "core/rearrange.h"
 #include "dispatch/entry.h"
 #include "ops/layout/operands.h"
-#include "ops/layout/views.h"
 
 static ik_status copy(ik_call *call, const ik_tensor *out, const ik_tensor *x) {
     ik_view to, from;

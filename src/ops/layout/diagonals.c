@@ -1,6 +1,6 @@
+#include "core/rearrange.h"
 #include "dispatch/entry.h"
 #include "ops/layout/operands.h"
-#include "ops/layout/views.h"
 
 static ik_status extract(ik_call *call, const ik_tensor *out, const ik_tensor *x, int32_t axis_a,
                          int32_t axis_b) {

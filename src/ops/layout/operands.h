@@ -3,7 +3,7 @@
 #define IK_OPS_LAYOUT_OPERANDS_H
 
 #include "core/overlap.h"
-#include "ops/copy.h"
+#include "drivers/copy.h"
 #include <string.h>
 
 /* Validates `out` and an input of its dtype. */

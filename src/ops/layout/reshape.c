@@ -1,11 +1,11 @@
 /* A reshape is one strided copy whenever either side can be viewed in the other's shape. Otherwise
  * the elements pass, in order, through a buffer. */
-#include "core/threads.h"
+#include "core/rearrange.h"
 #include "dispatch/entry.h"
+#include "drivers/parallel.h"
+#include "drivers/sequence.h"
+#include "drivers/strided_copy.h"
 #include "ops/layout/operands.h"
-#include "ops/layout/strided_copy.h"
-#include "ops/layout/views.h"
-#include "ops/sequence.h"
 
 enum { BUFFER_BYTES = 32768 };
 

@@ -1,11 +1,11 @@
 /* tril and triu. Each row of a matrix is one copy and one fill. Both take in the same row of
  * several matrices at once, so that a batch of small ones costs few calls of the kernel. */
-#include "core/kernels.h"
-#include "core/threads.h"
+#include "core/kernels/table.h"
+#include "core/rearrange.h"
 #include "dispatch/entry.h"
+#include "drivers/parallel.h"
+#include "drivers/strided_copy.h"
 #include "ops/layout/operands.h"
-#include "ops/layout/strided_copy.h"
-#include "ops/layout/views.h"
 
 enum { GROUP_BYTES = 16384 };
 

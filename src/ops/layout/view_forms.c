@@ -1,5 +1,5 @@
 /* The public functions that return views. */
-#include "ops/layout/views.h"
+#include "core/rearrange.h"
 
 static ik_status publish(const char *function, ik_strided_view *out, const ik_view *view) {
     IK_TRY(ik_check_pointer(function, out, "out"));

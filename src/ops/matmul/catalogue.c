@@ -1,4 +1,4 @@
-#include "ops/catalogue.h"
+#include "core/catalogue.h"
 
 static const ik_op_info ops[] = {
     {"matmul", "ik_matmul", IK_NUMBERS},

@@ -1,12 +1,12 @@
 #include "onednn/matmul.h"
-#include "core/kernels.h"
-#include "core/threads.h"
+#include "core/catalogue.h"
+#include "core/kernels/table.h"
 #include "dispatch/entry.h"
-#include "ops/cast/route.h"
-#include "ops/catalogue.h"
-#include "ops/copy.h"
-#include "ops/engine.h"
-#include "ops/matmul/gemm.h"
+#include "drivers/cast_route.h"
+#include "drivers/copy.h"
+#include "drivers/parallel.h"
+#include "gemm/gemm.h"
+#include "onednn/engine.h"
 
 enum { OUT = IK_GEMM_OUT, A = IK_GEMM_A, B = IK_GEMM_B, C = IK_GEMM_C, OPERANDS };
 

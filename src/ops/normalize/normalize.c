@@ -1,9 +1,9 @@
 /* Validates normalisations, and states each as a sequence of passes. */
+#include "core/catalogue.h"
 #include "dispatch/entry.h"
-#include "ops/catalogue.h"
-#include "ops/copy.h"
-#include "ops/normalize/rows.h"
-#include "ops/reduce/stage.h"
+#include "drivers/copy.h"
+#include "drivers/groups.h"
+#include "drivers/rows.h"
 #include <float.h>
 #include <isokern/normalize.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Bilinear resizing of dense rows of small pixels. An input row is blended along W once, and kept
  * for all the output rows that need it. Other layouts have a channel in each lane instead. */
-#include "core/kernels.h"
+#include "core/kernels/table.h"
 #include "ops/pool/strips.h"
 
 enum { STRIP_ELEMENTS = IK_STRIP_PIXELS, LEAST_WIDE_PIXEL = 8, LEAST_ROW_ELEMENTS = 8 };

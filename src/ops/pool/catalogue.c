@@ -1,4 +1,4 @@
-#include "ops/catalogue.h"
+#include "core/catalogue.h"
 
 #include "core/kernels/pool.h"
 

@@ -1,8 +1,8 @@
 #include "core/kernels/pool.h"
+#include "core/catalogue.h"
 #include "core/options.h"
 #include "dispatch/entry.h"
-#include "ops/catalogue.h"
-#include "ops/copy.h"
+#include "drivers/copy.h"
 #include "ops/pool/drivers.h"
 #include <inttypes.h>
 #include <isokern/pool.h>

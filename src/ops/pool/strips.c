@@ -1,7 +1,7 @@
 #include "ops/pool/strips.h"
 
-#include "core/kernels.h"
-#include "core/threads.h"
+#include "core/kernels/table.h"
+#include "drivers/parallel.h"
 
 enum { ROWS_WORTH_SHUFFLES = 8 };
 

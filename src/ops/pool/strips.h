@@ -4,7 +4,7 @@
 #define IK_OPS_POOL_STRIPS_H
 
 #include "core/kernels/pool.h"
-#include "core/loop.h"
+#include "drivers/loop.h"
 #include "ops/pool/drivers.h"
 
 enum { IK_STRIP_PIXELS = 512, IK_MOST_SHUFFLES = 512 };

@@ -1,8 +1,8 @@
 /* The kernels want dense channels. An operand that lacks them is transposed a tile at a time, and
  * its images then serve as channels too, where the strides allow. */
-#include "core/kernels.h"
-#include "core/loop.h"
-#include "core/threads.h"
+#include "core/kernels/table.h"
+#include "drivers/loop.h"
+#include "drivers/parallel.h"
 #include "ops/pool/drivers.h"
 
 enum { DOWN, ACROSS };

@@ -1,5 +1,5 @@
 #include "dispatch/entry.h"
-#include "ops/copy.h"
+#include "drivers/copy.h"
 #include "ops/quantize/product.h"
 
 /* Dequantizes a rectangle of the stored weights, widened to whole groups, into `tile`, and returns

@@ -2,7 +2,7 @@
 #ifndef IK_OPS_QUANTIZE_PRODUCT_H
 #define IK_OPS_QUANTIZE_PRODUCT_H
 
-#include "ops/matmul/gemm.h"
+#include "gemm/gemm.h"
 #include "ops/quantize/weights.h"
 
 typedef struct ik_quantized_product {

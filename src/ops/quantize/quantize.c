@@ -1,12 +1,12 @@
-#include "core/kernels.h"
-#include "core/loop.h"
+#include "core/catalogue.h"
+#include "core/kernels/table.h"
 #include "core/options.h"
 #include "core/overlap.h"
-#include "core/threads.h"
 #include "dispatch/entry.h"
-#include "ops/cast/checked.h"
-#include "ops/catalogue.h"
-#include "ops/copy.h"
+#include "drivers/copy.h"
+#include "drivers/loop.h"
+#include "drivers/parallel.h"
+#include "drivers/range_check.h"
 #include "ops/quantize/weights.h"
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Quantized matmul for a few rows of x. A task takes a strip of the outputs through all of k. */
-#include "core/threads.h"
-#include "ops/catalogue.h"
+#include "core/catalogue.h"
+#include "drivers/parallel.h"
 #include "ops/quantize/product.h"
 #include <string.h>
 

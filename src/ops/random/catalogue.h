@@ -1,7 +1,7 @@
 #ifndef IK_OPS_RANDOM_CATALOGUE_H
 #define IK_OPS_RANDOM_CATALOGUE_H
 
-#include "ops/catalogue.h"
+#include "core/catalogue.h"
 
 typedef enum ik_random_op {
     IK_RANDOM_SPLIT,

@@ -1,4 +1,4 @@
-#include "core/kernels.h"
+#include "core/kernels/table.h"
 #include "dispatch/entry.h"
 #include "ops/random/catalogue.h"
 #include "ops/random/stream.h"

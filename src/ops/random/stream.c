@@ -2,10 +2,10 @@
  * the second, so a tile of blocks fills two stretches of the output, and no word is made twice. */
 #include "ops/random/stream.h"
 
-#include "core/kernels.h"
-#include "core/threads.h"
-#include "ops/copy.h"
-#include "ops/sequence.h"
+#include "core/kernels/table.h"
+#include "drivers/copy.h"
+#include "drivers/parallel.h"
+#include "drivers/sequence.h"
 #include <inttypes.h>
 #include <string.h>
 

@@ -6,9 +6,6 @@
 #include <isokern/cast.h>
 #include <isokern/reduce.h>
 
-/* Where each kind of op starts in the catalogue. */
-enum { IK_FIRST_ARG_OP = IK_ARGMAX, IK_FIRST_SCAN_OP = IK_SCAN_SUM, IK_REDUCE_OPS_END = 100 };
-
 static inline ik_status ik_check_widens(const char *function, const ik_view *x,
                                         const ik_view *out) {
     if (x->dtype == out->dtype || ik_can_convert(x->dtype, out->dtype))

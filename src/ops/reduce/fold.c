@@ -3,9 +3,9 @@
  * in a fixed tree, so a long reduction can be shared between threads by subtrees. */
 #include "ops/reduce/fold.h"
 
-#include "core/kernels.h"
-#include "core/threads.h"
-#include "ops/reduce/stage.h"
+#include "core/kernels/table.h"
+#include "drivers/groups.h"
+#include "drivers/parallel.h"
 #include <string.h>
 
 enum {

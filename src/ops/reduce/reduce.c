@@ -1,8 +1,8 @@
 /* Validates reductions, and chooses the kernels for each op and pair of dtypes. */
+#include "core/catalogue.h"
 #include "dispatch/entry.h"
-#include "ops/cast/route.h"
-#include "ops/catalogue.h"
-#include "ops/copy.h"
+#include "drivers/cast_route.h"
+#include "drivers/copy.h"
 #include "ops/reduce/checks.h"
 #include "ops/reduce/fold.h"
 #include <inttypes.h>
@@ -177,7 +177,7 @@ static ik_status reduce(ik_call *call, ik_reduce_op op, const ik_tensor *out, co
     const ik_op_info *info;
     ik_view views[2];
     ik_axis_set set;
-    IK_TRY(ik_find_op(call->name, &info, &ik_reduce_family, op, 1, IK_FIRST_ARG_OP));
+    IK_TRY(ik_find_op(call->name, &info, &ik_reduce_family, IK_REDUCTION, op));
     IK_TRY(ik_check_flags(call->name, flags, ALL_FLAGS));
     if (flags & IK_REDUCE_IGNORE_NAN && op != IK_MAX && op != IK_MIN)
         return IK_FAIL(call->name, IK_INVALID_ARGUMENT, "IK_REDUCE_IGNORE_NAN does not apply to %s",
@@ -208,7 +208,7 @@ static ik_status arg_reduce(ik_call *call, ik_arg_reduce_op op, const ik_tensor 
                             const ik_tensor *x, int32_t axis, uint32_t flags) {
     const ik_op_info *info;
     ik_view views[2];
-    IK_TRY(ik_find_op(call->name, &info, &ik_reduce_family, op, IK_FIRST_ARG_OP, IK_FIRST_SCAN_OP));
+    IK_TRY(ik_find_op(call->name, &info, &ik_reduce_family, IK_ARG_REDUCTION, op));
     IK_TRY(ik_check_flags(call->name, flags, ARG_FLAGS));
     IK_TRY(ik_view_output(call->name, &views[1], out, "out"));
     IK_TRY(ik_view_input(call->name, &views[0], x, "x"));

@@ -1,11 +1,11 @@
 /* Threads share the lanes of a scan, and the layout decides how the kernels take them. */
-#include "core/kernels.h"
-#include "core/threads.h"
+#include "core/catalogue.h"
+#include "core/kernels/table.h"
 #include "dispatch/entry.h"
-#include "ops/catalogue.h"
-#include "ops/copy.h"
+#include "drivers/copy.h"
+#include "drivers/groups.h"
+#include "drivers/parallel.h"
 #include "ops/reduce/checks.h"
-#include "ops/reduce/stage.h"
 
 enum {
     TILE_BYTES = 8192,
@@ -192,8 +192,7 @@ static ik_status scan(ik_call *call, ik_scan_op op, const ik_tensor *out, const 
                       int32_t axis, uint32_t flags) {
     const ik_op_info *info;
     ik_view views[2];
-    IK_TRY(
-        ik_find_op(call->name, &info, &ik_reduce_family, op, IK_FIRST_SCAN_OP, IK_REDUCE_OPS_END));
+    IK_TRY(ik_find_op(call->name, &info, &ik_reduce_family, IK_SCAN, op));
     IK_TRY(ik_check_flags(call->name, flags, IK_SCAN_REVERSE | IK_SCAN_EXCLUSIVE));
     IK_TRY(ik_view_output(call->name, &views[1], out, "out"));
     IK_TRY(ik_view_input(call->name, &views[0], x, "x"));

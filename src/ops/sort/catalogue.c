@@ -1,12 +1,10 @@
-#include "ops/catalogue.h"
+#include "core/catalogue.h"
 
 #include "core/kernels/sort.h"
 
-#define ORDERED (IK_SET(IK_BOOL) | IK_REALS)
-
 static const ik_op_info ops[] = {
-    [IK_OP_SORT] = {"sort", "ik_sort", ORDERED, .low = -1e6, .high = 1e6, .cost = 3},
-    [IK_OP_ARGSORT] = {"argsort", "ik_argsort", ORDERED, .low = -1e6, .high = 1e6, .cost = 5},
+    [IK_OP_SORT] = {"sort", "ik_sort", IK_ORDERED, .low = -1e6, .high = 1e6, .cost = 3},
+    [IK_OP_ARGSORT] = {"argsort", "ik_argsort", IK_ORDERED, .low = -1e6, .high = 1e6, .cost = 5},
 };
 
 const ik_family ik_sort_family = {"sort", ops, IK_COUNT(ops)};

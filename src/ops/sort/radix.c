@@ -2,7 +2,7 @@
  * nothing. Items move between `home` and `spare` until their span is sorted or fits a leaf. */
 #include "ops/sort/radix.h"
 
-#include "core/threads.h"
+#include "drivers/parallel.h"
 #include <string.h>
 
 enum {

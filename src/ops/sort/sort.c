@@ -1,11 +1,11 @@
 /* A "row" is a line of elements along the sorted axis. Short rows are sorted side by side, as the
  * columns of a tile; long ones go one at a time through the radix sort. */
-#include "core/kernels.h"
-#include "core/loop.h"
-#include "core/threads.h"
+#include "core/catalogue.h"
+#include "core/kernels/table.h"
 #include "dispatch/entry.h"
-#include "ops/catalogue.h"
-#include "ops/copy.h"
+#include "drivers/copy.h"
+#include "drivers/loop.h"
+#include "drivers/parallel.h"
 #include "ops/sort/radix.h"
 #include <inttypes.h>
 #include <isokern/sort.h>

@@ -1,6 +1,6 @@
 /* The steps that need only an element's bits, for every dtype of one size. */
-#include "core/element.h"
 #include "core/kernels/cast.h"
+#include "core/kernels/element.h"
 
 IK_INLINE void to_bool(const ik_run *run, uint64_t ignored_bits) {
     const element *x = run->in[0];

@@ -1,6 +1,6 @@
 /* Activations and their derivatives. Each works from its negative tail, at a = |x|, where nothing
  * cancels or overflows, and reaches positive x by symmetry. "Raised" is as in exp_core.h. */
-#include "core/activation_constants.h"
+#include "core/constants/activations.h"
 #include "core/kernels/elementwise.h"
 #include "scalar/exp_core.h"
 

@@ -1,5 +1,5 @@
 /* Complex numbers. */
-#include "core/complex_scales.h"
+#include "core/constants/complex_scales.h"
 #include "core/kernels/elementwise.h"
 #include "scalar/typed.h"
 

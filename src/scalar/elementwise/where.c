@@ -1,5 +1,5 @@
 /* Selection, for elements of one size. */
-#include "core/element.h"
+#include "core/kernels/element.h"
 #include "core/kernels/elementwise.h"
 
 static void where_run(const ik_run *run) {

@@ -1,5 +1,5 @@
 /* Turns indices of one integer type into positions. */
-#include "core/element.h"
+#include "core/kernels/element.h"
 #include "core/kernels/indexing.h"
 
 static const uint64_t sentinel = UINT64_MAX >> (64 - ELEMENT_BITS + IS_SIGNED);

@@ -2,7 +2,7 @@
 #ifndef IK_SCALAR_INDEXING_SLOTS_H
 #define IK_SCALAR_INDEXING_SLOTS_H
 
-#include "core/element.h"
+#include "core/kernels/element.h"
 #include "core/kernels/indexing.h"
 
 /* A skipped item has a NULL slot. */

@@ -1,5 +1,5 @@
 /* Moves elements of one size. */
-#include "core/element.h"
+#include "core/kernels/element.h"
 #include "core/kernels/layout.h"
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Elements to keys and back. */
-#include "core/element.h"
+#include "core/kernels/element.h"
 #include "core/kernels/sort.h"
 
 typedef IK_JOIN(ik_u, ELEMENT_BITS) raw;

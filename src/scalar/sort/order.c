@@ -1,5 +1,5 @@
 /* Putting keys in order: insertion for a few, and the steps of a radix pass for many. */
-#include "core/element.h"
+#include "core/kernels/element.h"
 #include "core/kernels/sort.h"
 
 /* Sorts items first, first + stride, ... Equal keys come in the order of their positions, so an

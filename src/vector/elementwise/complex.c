@@ -1,6 +1,6 @@
 /* Complex numbers, with their parts interleaved as in memory. What belongs to a whole number, such
  * as its modulus, is computed in both of its lanes. */
-#include "core/complex_scales.h"
+#include "core/constants/complex_scales.h"
 #include "vector/cast/block.h"
 #include "vector/elementwise/floats.h"
 #include "vector/transpose.h"

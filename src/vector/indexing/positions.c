@@ -1,5 +1,5 @@
 /* Turns indices of one integer type into positions. */
-#include "core/element.h"
+#include "core/kernels/element.h"
 #include "core/kernels/indexing.h"
 #include "vector/simd.h"
 

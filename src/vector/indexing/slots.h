@@ -4,7 +4,7 @@
 #ifndef IK_VECTOR_INDEXING_SLOTS_H
 #define IK_VECTOR_INDEXING_SLOTS_H
 
-#include "core/element.h"
+#include "core/kernels/element.h"
 #include "core/kernels/indexing.h"
 
 enum {

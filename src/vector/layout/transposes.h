@@ -3,7 +3,7 @@
 #ifndef IK_VECTOR_LAYOUT_TRANSPOSES_H
 #define IK_VECTOR_LAYOUT_TRANSPOSES_H
 
-#include "core/element.h"
+#include "core/kernels/element.h"
 #include "core/kernels/layout.h"
 #include "vector/transpose.h"
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Elements to keys and back. */
-#include "core/element.h"
+#include "core/kernels/element.h"
 #include "core/kernels/sort.h"
 #include "vector/narrow.h"
 

@@ -1,0 +1,138 @@
+/* Floats of one sign are ordered as their bit patterns are. So in every dtype the accepted values
+ * are two ranges of patterns, and one kernel per element size can look for the rest. */
+#include "drivers/range_check.h"
+
+#include "core/kernels/table.h"
+#include "drivers/cast_route.h"
+#include "drivers/parallel.h"
+#include "drivers/sequence.h"
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+enum { TILE = 2048 };
+
+#define NS_PER_BYTE 0.02
+
+/* The bits of the largest finite float that does not exceed an integer. */
+static uint64_t code_at_most(ik_dtype dtype, uint64_t integer) {
+    if (integer == 0)
+        return 0;
+    const int32_t mantissa_bits = ik_dtypes[dtype].mantissa_bits;
+    const int32_t bias = ik_exponent_bias(dtype);
+    const int32_t zeros = __builtin_clzll(integer);
+    const uint64_t fraction = integer << zeros << 1 >> (64 - mantissa_bits);
+    const uint64_t code = (uint64_t)(63 - zeros + bias) << mantissa_bits | fraction;
+    return code < ik_largest_code(dtype) ? code : ik_largest_code(dtype);
+}
+
+static ik_accepted_codes accepted_codes(ik_dtype from, ik_dtype to) {
+    const uint64_t sign = ik_sign_bit(from);
+    if (!ik_dtype_in(to, IK_INTEGERS))
+        return (ik_accepted_codes){ik_largest_code(from), sign, sign | ik_largest_code(from)};
+    if (ik_dtype_in(from, IK_FLOATS))
+        return (ik_accepted_codes){code_at_most(from, ik_most_integer(to)), sign,
+                                   sign | code_at_most(from, -(uint64_t)ik_least_integer(to))};
+    const uint64_t most = ik_most_integer(from) & ik_most_integer(to);
+    const int64_t least = ik_max(ik_least_integer(from), ik_least_integer(to));
+    return (ik_accepted_codes){most, (uint64_t)least, least < 0 ? UINT64_MAX : 0};
+}
+
+typedef struct search {
+    ik_sequence x;
+    ik_find_refused_kernel *kernel;
+    ik_accepted_codes accepted;
+    atomic_bool found;
+} search;
+
+static int64_t find_between(const search *s, int64_t begin, int64_t end) {
+    _Alignas(IK_CACHE_LINE) uint64_t buffer[TILE];
+    for (int64_t i = begin; i < end; i += TILE) {
+        const int64_t n = ik_min(TILE, end - i);
+        const void *run = ik_sequence_run(&s->x, i, n);
+        if (!run)
+            ik_sequence_read(&s->x, i, n, buffer);
+        const int64_t found = s->kernel(run ? run : buffer, n, &s->accepted);
+        if (found < n)
+            return i + found;
+    }
+    return end;
+}
+
+static void search_share(void *data, int32_t task, int64_t begin, int64_t end) {
+    (void)task;
+    search *s = data;
+    if (find_between(s, begin, end) < end)
+        s->found = true;
+}
+
+/* The row-major position of the first element of a real view that is refused, or the count. */
+static int64_t find_refused(const ik_context *ctx, const ik_view *x, ik_dtype to) {
+    const int64_t size = ik_size_of(x->dtype);
+    search s = {.kernel = IK_KERNEL(ctx, cast.find_refused[ik_size_slot(size)]),
+                .accepted = accepted_codes(x->dtype, to)};
+    ik_sequence_of(&s.x, ctx, x, IK_IN_MEMORY_ORDER);
+    const double total_ns = NS_PER_BYTE * (double)(size * x->count);
+    ik_parallel(ctx, ik_task_count(ctx, x->count, total_ns), x->count, search_share, &s);
+    if (!s.found)
+        return x->count;
+    ik_sequence_of(&s.x, ctx, x, IK_IN_ROW_MAJOR_ORDER);
+    return find_between(&s, 0, x->count);
+}
+
+static ik_text value_text(const ik_context *ctx, ik_dtype dtype, const void *element) {
+    union {
+        uint64_t natural;
+        int64_t integer;
+        ik_c128 number;
+    } value;
+    const ik_dtype widest = ik_dtype_in(dtype, IK_UNSIGNED) ? IK_U64
+                            : ik_dtype_in(dtype, IK_SIGNED) ? IK_I64
+                                                            : IK_C128;
+    ik_cast_route route;
+    ik_plan_cast(&route, ctx, dtype, widest, 0);
+    ik_cast_run(&route, 1, &value, element);
+
+    ik_text t;
+    if (widest == IK_U64)
+        snprintf(t.text, sizeof t.text, "%" PRIu64, value.natural);
+    else if (widest == IK_I64)
+        snprintf(t.text, sizeof t.text, "%" PRId64, value.integer);
+    else if (ik_dtype_in(dtype, IK_COMPLEX))
+        snprintf(t.text, sizeof t.text, "%.17g%+.17gi", value.number.re, value.number.im);
+    else
+        snprintf(t.text, sizeof t.text, "%.17g", value.number.re);
+    return t;
+}
+
+static ik_status refuse(const ik_call *call, const ik_view *x, int64_t position, ik_dtype to) {
+    int64_t index[IK_MAX_NDIM];
+    const char *element = x->data;
+    for (int32_t axis = x->ndim - 1; axis >= 0; axis--) {
+        index[axis] = position % x->shape[axis];
+        position /= x->shape[axis];
+        element += index[axis] * x->steps[axis];
+    }
+    const ik_text where = ik_list_text(x->ndim, index),
+                  value = value_text(call->ctx, x->dtype, element);
+    if (!ik_dtype_in(to, IK_INTEGERS))
+        return IK_FAIL(call->name, IK_INVALID_VALUE, "x%s is %s, which is not finite", where.text,
+                       value.text);
+    return IK_FAIL(call->name, IK_INVALID_VALUE,
+                   "x%s is %s, outside the range of %s, %" PRId64 " to %" PRIu64, where.text,
+                   value.text, ik_dtype_name(to), ik_least_integer(to), ik_most_integer(to));
+}
+
+ik_status ik_check_castable(const ik_call *call, const ik_view *x, ik_dtype to) {
+    const bool always_finite = !ik_dtype_in(x->dtype, IK_FLOATS | IK_COMPLEX);
+    if (always_finite && (!ik_dtype_in(to, IK_INTEGERS) || ik_can_convert(x->dtype, to)))
+        return IK_OK;
+    ik_view part = *x;
+    part.dtype = ik_part_dtype(x->dtype);
+    int64_t position = find_refused(call->ctx, &part, to);
+    if (part.dtype != x->dtype) {
+        part.data += ik_size_of(part.dtype);
+        position = ik_min(position, find_refused(call->ctx, &part, part.dtype));
+    }
+    return position < x->count ? refuse(call, x, position, to) : IK_OK;
+}
