@@ -9,7 +9,7 @@
 typedef struct ik_call {
     const char *name; /* of the public function, for messages */
     const ik_context *ctx;
-    struct ik_scratch_block *scratch;
+    struct ik_allocation *scratch;
     ik_float_mode callers_mode;
 } ik_call;
 

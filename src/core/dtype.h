@@ -53,6 +53,12 @@ static inline bool ik_dtype_in(ik_dtype dtype, ik_dtype_set set) { return set >>
 static inline int64_t ik_size_of(ik_dtype dtype) { return ik_dtypes[dtype].size; }
 static inline int32_t ik_size_slot(int64_t size) { return __builtin_ctzll(size); }
 
+/* Whether a cast from one to the other changes no bit. */
+static inline bool ik_same_bits(ik_dtype a, ik_dtype b) {
+    const bool integers = ik_dtype_in(a, IK_INTEGERS) && ik_dtype_in(b, IK_INTEGERS);
+    return a == b || (integers && ik_size_of(a) == ik_size_of(b));
+}
+
 static inline int32_t ik_exponent_bias(ik_dtype dtype) {
     return (1 << (ik_dtypes[dtype].exponent_bits - 1)) - 1;
 }

@@ -1,6 +1,6 @@
 #include "core/overlap.h"
 
-enum { SEARCH_STEPS = 1 << 20 };
+enum { SEARCH_STEPS = 1 << 20 }; /* a few milliseconds */
 
 /* Axes by rising step. Two indices collide when their differences d, not all zero, give
  * sum(d[i] * step[i]) = 0 with |d[i]| <= last[i]. */
@@ -24,20 +24,18 @@ static bool can_cancel(collision_search *search, int32_t axis, int64_t distance,
 
 ik_self_overlap ik_find_self_overlap(const ik_view *view) {
     collision_search search;
-    int32_t axes = 0;
-    for (int32_t axis = 0; axis < view->ndim; axis++) {
-        const int64_t step = ik_abs(view->steps[axis]);
-        if (view->shape[axis] == 1)
+    uint64_t distances[IK_MAX_NDIM];
+    int32_t order[IK_MAX_NDIM], axes = 0;
+    for (int32_t axis = 0; axis < view->ndim; axis++)
+        distances[axis] = ik_abs(view->steps[axis]);
+    ik_sort_axes(order, distances, view->ndim);
+    for (const int32_t *axis = order; axis < order + view->ndim; axis++) {
+        if (view->shape[*axis] == 1)
             continue;
-        if (step == 0)
+        if (distances[*axis] == 0)
             return IK_OVERLAPPING;
-        int32_t i = axes++;
-        for (; i > 0 && search.step[i - 1] > step; i--) {
-            search.step[i] = search.step[i - 1];
-            search.last[i] = search.last[i - 1];
-        }
-        search.step[i] = step;
-        search.last[i] = view->shape[axis] - 1;
+        search.step[axes] = (int64_t)distances[*axis];
+        search.last[axes++] = view->shape[*axis] - 1;
     }
     search.reach_below[0] = 0;
     for (int32_t i = 0; i < axes; i++)

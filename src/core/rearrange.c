@@ -45,30 +45,19 @@ ik_status ik_view_slice(const char *function, ik_view *view, int32_t nslices,
     return IK_OK;
 }
 
-/* Reads one axis of a tensor of rank `ndim` for each axis of `view`, all different. */
-static ik_status read_axes(const char *function, int32_t *checked, const ik_view *view,
-                           int32_t ndim, int32_t naxes, const int32_t *axes) {
+/* Checks one axis of a tensor of rank `ndim` for each axis of `view`, all different. */
+static ik_status check_axis_map(const char *function, int32_t *checked, const ik_view *view,
+                                int32_t ndim, int32_t naxes, const int32_t *axes) {
     if (naxes != view->ndim)
         return IK_FAIL(function, IK_INVALID_AXIS, "there are %d axes, but %s has rank %d", naxes,
                        view->name, view->ndim);
-    if (naxes > 0)
-        IK_TRY(ik_check_pointer(function, axes, "axes"));
-    ik_axis_set seen = 0;
-    for (int32_t i = 0; i < naxes; i++) {
-        checked[i] = axes[i];
-        IK_TRY(ik_check_axis(function, &checked[i], ndim));
-        if (seen & ik_axis_bit(checked[i]))
-            return IK_FAIL(function, IK_INVALID_AXIS, "axis %d is repeated, at axes[%d]", axes[i],
-                           i);
-        seen |= ik_axis_bit(checked[i]);
-    }
-    return IK_OK;
+    return ik_check_axes(function, checked, naxes, axes, ndim);
 }
 
 ik_status ik_view_transpose(const char *function, ik_view *view, int32_t naxes,
                             const int32_t *axes) {
     int32_t checked[IK_MAX_NDIM];
-    IK_TRY(read_axes(function, checked, view, view->ndim, naxes, axes));
+    IK_TRY(check_axis_map(function, checked, view, view->ndim, naxes, axes));
     const ik_view old = *view;
     for (int32_t i = 0; i < naxes; i++) {
         view->shape[i] = old.shape[checked[i]];
@@ -88,7 +77,7 @@ static void take_shape(ik_view *view, const ik_view *target, const int64_t *step
 ik_status ik_view_broadcast_in_dim(const char *function, ik_view *view, const ik_view *target,
                                    int32_t naxes, const int32_t *axes) {
     int32_t checked[IK_MAX_NDIM];
-    IK_TRY(read_axes(function, checked, view, target->ndim, naxes, axes));
+    IK_TRY(check_axis_map(function, checked, view, target->ndim, naxes, axes));
     int64_t steps[IK_MAX_NDIM] = {0};
     for (int32_t i = 0; i < naxes; i++) {
         if (view->shape[i] != 1 && view->shape[i] != target->shape[checked[i]])

@@ -5,26 +5,26 @@
 #include <string.h>
 
 /* Occupies the cache line in front of the memory that it describes. */
-typedef struct ik_scratch_block {
-    struct ik_scratch_block *next;
+typedef struct ik_allocation {
+    struct ik_allocation *next;
     size_t bytes;
-} ik_scratch_block;
+} ik_allocation;
 
 ik_status ik_scratch(ik_call *call, void *memory, int64_t count, int64_t size) {
     const ik_context_options *options = &call->ctx->options;
-    ik_scratch_block *block = NULL;
+    ik_allocation *header = NULL;
     int64_t bytes;
     if (!__builtin_mul_overflow(count, size, &bytes) && bytes < INT64_MAX / 2) {
         bytes = IK_CACHE_LINE + ik_round_up(bytes, IK_CACHE_LINE);
-        block = options->allocate(options->allocator_data, bytes, IK_CACHE_LINE);
+        header = options->allocate(options->allocator_data, bytes, IK_CACHE_LINE);
     }
-    if (!block)
+    if (!header)
         return IK_FAIL(call->name, IK_OUT_OF_MEMORY,
                        "cannot allocate %" PRId64 " x %" PRId64 " bytes of scratch memory", count,
                        size);
-    *block = (ik_scratch_block){call->scratch, bytes};
-    call->scratch = block;
-    const char *start = (char *)block + IK_CACHE_LINE;
+    *header = (ik_allocation){call->scratch, bytes};
+    call->scratch = header;
+    const char *start = (char *)header + IK_CACHE_LINE;
     memcpy(memory, &start, sizeof start);
     return IK_OK;
 }
@@ -32,8 +32,8 @@ ik_status ik_scratch(ik_call *call, void *memory, int64_t count, int64_t size) {
 void ik_scratch_release(ik_call *call) {
     const ik_context_options *options = &call->ctx->options;
     while (call->scratch) {
-        ik_scratch_block *block = call->scratch;
-        call->scratch = block->next;
-        options->release(options->allocator_data, block, block->bytes);
+        ik_allocation *header = call->scratch;
+        call->scratch = header->next;
+        options->release(options->allocator_data, header, header->bytes);
     }
 }

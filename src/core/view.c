@@ -2,15 +2,12 @@
 
 #include "core/overlap.h"
 #include <inttypes.h>
+#include <string.h>
 
 IK_INLINE ik_status read_shape(const char *function, ik_view *view, const ik_tensor *tensor,
                                const char *name) {
-    if (!tensor)
-        return IK_FAIL(function, IK_INVALID_ARGUMENT, "%s is NULL", name);
+    IK_TRY(ik_view_dtype(function, view, tensor, name));
     const int32_t ndim = tensor->ndim;
-    if (!ik_dtype_known(tensor->dtype))
-        return IK_FAIL(function, IK_INVALID_DTYPE, "%s has the unknown dtype %d", name,
-                       (int)tensor->dtype);
     if (ndim < 0 || ndim > IK_MAX_NDIM)
         return IK_FAIL(function, IK_INVALID_SHAPE, "%s has rank %d; the limits are 0 and %d", name,
                        ndim, IK_MAX_NDIM);
@@ -32,9 +29,7 @@ IK_INLINE ik_status read_shape(const char *function, ik_view *view, const ik_ten
                            ik_list_text(ndim, tensor->shape).text);
         count *= extent;
     }
-    view->name = name;
     view->data = tensor->data;
-    view->dtype = tensor->dtype;
     view->ndim = ndim;
     view->count = count;
     view->dense = true;
@@ -98,6 +93,20 @@ ik_status ik_view_output(const char *function, ik_view *view, const ik_tensor *t
                    ik_shape_text(view).text, ik_list_text(view->ndim, tensor->strides).text);
 }
 
+ik_status ik_view_pair(const char *function, ik_view *to, ik_view *from, const ik_tensor *out,
+                       const ik_tensor *input, const char *input_name) {
+    IK_TRY(ik_view_output(function, to, out, "out"));
+    IK_TRY(ik_view_input(function, from, input, input_name));
+    return ik_check_same_dtype(function, to, from);
+}
+
+ik_status ik_write_shape(const char *function, ik_shape *out, const ik_view *view) {
+    IK_TRY(ik_check_pointer(function, out, "out"));
+    out->ndim = view->ndim;
+    memcpy(out->extents, view->shape, view->ndim * sizeof(int64_t));
+    return IK_OK;
+}
+
 void ik_view_dense(ik_view *view, void *data, ik_dtype dtype, int32_t ndim, const int64_t *shape) {
     (void)ik_view_shape("isokern", view, &(ik_tensor){data, dtype, ndim, shape, NULL}, "scratch");
 }
@@ -138,13 +147,6 @@ bool ik_shape_broadcast(ik_shape *shape, int32_t ndim, const int64_t *extents) {
     return true;
 }
 
-ik_status ik_check_same_dtype(const char *function, const ik_view *a, const ik_view *b) {
-    if (a->dtype != b->dtype)
-        return IK_FAIL(function, IK_INVALID_DTYPE, "dtypes differ: %s is %s, %s is %s", a->name,
-                       ik_dtype_name(a->dtype), b->name, ik_dtype_name(b->dtype));
-    return IK_OK;
-}
-
 ik_status ik_check_dtype(const char *function, const ik_view *view, ik_dtype expected) {
     if (view->dtype != expected)
         return IK_FAIL(function, IK_INVALID_DTYPE, "%s is %s but must be %s", view->name,
@@ -170,6 +172,13 @@ ik_status ik_check_shape(const char *function, const ik_view *view, int32_t ndim
     return IK_OK;
 }
 
+ik_status ik_check_image_rank(const char *function, const ik_view *view, int32_t ndim) {
+    if (view->ndim != ndim)
+        return IK_FAIL(function, IK_INVALID_SHAPE, "%s is %s but must be %s", view->name,
+                       ik_shape_text(view).text, ndim == 3 ? "[N, C, W]" : "[N, C, H, W]");
+    return IK_OK;
+}
+
 ik_status ik_check_flags(const char *function, uint32_t flags, uint32_t known) {
     if (flags & ~known)
         return IK_FAIL(function, IK_INVALID_ARGUMENT, "unknown flags 0x%" PRIx32, flags & ~known);
@@ -186,5 +195,22 @@ ik_status ik_check_axis(const char *function, int32_t *axis, int32_t ndim) {
                        ndim);
     if (*axis < 0)
         *axis += ndim;
+    return IK_OK;
+}
+
+ik_status ik_check_axes(const char *function, int32_t *checked, int32_t naxes, const int32_t *axes,
+                        int32_t ndim) {
+    if (naxes > 0)
+        IK_TRY(ik_check_pointer(function, axes, "axes"));
+    ik_axis_set seen = 0;
+    for (int32_t i = 0; i < naxes; i++) {
+        int32_t axis = axes[i];
+        IK_TRY(ik_check_axis(function, &axis, ndim));
+        if (seen & ik_axis_bit(axis))
+            return IK_FAIL(function, IK_INVALID_AXIS, "axis %d is repeated: axes[%d] is %d", axis,
+                           i, axes[i]);
+        seen |= ik_axis_bit(axis);
+        checked[i] = axis;
+    }
     return IK_OK;
 }

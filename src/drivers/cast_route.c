@@ -4,7 +4,7 @@
 
 #include "core/kernels/table.h"
 
-enum { TILE = 256 };
+enum { TILE = 256 }; /* elements between two steps: 4 KB at the most, to stay in L1 */
 
 static void add_step(ik_cast_route *route, ik_run_kernel *kernel, int32_t parts) {
     route->steps[route->count++] = (struct ik_cast_step){kernel, parts};
@@ -38,7 +38,13 @@ static void add_move(ik_cast_route *route, const ik_context *ctx, int64_t size) 
 
 void ik_plan_cast(ik_cast_route *route, const ik_context *ctx, ik_dtype from, ik_dtype to,
                   uint32_t flags) {
-    *route = (ik_cast_route){.from = from, .to = to};
+    route->from = from;
+    route->to = to;
+    route->count = 0;
+    if (!flags && from != IK_BOOL && ctx->kernels->cast.convert[from][to]) {
+        add_step(route, IK_KERNEL(ctx, cast.convert[from][to]), 1);
+        return;
+    }
     const ik_dtype from_part = ik_part_dtype(from), to_part = ik_part_dtype(to);
     if (from != from_part && to == IK_BOOL) {
         add_step(route, IK_KERNEL(ctx, cast.convert[from_part][IK_BOOL]), 2);
@@ -84,4 +90,10 @@ void ik_cast_run(const ik_cast_route *route, int64_t n, void *out, const void *i
         run_step(route, 0, n, out, in);
     else
         run_in_tiles(route, n, out, in);
+}
+
+void ik_cast_one(const ik_context *ctx, ik_dtype to, void *out, ik_dtype from, const void *in) {
+    ik_cast_route route;
+    ik_plan_cast(&route, ctx, from, to, 0);
+    ik_cast_run(&route, 1, out, in);
 }

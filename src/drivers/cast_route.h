@@ -1,8 +1,4 @@
-/* Converts dense runs between any two dtypes, with the results of ik_cast. For every driver:
- *
- *     ik_cast_route route;
- *     ik_plan_cast(&route, ctx, IK_F64, out->dtype, 0);
- *     ik_cast_run(&route, n, to, from); */
+/* Converts dense runs between any two dtypes, with the results of ik_cast. */
 #ifndef IK_DRIVERS_CAST_ROUTE_H
 #define IK_DRIVERS_CAST_ROUTE_H
 
@@ -28,5 +24,8 @@ void ik_plan_cast(ik_cast_route *route, const ik_context *ctx, ik_dtype from, ik
 /* Converts any number of elements, with 8 KB of stack. `out` may be exactly `in` if the elements
  * have the same size; otherwise the two must not overlap. */
 void ik_cast_run(const ik_cast_route *route, int64_t n, void *out, const void *in);
+
+/* Converts one element. */
+void ik_cast_one(const ik_context *ctx, ik_dtype to, void *out, ik_dtype from, const void *in);
 
 #endif

@@ -1,21 +1,24 @@
 #include "drivers/copy.h"
 
-#include "core/overlap.h"
-#include "drivers/strided_copy.h"
-
 void ik_copy_view(const ik_context *ctx, const ik_view *to, const ik_view *from) {
-    if (to->count == 0)
-        return;
-    ik_loop loop;
-    ik_loop_init(&loop);
-    for (int32_t i = to->ndim - 1; i >= 0; i--)
-        ik_loop_push(&loop, &(ik_loop_axis){to->shape[i], {to->steps[i], from->steps[i]}});
-    ik_strided_copy(ctx, &loop, ik_size_of(to->dtype), to->data, from->data);
+    if (to->count > 0)
+        ik_copy_part(ctx, to->data, to->steps, from, (ik_whole){to->count * ik_size_of(to->dtype)});
 }
 
-void ik_zero_view(const ik_context *ctx, const ik_view *to) {
+ik_status ik_assign(ik_call *call, const ik_view *to, ik_view *from) {
+    if (ik_views_coincide(to, from))
+        return IK_OK;
+    IK_TRY(ik_isolate(call, from, to));
+    ik_copy_view(call->ctx, to, from);
+    return IK_OK;
+}
+
+void ik_fill_view(const ik_context *ctx, const ik_view *to, const void *element) {
     static const ik_c128 zero;
-    ik_copy_view(ctx, to, &(ik_view){.data = (char *)&zero});
+    ik_view constant;
+    ik_view_dense(&constant, (void *)(element ? element : &zero), to->dtype, 0, NULL);
+    (void)ik_view_broadcast("isokern", &constant, to);
+    ik_copy_view(ctx, to, &constant);
 }
 
 ik_status ik_snapshot(ik_call *call, ik_view *input) {

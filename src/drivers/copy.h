@@ -2,12 +2,26 @@
 #ifndef IK_DRIVERS_COPY_H
 #define IK_DRIVERS_COPY_H
 
-#include "core/view.h"
+#include "core/overlap.h"
 
-/* Moves bits between views of one shape and element size that do not overlap. */
+/* The whole output, for a copy that writes only a part of it. */
+typedef struct ik_whole {
+    int64_t bytes;
+    bool is_shared; /* between threads already */
+} ik_whole;
+
+/* Moves the bits of a view that is not empty to memory with other steps. They must not overlap. */
+void ik_copy_part(const ik_context *ctx, char *to, const int64_t *to_steps, const ik_view *from,
+                  ik_whole whole);
+
+/* The same between views of one shape and element size, which may be empty. */
 void ik_copy_view(const ik_context *ctx, const ik_view *to, const ik_view *from);
 
-void ik_zero_view(const ik_context *ctx, const ik_view *to);
+/* The same where they may overlap. */
+ik_status ik_assign(ik_call *call, const ik_view *to, ik_view *from);
+
+/* Repeats one element, or zero for NULL. */
+void ik_fill_view(const ik_context *ctx, const ik_view *to, const void *element);
 
 /* Points `input` at a row-major copy in scratch memory. Broadcast axes stay broadcast. */
 ik_status ik_snapshot(ik_call *call, ik_view *input);

@@ -50,26 +50,41 @@ static void reverse_axis(ik_loop *loop, ik_loop_axis *axis) {
     }
 }
 
-/* An axis along which the leader stands still goes outermost. */
-static uint64_t depth(const ik_loop_axis *axis, int32_t leader) {
-    return (uint64_t)axis->steps[leader] - 1;
-}
-
 void ik_loop_follow(ik_loop *loop, int32_t leader) {
-    ik_loop_axis sorted[IK_MAX_NDIM];
+    ik_loop_axis axes[IK_MAX_NDIM];
+    uint64_t depths[IK_MAX_NDIM];
+    int32_t order[IK_MAX_NDIM];
     const int32_t ndim = loop->ndim;
     for (int32_t i = 0; i < ndim; i++) {
-        ik_loop_axis axis = loop->axes[i];
-        if (axis.steps[leader] < 0)
-            reverse_axis(loop, &axis);
-        int32_t j = i;
-        for (; j > 0 && depth(&sorted[j - 1], leader) > depth(&axis, leader); j--)
-            sorted[j] = sorted[j - 1];
-        sorted[j] = axis;
+        axes[i] = loop->axes[i];
+        if (axes[i].steps[leader] < 0)
+            reverse_axis(loop, &axes[i]);
+        depths[i] = ik_axis_depth(&axes[i], leader);
     }
+    ik_sort_axes(order, depths, ndim);
     remove_axes(loop);
     for (int32_t i = 0; i < ndim; i++)
-        ik_loop_push(loop, &sorted[i]);
+        ik_loop_push(loop, &axes[order[i]]);
+}
+
+void ik_loop_over_box(ik_loop *loop, const int64_t extents[4], const ik_strided *operands,
+                      int32_t count) {
+    ik_loop_init(loop);
+    for (int32_t i = 3; i >= 0; i--) {
+        ik_loop_axis axis = {.extent = extents[i]};
+        for (int32_t k = 0; k < count; k++)
+            axis.steps[k] = operands[k].steps[i];
+        ik_loop_push(loop, &axis);
+    }
+    ik_loop_follow(loop, 0);
+}
+
+int32_t ik_loop_find_long_axis(const ik_loop *loop, int64_t least) {
+    int32_t best = 0;
+    for (int32_t i = 1; i < loop->ndim && loop->axes[best].extent < least; i++)
+        if (loop->axes[i].extent > loop->axes[best].extent)
+            best = i;
+    return best;
 }
 
 ik_loop_axis ik_loop_take(ik_loop *loop, int32_t axis) {

@@ -28,11 +28,23 @@ void ik_loop_push(ik_loop *loop, const ik_loop_axis *axis);
 /* Walks the chosen axes of the views in row-major order. The extents are those of views[0]. */
 void ik_loop_over(ik_loop *loop, const ik_view *views, int32_t view_count, ik_axis_set axes);
 
+/* Sorts by how far an operand moves. An axis along which it stands still comes last. */
+static inline uint64_t ik_axis_depth(const ik_loop_axis *axis, int32_t operand) {
+    return (uint64_t)ik_abs(axis->steps[operand]) - 1;
+}
+
 /* Gives up row-major order, to walk operand `leader` upwards through memory. */
 void ik_loop_follow(ik_loop *loop, int32_t leader);
 
 /* Takes an axis out of the loop, for a kernel to walk. Beyond ndim it gives one of extent 1. */
 ik_loop_axis ik_loop_take(ik_loop *loop, int32_t axis);
+
+/* Walks a box of some operands, as ik_loop_follow would for operand 0. It must not be empty. */
+void ik_loop_over_box(ik_loop *loop, const int64_t extents[4], const ik_strided *operands,
+                      int32_t count);
+
+/* The innermost axis with an extent of `least` or more, or else the longest. */
+int32_t ik_loop_find_long_axis(const ik_loop *loop, int64_t least);
 
 /* A position in a loop. Operand k is at its data + offsets[k]. */
 typedef struct ik_cursor {
@@ -56,6 +68,13 @@ static inline void ik_cursor_next(ik_cursor *cursor, const ik_loop *loop) {
         for (int32_t k = 0; k < IK_LOOP_OPERANDS; k++)
             cursor->offsets[k] -= axis->steps[k] * (axis->extent - 1);
     }
+}
+
+/* Operand k's matrix at a position, where `rows` and `columns` have been taken from the loop. */
+static inline ik_strided ik_matrix_at(const ik_cursor *at, int32_t k, const void *data,
+                                      ik_dtype dtype, const ik_loop_axis *rows,
+                                      const ik_loop_axis *columns) {
+    return ik_moved(ik_matrix(data, dtype, rows->steps[k], columns->steps[k]), at->offsets[k]);
 }
 
 #endif

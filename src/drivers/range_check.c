@@ -10,9 +10,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-enum { TILE = 2048 };
-
-#define NS_PER_BYTE 0.02
+enum { TILE = 2048 }; /* elements, which fit half of L1 */
 
 /* The bits of the largest finite float that does not exceed an integer. */
 static uint64_t code_at_most(ik_dtype dtype, uint64_t integer) {
@@ -49,20 +47,16 @@ static int64_t find_between(const search *s, int64_t begin, int64_t end) {
     _Alignas(IK_CACHE_LINE) uint64_t buffer[TILE];
     for (int64_t i = begin; i < end; i += TILE) {
         const int64_t n = ik_min(TILE, end - i);
-        const void *run = ik_sequence_run(&s->x, i, n);
-        if (!run)
-            ik_sequence_read(&s->x, i, n, buffer);
-        const int64_t found = s->kernel(run ? run : buffer, n, &s->accepted);
+        const int64_t found = s->kernel(ik_sequence_fetch(&s->x, i, n, buffer), n, &s->accepted);
         if (found < n)
             return i + found;
     }
     return end;
 }
 
-static void search_share(void *data, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void search_share(void *data, ik_share share) {
     search *s = data;
-    if (find_between(s, begin, end) < end)
+    if (find_between(s, share.begin, share.end) < share.end)
         s->found = true;
 }
 
@@ -72,8 +66,8 @@ static int64_t find_refused(const ik_context *ctx, const ik_view *x, ik_dtype to
     search s = {.kernel = IK_KERNEL(ctx, cast.find_refused[ik_size_slot(size)]),
                 .accepted = accepted_codes(x->dtype, to)};
     ik_sequence_of(&s.x, ctx, x, IK_IN_MEMORY_ORDER);
-    const double total_ns = NS_PER_BYTE * (double)(size * x->count);
-    ik_parallel(ctx, ik_task_count(ctx, x->count, total_ns), x->count, search_share, &s);
+    const double total_ns = IK_NS_PER_BYTE * (double)(size * x->count);
+    ik_share_work(ctx, total_ns, x->count, search_share, &s);
     if (!s.found)
         return x->count;
     ik_sequence_of(&s.x, ctx, x, IK_IN_ROW_MAJOR_ORDER);
@@ -89,9 +83,7 @@ static ik_text value_text(const ik_context *ctx, ik_dtype dtype, const void *ele
     const ik_dtype widest = ik_dtype_in(dtype, IK_UNSIGNED) ? IK_U64
                             : ik_dtype_in(dtype, IK_SIGNED) ? IK_I64
                                                             : IK_C128;
-    ik_cast_route route;
-    ik_plan_cast(&route, ctx, dtype, widest, 0);
-    ik_cast_run(&route, 1, &value, element);
+    ik_cast_one(ctx, widest, &value, dtype, element);
 
     ik_text t;
     if (widest == IK_U64)

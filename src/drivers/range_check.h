@@ -1,3 +1,4 @@
+/* Finding the values that a dtype cannot hold, before anything is written. */
 #ifndef IK_DRIVERS_RANGE_CHECK_H
 #define IK_DRIVERS_RANGE_CHECK_H
 

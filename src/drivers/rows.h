@@ -25,7 +25,7 @@ void ik_measure_rows(ik_row_group *group, ik_row_pass pass, double results[IK_MO
 /* The last pass. After IK_PASS_EXP, it reads what that wrote. */
 void ik_write_rows(ik_row_group *group, ik_row_pass pass);
 
-/* views[0] is x and views[1] is out. They are not empty, and overlap only if they coincide. */
+/* out and x are not empty, and overlap only if they coincide. */
 ik_status ik_run_rows(ik_call *call, const ik_row_plan *plan, const ik_view views[2], int32_t axis);
 
 #endif

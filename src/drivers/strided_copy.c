@@ -1,35 +1,39 @@
 /* The tensor is cut into boxes, which take in the innermost axes of both sides, however many that
- * needs, so that both are touched in long runs. A box moves in one to three passes of the block
+ * needs, so that both are touched in long runs. A box moves in one to three passes of the copy
  * kernel:
  *
  *     direct     from -> to
- *     buffered   from -> sorted -> to            to stream an output whose source is not dense
- *     staged     from -> fetched -> sorted -> to
+ *     buffered   from -> sorted -> to            for non-temporal stores, if the source is not
+ * dense staged     from -> fetched -> sorted -> to
  *
  * `fetched` holds the source's runs side by side, and `sorted` the output's. Between the two lies
  * one 2-D transpose inside L1, even where the tensors have two dozen tiny axes, or strides that
  * send every row to the same cache set. */
-#include "drivers/strided_copy.h"
+#include "drivers/copy.h"
 
-#include "core/kernels/table.h"
+#include "drivers/non_temporal.h"
 #include "drivers/parallel.h"
+#include "drivers/transfer.h"
 
 enum { TO, FROM, FETCHED, SORTED }; /* the operands of the loop */
 
 enum {
-    BUFFER_BYTES = 32768,
-    DIRECT_BOX_BYTES = 65536,
-    LEAST_BLOCK = 64, /* fewer elements do not repay a call of the kernel */
-    LEAST_STREAMED_RUN = 256,
-    FAR_STEP = 512, /* rows of the source that lie closer make up one run */
-    /* So few elements are one box, in a block or in any number of axes. */
-    SMALL_BLOCK = 4096,
+    BUFFER_BYTES = 32 << 10,     /* the size of L1 */
+    DIRECT_BOX_BYTES = 64 << 10, /* with no buffer, a box only has to stay in L2 */
+    FAR_STEP = 512,              /* bytes; rows of the source that lie closer make up one run */
+    LEAST_UNBUFFERED_ROW = 1024, /* bytes; shorter ones are joined for non-temporal stores */
+    /* No prefetcher follows a staged box's short runs, so it misses as one this much larger would.
+     */
+    STAGED_MISS_FACTOR = 4,
+    /* So few elements are not worth cutting into boxes: in a matrix, and in any number of axes. */
+    SMALL_MATRIX = 4096,
     SMALL_COPY = 128,
+    VECTOR_ELEMENTS = 16 /* of f32, in the widest vector */
 };
 
 typedef struct copy_job {
     const ik_layout_kernels *layout;
-    ik_block_kernel *copy;
+    ik_copy_kernel *copy;
     int64_t size;
     char *to;
     const char *from;
@@ -39,80 +43,44 @@ typedef struct copy_job {
     int64_t shift; /* the first box along axis 0 is this much shorter, to align the others */
     ik_loop grid;
     int32_t passes, route[4];
-    bool stream;
+    bool non_temporal;
 } copy_job;
 
 /* One move of a box from one operand to another. */
 typedef struct pass {
-    ik_loop blocks;
+    ik_loop matrices;
     ik_loop_axis rows, columns;
 } pass;
 
-/* Sorts an axis along which the source stands still last. */
-static uint64_t source_depth(const ik_loop_axis *axis) {
-    return (uint64_t)ik_abs(axis->steps[FROM]) - 1;
-}
-
-/* A block's columns are axis 0. Its rows are the source's innermost axis, if that is another. */
-static int32_t natural_rows(const ik_loop *loop) {
-    int32_t rows = 1;
-    for (int32_t i = 2; i < loop->ndim; i++)
-        if (source_depth(&loop->axes[i]) < source_depth(&loop->axes[rows]))
-            rows = i;
-    const bool transposed = loop->axes[0].steps[FROM] != 0 &&
-                            source_depth(&loop->axes[rows]) < source_depth(&loop->axes[0]);
-    return transposed ? rows : 1;
-}
-
-static bool has_tiny_blocks(const ik_loop *loop) {
-    return loop->ndim > 2 &&
-           loop->axes[0].extent * loop->axes[natural_rows(loop)].extent < LEAST_BLOCK;
-}
-
-static ik_loop_axis take_longest(ik_loop *loop) {
-    int32_t longest = 0;
-    for (int32_t i = 1; i < loop->ndim; i++)
-        if (loop->axes[i].extent > loop->axes[longest].extent)
-            longest = i;
-    return ik_loop_take(loop, longest);
-}
-
-static void choose_block(pass *p) {
-    const bool tiny = has_tiny_blocks(&p->blocks);
-    p->rows = tiny ? take_longest(&p->blocks) : ik_loop_take(&p->blocks, natural_rows(&p->blocks));
-    p->columns = tiny ? take_longest(&p->blocks) : ik_loop_take(&p->blocks, 0);
-}
-
 static void plan_pass(pass *p, const ik_loop *loop, const int64_t *extents, int32_t to,
                       int32_t from) {
-    ik_loop_init(&p->blocks);
+    ik_loop_init(&p->matrices);
     for (int32_t i = 0; i < loop->ndim; i++) {
         const int64_t *steps = loop->axes[i].steps;
-        ik_loop_push(&p->blocks, &(ik_loop_axis){extents[i], {steps[to], steps[from]}});
+        ik_loop_push(&p->matrices, &(ik_loop_axis){extents[i], {steps[to], steps[from]}});
     }
-    ik_loop_follow(&p->blocks, TO);
-    choose_block(p);
+    ik_loop_follow(&p->matrices, TO);
+    ik_take_matrix(&p->matrices, &p->rows, &p->columns);
 }
 
-static void run_pass(const copy_job *job, const pass *p, char *to, const char *from, bool stream) {
-    const int64_t *row = p->rows.steps, *column = p->columns.steps;
-    stream &= column[TO] == job->size && column[FROM] == job->size;
+static void run_pass(const copy_job *job, const pass *p, char *to, const char *from,
+                     bool non_temporal) {
+    const ik_loop_axis *rows = &p->rows, *columns = &p->columns;
+    non_temporal &= columns->steps[TO] == job->size && columns->steps[FROM] == job->size;
     ik_cursor at;
-    ik_cursor_seek(&at, &p->blocks, 0);
-    for (int64_t i = 0; i < p->blocks.count; i++, ik_cursor_next(&at, &p->blocks)) {
-        const ik_block block = {p->rows.extent, p->columns.extent, to + at.offsets[TO],
-                                row[TO],        column[TO],        from + at.offsets[FROM],
-                                row[FROM],      column[FROM]};
-        if (!stream)
-            job->copy(&block);
-        for (int64_t r = 0; stream && r < block.rows; r++)
-            job->layout->stream(block.to + r * row[TO], block.from + r * row[FROM],
-                                block.columns * job->size);
+    ik_cursor_seek(&at, &p->matrices, 0);
+    for (int64_t i = 0; i < p->matrices.count; i++, ik_cursor_next(&at, &p->matrices)) {
+        const ik_strided target = ik_matrix_at(&at, TO, to, 0, rows, columns);
+        const ik_strided source = ik_matrix_at(&at, FROM, from, 0, rows, columns);
+        if (!non_temporal)
+            job->copy(rows->extent, columns->extent, &target, &source);
+        for (int64_t r = 0; non_temporal && r < rows->extent; r++)
+            job->layout->copy_non_temporal(ik_address(target, r, 0), ik_address(source, r, 0),
+                                           columns->extent * job->size);
     }
 }
 
-static void copy_boxes(void *data, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void copy_boxes(void *data, ik_share share) {
     const copy_job *job = data;
     const ik_loop *loop = job->loop;
     _Alignas(IK_CACHE_LINE) char fetched[BUFFER_BYTES], sorted[BUFFER_BYTES];
@@ -120,8 +88,8 @@ static void copy_boxes(void *data, int32_t task, int64_t begin, int64_t end) {
     int64_t extents[IK_MAX_NDIM] = {0}; /* of the box for which the passes were planned */
 
     ik_cursor at;
-    ik_cursor_seek(&at, &job->grid, begin);
-    for (int64_t i = begin; i < end; i++, ik_cursor_next(&at, &job->grid)) {
+    ik_cursor_seek(&at, &job->grid, share.begin);
+    for (int64_t i = share.begin; i < share.end; i++, ik_cursor_next(&at, &job->grid)) {
         char *starts[] = {job->to, (char *)job->from, fetched, sorted};
         bool planned = true;
         for (int32_t k = 0; k < loop->ndim; k++) {
@@ -137,11 +105,11 @@ static void copy_boxes(void *data, int32_t task, int64_t begin, int64_t end) {
             const int32_t from = job->route[k], to = job->route[k + 1];
             if (!planned)
                 plan_pass(&passes[k], loop, extents, to, from);
-            run_pass(job, &passes[k], starts[to], starts[from], job->stream && to == TO);
+            run_pass(job, &passes[k], starts[to], starts[from], job->non_temporal && to == TO);
         }
     }
-    if (job->stream)
-        job->layout->stream_fence();
+    if (job->non_temporal)
+        job->layout->fence();
 }
 
 static int32_t nth_axis(const copy_job *job, int32_t side, int32_t n) {
@@ -154,8 +122,8 @@ static void grow_box(copy_job *job, int32_t side, int64_t wanted, int64_t most) 
         const int32_t axis = nth_axis(job, side, n);
         const int64_t whole = job->loop->axes[axis].extent, others = job->volume / job->box[axis];
         int64_t extent = ik_min(ik_min(wanted, most / others), whole);
-        if (extent < whole && extent > 16)
-            extent -= extent % (extent > 64 ? 64 : 16); /* whole vectors and cache lines */
+        if (extent < whole && extent > VECTOR_ELEMENTS) /* whole cache lines, or at least vectors */
+            extent -= extent % (extent > IK_CACHE_LINE ? IK_CACHE_LINE : VECTOR_ELEMENTS);
         job->box[axis] = ik_max(job->box[axis], extent);
         job->volume = others * job->box[axis];
         wanted = job->box[axis] == whole ? ik_ceil_div(wanted, whole) : 1;
@@ -163,7 +131,8 @@ static void grow_box(copy_job *job, int32_t side, int64_t wanted, int64_t most) 
 }
 
 static void shape_box(copy_job *job, int64_t bytes) {
-    const int64_t most = bytes / job->size, side = 1 << (ik_size_slot(most) + 1) / 2;
+    const int64_t most = bytes / job->size;
+    const int64_t side = 1 << (__builtin_ctzll(most) + 1) / 2; /* its square root, rounded up */
     job->volume = 1;
     for (int32_t i = 0; i < job->loop->ndim; i++)
         job->box[i] = 1;
@@ -177,10 +146,14 @@ static void shape_box(copy_job *job, int64_t bytes) {
  * follow the other side's order, so that they make up that side's runs when transposed. */
 static void lay_out_buffer(const copy_job *job, ik_loop *loop, int32_t buffer, int32_t side) {
     int64_t elements = 1;
-    for (int32_t n = 0; n < 2 * loop->ndim; n++) {
-        const bool in_row = n < loop->ndim;
-        const int32_t axis = nth_axis(job, in_row ? side : !side, n % loop->ndim);
-        if (loop->axes[axis].steps[buffer] == 0 && (!in_row || elements * elements < job->volume)) {
+    for (int32_t n = 0; n < loop->ndim && elements * elements < job->volume; n++) {
+        const int32_t axis = nth_axis(job, side, n);
+        loop->axes[axis].steps[buffer] = elements * job->size;
+        elements *= job->box[axis];
+    }
+    for (int32_t n = 0; n < loop->ndim; n++) {
+        const int32_t axis = nth_axis(job, side == TO ? FROM : TO, n);
+        if (loop->axes[axis].steps[buffer] == 0) {
             loop->axes[axis].steps[buffer] = elements * job->size;
             elements *= job->box[axis];
         }
@@ -188,14 +161,10 @@ static void lay_out_buffer(const copy_job *job, ik_loop *loop, int32_t buffer, i
 }
 
 static void order_by_source(copy_job *job) {
-    const ik_loop_axis *axes = job->loop->axes;
-    int32_t *order = job->source_order;
-    for (int32_t i = 0; i < job->loop->ndim; i++) {
-        int32_t j = i;
-        for (; j > 0 && source_depth(&axes[order[j - 1]]) > source_depth(&axes[i]); j--)
-            order[j] = order[j - 1];
-        order[j] = i;
-    }
+    uint64_t depths[IK_MAX_NDIM];
+    for (int32_t i = 0; i < job->loop->ndim; i++)
+        depths[i] = ik_axis_depth(&job->loop->axes[i], FROM);
+    ik_sort_axes(job->source_order, depths, job->loop->ndim);
 }
 
 static int64_t output_run_bytes(const copy_job *job) {
@@ -205,21 +174,20 @@ static int64_t output_run_bytes(const copy_job *job) {
     return bytes;
 }
 
-static void choose_route(copy_job *job, const ik_context *ctx) {
+static void choose_route(copy_job *job, const ik_context *ctx, int64_t bytes) {
     const ik_loop *loop = job->loop;
-    const ik_loop_axis *columns = &loop->axes[0], *rows = &loop->axes[natural_rows(loop)];
-    const int64_t size = job->size, bytes = loop->count * size;
+    const ik_loop_axis *columns = &loop->axes[0], *rows = &loop->axes[ik_natural_rows(loop)];
+    const int64_t size = job->size;
     const bool far_transpose =
         ik_abs(rows->steps[FROM]) == size && ik_abs(columns->steps[FROM]) >= FAR_STEP &&
         rows->extent * size >= IK_CACHE_LINE && columns->extent * size >= IK_CACHE_LINE;
-    /* No prefetcher follows a staged box's short runs, so streaming them pays sooner. */
-    const bool beyond_cache = bytes >= ctx->least_stream_bytes / 4;
-    const bool staged = has_tiny_blocks(loop) || (far_transpose && beyond_cache);
-    job->stream = job->layout->stream && output_run_bytes(job) >= LEAST_STREAMED_RUN &&
-                  (staged ? beyond_cache : bytes >= ctx->least_stream_bytes);
+    const bool beyond_cache = bytes >= ctx->least_stream_bytes / STAGED_MISS_FACTOR;
+    const bool staged = ik_has_tiny_matrices(loop) || (far_transpose && beyond_cache);
+    job->non_temporal = ik_writes_non_temporal(ctx, staged && beyond_cache ? INT64_MAX : bytes,
+                                               output_run_bytes(job));
     const bool dense_rows =
-        columns->steps[FROM] == size && columns->extent * size >= 4 * LEAST_STREAMED_RUN;
-    job->passes = staged ? 3 : job->stream && !dense_rows ? 2 : 1;
+        columns->steps[FROM] == size && columns->extent * size >= LEAST_UNBUFFERED_ROW;
+    job->passes = staged ? 3 : job->non_temporal && !dense_rows ? 2 : 1;
     job->route[0] = FROM;
     job->route[1] = staged ? FETCHED : SORTED;
     job->route[2] = SORTED;
@@ -254,31 +222,35 @@ static void plan_boxes(copy_job *job, ik_loop *loop) {
 static int64_t widen_element(ik_loop *loop, int64_t size) {
     const ik_loop_axis *run = &loop->axes[0];
     const int64_t bytes = run->extent * size;
-    if (run->steps[TO] != size || run->steps[FROM] != size || bytes > 16 || bytes & (bytes - 1))
+    if (run->steps[TO] != size || run->steps[FROM] != size || bytes > ik_size_of(IK_C128) ||
+        bytes & (bytes - 1))
         return size;
     (void)ik_loop_take(loop, 0);
     return bytes;
 }
 
-void ik_strided_copy(const ik_context *ctx, ik_loop *loop, int64_t size, char *to,
-                     const char *from) {
-    ik_loop_follow(loop, TO);
+void ik_copy_part(const ik_context *ctx, char *to, const int64_t *to_steps, const ik_view *from,
+                  ik_whole whole) {
+    ik_loop loop;
+    ik_loop_init(&loop);
+    for (int32_t i = from->ndim - 1; i >= 0; i--)
+        ik_loop_push(&loop, &(ik_loop_axis){from->shape[i], {to_steps[i], from->steps[i]}});
+    ik_loop_follow(&loop, TO);
     copy_job job;
     job.layout = &ctx->kernels->layout;
-    job.size = widen_element(loop, size);
-    job.copy = IK_KERNEL(ctx, layout.copy_block[ik_size_slot(job.size)]);
-    job.to = to + loop->origin[TO];
-    job.from = from + loop->origin[FROM];
-    job.loop = loop;
-    if (loop->count <= (loop->ndim <= 2 ? SMALL_BLOCK : SMALL_COPY)) {
-        pass whole = {.blocks = *loop};
-        choose_block(&whole);
-        run_pass(&job, &whole, to, from, false);
+    job.size = widen_element(&loop, ik_size_of(from->dtype));
+    job.copy = IK_KERNEL(ctx, layout.copy[ik_size_slot(job.size)]);
+    job.to = to + loop.origin[TO];
+    job.from = from->data + loop.origin[FROM];
+    job.loop = &loop;
+    if (loop.count <= (loop.ndim <= 2 ? SMALL_MATRIX : SMALL_COPY)) {
+        pass all = {.matrices = loop};
+        ik_take_matrix(&all.matrices, &all.rows, &all.columns);
+        run_pass(&job, &all, to, from->data, false);
         return;
     }
-    choose_route(&job, ctx);
-    plan_boxes(&job, loop);
-    const double total_ns = IK_COPY_NS_PER_BYTE * (double)(loop->count * job.size * job.passes);
-    ik_parallel(ctx, ik_task_count(ctx, job.grid.count, total_ns), job.grid.count, copy_boxes,
-                &job);
+    choose_route(&job, ctx, whole.bytes);
+    plan_boxes(&job, &loop);
+    const double total_ns = IK_COPY_NS_PER_BYTE * (double)(loop.count * job.size * job.passes);
+    ik_share_work(ctx, whole.is_shared ? 0 : total_ns, job.grid.count, copy_boxes, &job);
 }

@@ -1,13 +1,10 @@
-/* A product of small integers may be taken two steps of k at a time, since its order is free: each
- * pair of 16-bit values shares a 32-bit lane, and one instruction multiplies and adds both. */
+/* Producers that pack small integers for a microkernel with several steps of k in each lane. Their
+ * state is the plan. */
 #ifndef IK_GEMM_DOT_LANES_H
 #define IK_GEMM_DOT_LANES_H
 
 #include "gemm/gemm.h"
 
-bool ik_gemm_suits_pairs(const ik_gemm *gemm);
-
-/* The same product over half of k. It points at `gemm`. */
-ik_gemm ik_gemm_in_pairs(const ik_gemm *gemm);
+ik_gemm_producer ik_produce_lanes_of_a, ik_produce_lanes_of_b;
 
 #endif

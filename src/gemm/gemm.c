@@ -1,41 +1,102 @@
-#include "gemm/dot_lanes.h"
+#include "gemm/gemm.h"
+
+#include "core/kernels/table.h"
 #include "gemm/plan.h"
 
-/* A product that needs no more scratch than this finds it on the stack. */
-enum { STACK_BYTES = 48 << 10 };
+#define REFERENCE_FLOP_NS 1.0
 
-static ik_status plan_and_run(ik_call *call, const ik_gemm *gemm) {
-    _Alignas(IK_CACHE_LINE) char stack[STACK_BYTES];
-    char *memory = stack;
-    ik_gemm_plan plan;
-    if (!ik_gemm_make_plan(&plan, call->ctx, gemm))
-        return IK_OK;
-    const int64_t bytes = plan.tasks * plan.task_bytes + plan.shared_bytes;
-    if (bytes > STACK_BYTES)
-        IK_TRY(ik_scratch(call, &memory, bytes, 1));
-    ik_trace(call->ctx, IK_RAN_VECTOR);
-    if (plan.path == IK_PATH_LONG_DOT)
-        ik_gemm_run_long_dots(&plan, memory);
+static bool adds_rows(const ik_addmm_args *args, const ik_loop_axis *axis) {
+    const int64_t m = args->m, *steps = axis->steps;
+    return steps[IK_GEMM_B] == 0 && (m == 1 || (steps[IK_GEMM_OUT] == m * args->out.row_step &&
+                                                steps[IK_GEMM_A] == m * args->a.row_step &&
+                                                steps[IK_GEMM_C] == m * args->c.row_step));
+}
+
+void ik_fold_batch(ik_gemm *gemm) {
+    ik_addmm_args *args = &gemm->args;
+    for (int32_t i = 0; i < gemm->batch.ndim;) {
+        if (!adds_rows(args, &gemm->batch.axes[i])) {
+            i++;
+            continue;
+        }
+        const ik_loop_axis axis = ik_loop_take(&gemm->batch, i);
+        if (args->m == 1) {
+            args->out.row_step = axis.steps[IK_GEMM_OUT];
+            args->a.row_step = axis.steps[IK_GEMM_A];
+            args->c.row_step = axis.steps[IK_GEMM_C];
+        }
+        args->m *= axis.extent;
+    }
+}
+
+ik_addmm_args ik_transposed_product(const ik_addmm_args *args) {
+    ik_factors factors = args->factors;
+    factors.flags = (factors.flags & IK_MATMUL_CONJUGATE_A ? IK_MATMUL_CONJUGATE_B : 0) |
+                    (factors.flags & IK_MATMUL_CONJUGATE_B ? IK_MATMUL_CONJUGATE_A : 0);
+    return (ik_addmm_args){.m = args->n,
+                           .n = args->m,
+                           .k = args->k,
+                           .out = ik_transposed(args->out),
+                           .a = ik_transposed(args->b),
+                           .b = ik_transposed(args->a),
+                           .c = ik_transposed(args->c),
+                           .factors = factors};
+}
+
+typedef struct reference_job {
+    const ik_gemm *gemm;
+    ik_reference_kernel *kernel;
+} reference_job;
+
+/* The items are the rows of all products. */
+static void run_reference(void *data, ik_share share) {
+    const reference_job *job = data;
+    for (int64_t i = share.begin; i < share.end;) {
+        ik_addmm_args args = job->gemm->args;
+        const int64_t row = i % args.m;
+        ik_cursor at;
+        ik_cursor_seek(&at, &job->gemm->batch, i / args.m);
+        args.out = ik_at(ik_moved(args.out, at.offsets[IK_GEMM_OUT]), row, 0);
+        args.a = ik_at(ik_moved(args.a, at.offsets[IK_GEMM_A]), row, 0);
+        args.b = ik_moved(args.b, at.offsets[IK_GEMM_B]);
+        args.c = ik_at(ik_moved(args.c, at.offsets[IK_GEMM_C]), row, 0);
+        args.m = ik_min(args.m - row, share.end - i);
+        job->kernel(&args);
+        i += args.m;
+    }
+}
+
+void ik_run_gemm(const ik_gemm_plan *plan, char *const data[IK_GEMM_OPERANDS], char *space) {
+    ik_gemm_job job = {plan, data, space};
+    if (plan->path == IK_PATH_LONG_DOT)
+        ik_run_long_dots(&job);
     else
-        ik_gemm_run_blocks(&plan, memory);
-    return IK_OK;
+        ik_share_gemm(&job, plan->tiles, ik_compute_tiles, &job);
 }
 
-ik_status ik_gemm_compute(ik_call *call, const ik_gemm *gemm) {
-    if (!ik_gemm_suits_pairs(gemm))
-        return plan_and_run(call, gemm);
-    const ik_gemm paired = ik_gemm_in_pairs(gemm);
-    return plan_and_run(call, &paired);
-}
-
-const char *ik_gemm_path_name(const ik_context *ctx, const ik_gemm *gemm) {
+ik_status ik_compute_gemm(ik_call *call, const ik_gemm *gemm, const char **path) {
     static const char *const names[] = {[IK_PATH_TILES] = "tiles",
                                         [IK_PATH_SWEEP] = "sweep",
                                         [IK_PATH_TRANSPOSED] = "transposed",
                                         [IK_PATH_DOTS] = "dots",
                                         [IK_PATH_LONG_DOT] = "long-dot"};
+    const ik_context *ctx = call->ctx;
+    const ik_addmm_args *args = &gemm->args;
+    *path = "reference";
+    if (args->m == 0 || args->n == 0 || gemm->batch.count == 0)
+        return IK_OK;
+    if (ctx->options.isa == IK_ISA_SCALAR) {
+        reference_job job = {
+            gemm, IK_KERNEL(ctx, matmul.reference[ik_accumulator_dtype(args->out.dtype)])};
+        ik_share_work(ctx, REFERENCE_FLOP_NS * ik_gemm_flops(gemm), gemm->batch.count * args->m,
+                      run_reference, &job);
+        return IK_OK;
+    }
     ik_gemm_plan plan;
-    if (ik_gemm_suits_pairs(gemm))
-        return "pairs";
-    return ik_gemm_make_plan(&plan, ctx, gemm) ? names[plan.path] : "empty";
+    ik_plan_gemm(&plan, ctx, gemm, IK_MAX_THREADS);
+    IK_TRY(ik_allocate_workspace(call, &plan.space));
+    *path = plan.kernel->k_per_lane > 1 ? "integer-dot" : names[plan.path];
+    ik_trace(ctx, IK_RAN_VECTOR);
+    ik_run_gemm(&plan, (char *[]){args->out.data, args->a.data, args->b.data, args->c.data}, NULL);
+    return IK_OK;
 }

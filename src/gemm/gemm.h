@@ -1,60 +1,59 @@
-/* The fixed-order engine on a vector ISA. Matmul, convolution and quantized matmul share it: an
- * operand is either a strided matrix or a callback that produces it a block at a time.
- *
- * It blocks, packs, splits work between threads, scales and narrows. The caller has validated the
- * operands and isolated them from the output, which only c may coincide with. On the scalar ISA an
- * op runs its own reference instead. */
+/* The fixed-order engine behind matmul, pointwise convolution and quantized matmul. It tiles,
+ * packs, shares work between threads and applies the epilogue. The caller has validated the
+ * operands and isolated them from the output, which only c may coincide with. */
 #ifndef IK_GEMM_GEMM_H
 #define IK_GEMM_GEMM_H
 
 #include "core/kernels/matmul.h"
 #include "drivers/loop.h"
 
-/* The operands of a batch loop. */
-enum { IK_GEMM_OUT, IK_GEMM_A, IK_GEMM_B, IK_GEMM_C };
+/* The operands of the batch loop. */
+enum { IK_GEMM_OUT, IK_GEMM_A, IK_GEMM_B, IK_GEMM_C, IK_GEMM_OPERANDS };
 
-/* A request for the part of an operand that starts at [row, column]. It spans at most one block of
- * k. A request for a is a single panel; one for b has panels as wide as the register tile. */
+/* A request for the part of an operand that starts at [row, column]. It spans at most KC along k.
+ * A request for a is a single panel; one for b has panels of NR columns. */
 typedef struct ik_gemm_request {
     const ik_context *ctx;
-    int64_t item;     /* the position in the batch loop */
-    const char *data; /* the operand's data, moved to that item */
+    const char *data; /* the operand's, which may be NULL */
+    int64_t offset;   /* of the item, by the batch loop's steps */
     int64_t row, column;
-    ik_panels to; /* in ik_sum_dtype(out), or the complex type of that */
+    ik_panels to; /* in ik_factor_dtype */
 } ik_gemm_request;
 
 /* Fills request->to, by hand or through ik_pack. It runs on any thread. */
-typedef void ik_gemm_packer(const void *source, const ik_gemm_request *request);
+typedef void ik_gemm_producer(const void *state, const ik_gemm_request *request);
+
+typedef enum ik_operand_form {
+    IK_STRIDED,  /* as `args` describes it */
+    IK_PACKED,   /* b alone: its data is the panels of ik_panels_of_b, already filled */
+    IK_PRODUCED, /* a part at a time, on request */
+} ik_operand_form;
+
+typedef struct ik_gemm_source {
+    ik_operand_form form;
+    ik_gemm_producer *produce;
+    const void *state;
+} ik_gemm_source;
 
 typedef struct ik_gemm {
-    ik_addmm_args args;   /* a bias is a c with a step of 0; item steps are ignored */
-    const ik_loop *batch; /* NULL for one product */
-    /* With a packer, only the `data` of that operand's matrix is used, and it may be NULL. */
-    ik_gemm_packer *pack_a, *pack_b;
-    const void *source;
-    bool in_pairs; /* see pairs.h */
+    ik_addmm_args args; /* a bias is a c with a step of 0 */
+    ik_gemm_source a, b;
+    ik_loop batch;
 } ik_gemm;
 
-/* Takes scratch memory, unless the product is small, then computes. Any extent may be 0. */
-ik_status ik_gemm_compute(ik_call *call, const ik_gemm *gemm);
+/* Makes the batch axes along which b stands still into more rows, where the strides allow. */
+void ik_fold_batch(ik_gemm *gemm);
 
-/* The name of the path that would compute the product, for logs. */
-const char *ik_gemm_path_name(const ik_context *ctx, const ik_gemm *gemm);
+/* The same product as out' = b' @ a'. */
+ik_addmm_args ik_transposed_product(const ik_addmm_args *args);
 
-/* Fills the panels from a matrix of any strides, widening its elements on the way. */
-void ik_pack(const ik_context *ctx, const ik_panels *to, const ik_matrix *from);
+/* Plans the product, and runs it on the context's threads. Any extent may be 0. On the scalar ISA
+ * it runs the reference, and both operands must be strided. *path names the way, for the log. */
+ik_status ik_compute_gemm(ik_call *call, const ik_gemm *gemm, const char **path);
 
-/* Some of the panels' rows and columns. The part must start a panel, or lie within one. */
-static inline ik_panels ik_panels_part(const ik_panels *whole, int64_t row, int64_t column,
-                                       int64_t rows, int64_t columns) {
-    const int64_t within = row * whole->width + column % whole->width;
-    char *data = whole->data + column / whole->width * whole->step;
-    return (ik_panels){data + within * ik_size_of(whole->dtype),
-                       whole->dtype,
-                       rows,
-                       columns,
-                       whole->width,
-                       whole->step};
+static inline double ik_gemm_flops(const ik_gemm *gemm) {
+    const ik_addmm_args *args = &gemm->args;
+    return 2 * (double)(gemm->batch.count * args->m * args->n) * (double)args->k;
 }
 
 #endif

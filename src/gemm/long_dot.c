@@ -1,64 +1,71 @@
 /* A long dot product. Its blocks are independent chains, which lanes and threads share out; only
  * their totals are added in order. */
-#include "drivers/parallel.h"
+#include "gemm/epilogue.h"
 #include "gemm/pack.h"
+#include "gemm/plan.h"
 
-typedef struct job {
+enum { ROUND_BLOCKS = 4096 }; /* whose totals wait on the stack to be added */
+
+typedef struct dot_round {
     const ik_gemm_plan *plan;
-    char *memory, *terms;
-    ik_matrix a, b; /* stacks of blocks, each one row */
-    int64_t length; /* of a block */
-} job;
+    char *terms;
+    ik_strided a, b; /* stacks of blocks, each one row */
+    int64_t length;  /* of a block */
+} dot_round;
 
-static ik_matrix as_blocks(ik_matrix row, int64_t start) {
-    row.data += start * row.column_step;
+static ik_strided as_blocks(ik_strided row, int64_t start) {
     row.item_step = IK_MATMUL_BLOCK * row.column_step;
-    return row;
+    return ik_at(row, 0, start);
 }
 
-static ik_matrix supply(const job *work, char *buffer, ik_matrix blocks, int64_t first,
-                        int64_t count) {
-    blocks.data += first * blocks.item_step;
-    return buffer ? ik_stage(work->plan, buffer, &blocks, (ik_stack_shape){count, 1, work->length})
+static ik_strided supply(const dot_round *round, char *buffer, ik_strided blocks, int64_t first,
+                         int64_t count) {
+    const ik_gemm_plan *plan = round->plan;
+    blocks = ik_box_at(blocks, 0, first, 0, 0);
+    return buffer ? ik_pack_stack(plan->ctx, buffer, plan->dtype, blocks, count, 1, round->length)
                   : blocks;
 }
 
-static void compute_terms(void *data, int32_t task, int64_t begin, int64_t end) {
-    const job *work = data;
-    const ik_gemm_plan *plan = work->plan;
-    char *a_buffer = ik_gemm_buffer(plan, work->memory, task, IK_BUFFER_A);
-    char *b_buffer = ik_gemm_buffer(plan, work->memory, task, IK_BUFFER_B);
-    for (int64_t first = begin; first < end; first += IK_DOT_GROUP) {
-        const int64_t count = ik_min(IK_DOT_GROUP, end - first);
+static void compute_terms(void *data, ik_share share) {
+    const dot_round *round = data;
+    const ik_gemm_plan *plan = round->plan;
+    char *a_buffer = ik_gemm_buffer(plan, share.space, IK_BUFFER_A);
+    char *b_buffer = ik_gemm_buffer(plan, share.space, IK_BUFFER_B);
+    for (int64_t first = share.begin; first < share.end; first += IK_DOT_GROUP) {
+        const int64_t count = ik_min(IK_DOT_GROUP, share.end - first);
         plan->kernels->dots(&(ik_product){.items = count,
-                                          .k = work->length,
-                                          .sums = {work->terms + first * plan->size},
-                                          .a = supply(work, a_buffer, work->a, first, count),
-                                          .b = supply(work, b_buffer, work->b, first, count)});
+                                          .k = round->length,
+                                          .sums = {round->terms + first * plan->size},
+                                          .a = supply(round, a_buffer, round->a, first, count),
+                                          .b = supply(round, b_buffer, round->b, first, count)});
     }
 }
 
-static void compute_dot(const ik_gemm_plan *plan, char *memory, const ik_addmm_args *args) {
-    ik_c128 total; /* room for any sum */
-    job work = {plan, memory, memory + plan->tasks * plan->task_bytes};
-    for (int64_t start = 0, count; start < args->k; start += count * work.length) {
+static void compute_dot(const ik_gemm_job *job, const ik_gemm_item *item) {
+    const ik_gemm_plan *plan = job->plan;
+    uint64_t total, terms[ROUND_BLOCKS]; /* room for any accumulators */
+    dot_round round = {plan, (char *)terms};
+    for (int64_t start = 0, count; start < plan->args.k; start += count * round.length) {
         /* A last, short block is a round of its own. */
-        work.length = ik_min(args->k - start, IK_MATMUL_BLOCK);
-        count = ik_min((args->k - start) / work.length, IK_DOT_ROUND);
-        work.a = as_blocks(args->a, start);
-        work.b = as_blocks(ik_transposed(args->b), start);
-        ik_parallel(plan->ctx, count > 1 ? plan->tasks : 1, count, compute_terms, &work);
-        plan->kernels->add_in_order(&total, work.terms, count, start > 0);
+        round.length = ik_min(plan->args.k - start, IK_MATMUL_BLOCK);
+        count = ik_min((plan->args.k - start) / round.length, ROUND_BLOCKS);
+        round.a = as_blocks(item->a, start);
+        round.b = as_blocks(ik_transposed(item->b), start);
+        ik_share_gemm(job, count, compute_terms, &round);
+        plan->kernels->add_in_order(&total, terms, count, start > 0);
     }
-    const ik_matrix sums = ik_dense_stack((char *)&total, plan->dtype, 1, 1);
-    ik_finish(plan, ik_gemm_buffer(plan, memory, 0, IK_BUFFER_FINISH),
-              &(ik_finishing){{1, 1, 1}, args->out, sums, args->c, 0});
+    ik_run_epilogue(plan->ctx, &(ik_epilogue){.extents = {1, 1, 1, 1},
+                                              .out = item->out,
+                                              .sums = ik_dense(&total, plan->dtype, 1, 1),
+                                              .c = item->c,
+                                              .factors = plan->args.factors});
 }
 
-void ik_gemm_run_long_dots(const ik_gemm_plan *plan, char *memory) {
-    for (int64_t position = 0; position < plan->outer.count; position++)
-        for (int64_t item = 0; item < plan->items.extent; item++) {
-            const ik_addmm_args args = ik_gemm_item(plan, position, item);
-            compute_dot(plan, memory, &args);
-        }
+void ik_run_long_dots(const ik_gemm_job *job) {
+    const int64_t items = job->plan->items.extent;
+    for (int64_t i = 0; i < job->plan->outer.count * items; i++) {
+        ik_gemm_item item;
+        ik_find_gemm_item(&item, job, i / items, i % items);
+        compute_dot(job, &item);
+    }
 }

@@ -1,30 +1,37 @@
-/* Moving stacks of matrices into the form that the kernels take, and results out of it. */
+/* Packing: moving operands into the form that the kernels take. */
 #ifndef IK_GEMM_PACK_H
 #define IK_GEMM_PACK_H
 
-#include "gemm/plan.h"
+#include "core/context.h"
+#include "core/kernels/matmul.h"
 
-typedef struct ik_stack_shape {
-    int64_t items, rows, columns;
-} ik_stack_shape;
+/* The layout of a packed [k, n] operand for an output of this dtype, with no data yet. */
+ik_panels ik_panels_of_b(const ik_context *ctx, ik_dtype out, int64_t k, int64_t n);
 
-static inline ik_matrix ik_dense_stack(char *data, ik_dtype dtype, int64_t rows, int64_t columns) {
-    const int64_t size = ik_size_of(dtype);
-    return (ik_matrix){data, dtype, columns * size, size, rows * columns * size};
+static inline int64_t ik_panels_bytes(const ik_panels *panels) {
+    return ik_ceil_div(panels->columns, panels->width) * panels->step;
 }
 
-/* A row-major copy of `from` in the buffer, in the dtype of the sums. */
-ik_matrix ik_stage(const ik_gemm_plan *plan, char *buffer, const ik_matrix *from,
-                   ik_stack_shape shape);
+/* The panel that holds a column, as a matrix that starts at [row, column]. */
+static inline ik_strided ik_panel_at(const ik_panels *panels, int64_t row, int64_t column) {
+    char *panel = panels->data + column / panels->width * panels->step;
+    return ik_at(ik_dense(panel, panels->dtype, 0, panels->width), row, column % panels->width);
+}
 
-/* out = alpha * sums + beta * c, narrowed. It may overwrite `sums`, which is either `out` itself or
- * a dense stack. The sums by the imaginary parts of a lie `part_step` bytes further on. */
-typedef struct ik_finishing {
-    ik_stack_shape shape;
-    ik_matrix out, sums, c;
-    int64_t part_step;
-} ik_finishing;
+/* Some of the panels' rows and columns. The part must start a panel, or lie within one. */
+static inline ik_panels ik_panels_part(ik_panels whole, int64_t row, int64_t column, int64_t rows,
+                                       int64_t columns) {
+    whole.data = ik_panel_at(&whole, row, column).data;
+    whole.rows = rows;
+    whole.columns = columns;
+    return whole;
+}
 
-void ik_finish(const ik_gemm_plan *plan, char *buffer, const ik_finishing *work);
+/* Fills the panels from a matrix of any strides, widening its elements on the way. */
+void ik_pack(const ik_context *ctx, const ik_panels *to, const ik_strided *from);
+
+/* A dense copy of a stack in the buffer. Items that are one matrix stay so. */
+ik_strided ik_pack_stack(const ik_context *ctx, char *buffer, ik_dtype dtype, ik_strided from,
+                         int64_t items, int64_t rows, int64_t columns);
 
 #endif

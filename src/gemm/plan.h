@@ -1,87 +1,99 @@
-/* How gemm/gemm.h will compute a product. No choice made here changes a result. */
+/* How a product will be computed on a vector ISA. No choice made here changes a result.
+ *
+ * A plan holds no memory, and takes its operands' data when it runs. So tasks may run it at once,
+ * each on other operands with the same steps:
+ *
+ *     ik_plan_gemm(&plan, ctx, &gemm, 1);
+ *     const int64_t at = ik_reserve(&workspace, plan.space.bytes);
+ *     ...
+ *     ik_run_gemm(&plan, data, share.space + at); */
 #ifndef IK_GEMM_PLAN_H
 #define IK_GEMM_PLAN_H
 
-#include "drivers/cast_route.h"
+#include "drivers/cut.h"
+#include "drivers/parallel.h"
 #include "gemm/gemm.h"
 
 typedef enum ik_gemm_path {
-    IK_PATH_TILES,      /* register tiles, over a block of b that stays in cache */
+    IK_PATH_TILES,      /* register tiles, over a part of b that stays in cache */
     IK_PATH_SWEEP,      /* few rows: b passes once, a few of its dense rows at a time */
     IK_PATH_TRANSPOSED, /* few rows: b passes once, along its dense columns */
     IK_PATH_DOTS,       /* many dot products, one in each lane */
     IK_PATH_LONG_DOT    /* one dot product, a block of it in each lane */
 } ik_gemm_path;
 
-/* An extent, cut evenly into `count` blocks that start at multiples of `unit`. */
-typedef struct ik_cut {
-    int64_t extent, unit, count;
-    int64_t largest;
-} ik_cut;
+/* A task's buffers: packed operands, sums that the output cannot hold, and the chains of a sweep.
+ */
+enum { IK_BUFFER_A, IK_BUFFER_B, IK_BUFFER_SUMS, IK_BUFFER_CHAINS, IK_BUFFERS };
 
-static inline int64_t ik_cut_start(const ik_cut *cut, int64_t block) {
-    if (block == 0 || block == cut->count)
-        return block ? cut->extent : 0;
-    const int64_t units = ik_ceil_div(cut->extent, cut->unit);
-    return (units / cut->count * block + ik_min(block, units % cut->count)) * cut->unit;
-}
+/* The most blocks that a call of the `dots` kernel takes: the lanes of the widest vector. */
+enum { IK_DOT_GROUP = 16 };
 
-/* A task's buffers. One of 0 bytes is not needed: that operand is used where it lies. */
-enum { IK_BUFFER_A, IK_BUFFER_B, IK_BUFFER_SUMS, IK_BUFFER_CHAINS, IK_BUFFER_FINISH, IK_BUFFERS };
-
+/* It must stay where it was made. */
 typedef struct ik_gemm_plan {
     const ik_context *ctx;
-    const ik_gemm *gemm;
     const ik_gemm_kernels *kernels;
+    const ik_microkernel *kernel;
     ik_gemm_path path;
 
-    /* The product, perhaps transposed. Item steps lead along the innermost batch axis. */
+    /* The product, perhaps transposed, with k counted in the microkernel's lanes. Item steps lead
+     * along the innermost batch axis. */
     ik_addmm_args args;
+    ik_gemm_source a, b;
+    int64_t whole_k; /* in elements */
     bool swapped;
-    ik_dtype dtype;      /* of the sums: the sum dtype, or its complex type */
+    ik_dtype dtype;      /* of the sums: ik_factor_dtype */
     int64_t size, parts; /* of one of those: its bytes, and 2 if it is complex, else 1 */
-    ik_cast_route narrowing;
 
-    /* A block is some items, rows and columns of the output. It is the unit of a task's work. */
+    /* A tile is some items, rows and columns of the output. It is the unit of a task's work. */
     ik_cut items, rows, columns;
-    int64_t blocks;
-    int64_t depth;      /* how much of k a pass takes */
-    int64_t group_rows; /* how many of a block's rows are packed, multiplied and finished at once */
+    int64_t tiles;
+    int64_t kc, mc;      /* as in ik_microkernel, but for this product */
     int64_t panel_width; /* of a packed b */
 
-    int32_t tasks;
-    int64_t buffer_bytes[IK_BUFFERS], task_bytes;
-    int64_t shared_bytes; /* these follow the buffers of all tasks */
+    ik_workspace space;
+    int64_t buffer_at[IK_BUFFERS]; /* -1 for one that is not needed */
 
     ik_loop outer; /* the other batch axes */
 } ik_gemm_plan;
 
-/* False if the output is empty. */
-bool ik_gemm_make_plan(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm *gemm);
+/* The output must not be empty. */
+void ik_plan_gemm(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm *gemm,
+                  int32_t most_tasks);
 
-static inline char *ik_gemm_buffer(const ik_gemm_plan *plan, char *memory, int32_t task,
-                                   int32_t buffer) {
-    if (plan->buffer_bytes[buffer] == 0)
-        return NULL;
-    memory += task * plan->task_bytes;
-    for (int32_t i = 0; i < buffer; i++)
-        memory += plan->buffer_bytes[i];
-    return memory;
+/* Runs on the calling thread, in `space`; or if that is NULL, on the plan's own tasks and
+ * workspace. c's data is NULL, out's or neither, as it was when the plan was made. */
+void ik_run_gemm(const ik_gemm_plan *plan, char *const data[IK_GEMM_OPERANDS], char *space);
+
+/* The rest is for the paths. */
+typedef struct ik_gemm_job {
+    const ik_gemm_plan *plan;
+    char *const *data;
+    char *space;
+} ik_gemm_job;
+
+static inline void ik_share_gemm(const ik_gemm_job *job, int64_t items, ik_share_fn *run,
+                                 void *state) {
+    if (job->space)
+        run(state, (ik_share){.end = items, .space = job->space});
+    else
+        ik_parallel_in(job->plan->ctx, &job->plan->space, items, run, state);
 }
 
-/* Whether the scaling kernels can read c where it lies. */
-static inline bool ik_can_add_in_place(const ik_gemm_plan *plan, const ik_matrix *c) {
-    return ik_size_of(c->dtype) == plan->size &&
-           (c->column_step == plan->size || (c->column_step == 0 && plan->parts == 1));
+static inline char *ik_gemm_buffer(const ik_gemm_plan *plan, char *space, int32_t buffer) {
+    return plan->buffer_at[buffer] < 0 ? NULL : space + plan->buffer_at[buffer];
 }
 
-/* The product's operands, moved to a position of the outer loop and an item of the inner one. */
-ik_addmm_args ik_gemm_item(const ik_gemm_plan *plan, int64_t position, int64_t item);
+/* One product of the batch. */
+typedef struct ik_gemm_item {
+    ik_strided out, a, b, c;
+    int64_t a_offset, b_offset; /* for a producer, whose operand has not been moved by them */
+} ik_gemm_item;
 
-/* The paths. A long dot takes its blocks in rounds of at most IK_DOT_ROUND, and stages at most
- * IK_DOT_GROUP of them at once. */
-enum { IK_DOT_ROUND = 1 << 14, IK_DOT_GROUP = 16 };
-void ik_gemm_run_blocks(const ik_gemm_plan *plan, char *memory);
-void ik_gemm_run_long_dots(const ik_gemm_plan *plan, char *memory);
+/* At a position of the outer loop, and an item of the inner one. */
+void ik_find_gemm_item(ik_gemm_item *found, const ik_gemm_job *job, int64_t position, int64_t item);
+
+ik_share_fn ik_compute_tiles; /* its job is an ik_gemm_job */
+void ik_run_long_dots(const ik_gemm_job *job);
 
 #endif

@@ -1,159 +1,157 @@
-/* Computes the output block by block. For each pass along k it packs the block's part of b, then
- * takes the rows a group at a time, and finishes each group while its last sums are in cache. */
-#include "drivers/parallel.h"
+/* Computes the output tile by tile. For each KC along k it packs the tile's part of b, then takes
+ * the rows MC at a time, and finishes them while their last sums are in cache. */
+#include "gemm/epilogue.h"
 #include "gemm/pack.h"
+#include "gemm/plan.h"
 
-/* As many streams as prefetchers follow well. Rows a page or more apart get half as many. */
-enum { SWEEP_DEPTH = 8, PAGE_BYTES = 4096 };
+/* A sweep reads as many rows abreast as prefetchers follow well: half, if each is in its own page.
+ */
+enum { SWEEP_ROWS = 8, PAGE_BYTES = 4096 };
 
-typedef struct job {
-    const ik_gemm_plan *plan;
-    char *memory;
-} job;
-
-typedef struct block {
+typedef struct tile {
     const ik_gemm_plan *plan;
     char *buffers[IK_BUFFERS];
-    ik_addmm_args args; /* moved to the first item */
-    int64_t position;   /* of that item in the caller's batch loop */
+    ik_gemm_item first; /* the operands of its first item */
     int64_t row, column;
-    ik_stack_shape shape;
-} block;
+    int64_t items, rows, columns;
+} tile;
 
-static void request(const block *at, ik_gemm_packer *packer, const ik_matrix *operand, int64_t row,
-                    int64_t column, const ik_panels *to) {
-    packer(at->plan->gemm->source,
-           &(ik_gemm_request){at->plan->ctx, at->position, operand->data, row, column, *to});
-}
-
-static void supply_a(const block *at, ik_product *product, int64_t row, int64_t start) {
-    const ik_gemm_plan *plan = at->plan;
-    char *buffer = at->buffers[IK_BUFFER_A];
+static void supply_a(const tile *t, ik_product *product, int64_t row, int64_t start) {
+    const ik_gemm_plan *plan = t->plan;
+    char *buffer = t->buffers[IK_BUFFER_A];
     const int64_t m = product->m, k = product->k;
-    if (plan->gemm->pack_a) {
-        request(at, plan->gemm->pack_a, &at->args.a, row, start,
-                &(ik_panels){buffer, plan->dtype, m, k, k, 0});
-        product->a = ik_dense_stack(buffer, plan->dtype, m, k);
+    if (plan->a.form == IK_PRODUCED) {
+        plan->a.produce(plan->a.state, &(ik_gemm_request){plan->ctx,
+                                                          t->first.a.data,
+                                                          t->first.a_offset,
+                                                          row,
+                                                          start,
+                                                          {buffer, plan->dtype, m, k, .width = k}});
+        product->a = ik_dense(buffer, plan->dtype, m, k);
         return;
     }
-    product->a = ik_matrix_from(at->args.a, row, start);
+    product->a = ik_at(t->first.a, row, start);
     if (buffer)
-        product->a = ik_stage(plan, buffer, &product->a, (ik_stack_shape){product->items, m, k});
+        product->a = ik_pack_stack(plan->ctx, buffer, plan->dtype, product->a, t->items, m, k);
 }
 
-static void supply_b(const block *at, ik_product *product, int64_t start) {
-    const ik_gemm_plan *plan = at->plan;
-    char *buffer = at->buffers[IK_BUFFER_B];
-    const int64_t k = product->k, n = at->shape.columns, width = plan->panel_width;
-    const ik_panels panels = {buffer, plan->dtype, k, n, width, k * width * plan->size};
-    if (plan->gemm->pack_b) {
-        request(at, plan->gemm->pack_b, &at->args.b, start, at->column, &panels);
+static void supply_b(const tile *t, ik_product *product, int64_t start) {
+    const ik_gemm_plan *plan = t->plan;
+    char *buffer = t->buffers[IK_BUFFER_B];
+    const int64_t k = product->k, n = t->columns, width = plan->panel_width;
+    ik_panels panels = {buffer, plan->dtype, k, n, width, .step = k * width * plan->size};
+    if (plan->b.form == IK_PACKED) {
+        panels = ik_panels_of_b(plan->ctx, plan->args.out.dtype, plan->args.k, plan->args.n);
+        panels.data = t->first.b.data;
+        panels = ik_panels_part(panels, start, t->column, k, n);
+    } else if (plan->b.form == IK_PRODUCED) {
+        plan->b.produce(plan->b.state,
+                        &(ik_gemm_request){plan->ctx, t->first.b.data, t->first.b_offset, start,
+                                           t->column, panels});
     } else {
-        product->b = ik_matrix_from(at->args.b, start, at->column);
-        if (!buffer)
+        const ik_strided b = ik_at(t->first.b, start, t->column);
+        if (!buffer) {
+            product->b = b;
             return;
+        }
         if (plan->path == IK_PATH_DOTS) {
-            const ik_matrix row = ik_transposed(product->b);
-            product->b = ik_stage(plan, buffer, &row, (ik_stack_shape){product->items, 1, k});
-            return;
-        }
-        if (product->items > 1) {
             product->b =
-                ik_stage(plan, buffer, &product->b, (ik_stack_shape){product->items, k, n});
+                ik_pack_stack(plan->ctx, buffer, plan->dtype, ik_transposed(b), t->items, 1, k);
             return;
         }
-        ik_pack(plan->ctx, &panels, &product->b);
+        if (t->items > 1) {
+            product->b = ik_pack_stack(plan->ctx, buffer, plan->dtype, b, t->items, k, n);
+            return;
+        }
+        ik_pack(plan->ctx, &panels, &b);
     }
-    product->b = ik_dense_stack(buffer, plan->dtype, k, width);
+    product->b = ik_dense(panels.data, plan->dtype, k, width);
     product->panel_step = panels.step;
 }
 
 /* The chains wait in memory between one group of b's rows and the next. */
-static void sweep(const block *at, const ik_product *whole) {
-    const ik_gemm_plan *plan = at->plan;
-    const ik_matrix chains =
-        ik_dense_stack(at->buffers[IK_BUFFER_CHAINS], plan->dtype, whole->m, at->shape.columns);
-    const int64_t depth = SWEEP_DEPTH / (ik_abs(whole->b.row_step) >= PAGE_BYTES ? 2 : 1);
+static void sweep(const tile *t, const ik_product *whole) {
+    const ik_gemm_plan *plan = t->plan;
+    const ik_strided chains =
+        ik_dense(t->buffers[IK_BUFFER_CHAINS], plan->dtype, whole->m, t->columns);
+    const int64_t depth = ik_abs(whole->b.row_step) >= PAGE_BYTES ? SWEEP_ROWS / 2 : SWEEP_ROWS;
     ik_product part = *whole;
     for (int64_t start = 0; start < whole->k; start += depth) {
         const bool last = start + depth >= whole->k;
         part.k = ik_min(depth, whole->k - start);
-        part.a = ik_matrix_from(whole->a, 0, start);
-        part.b = ik_matrix_from(whole->b, start, 0);
+        part.a.data = ik_address(whole->a, 0, start);
+        part.b.data = ik_address(whole->b, start, 0);
         part.sums = last ? whole->sums : chains;
         part.add = last && whole->add;
-        plan->kernels->multiply(&part);
+        plan->kernel->multiply(&part);
         part.chains = chains;
     }
 }
 
-static void multiply(const block *at, const ik_product *product) {
-    const ik_gemm_kernels *kernels = at->plan->kernels;
-    switch (at->plan->path) {
-    case IK_PATH_SWEEP: sweep(at, product); break;
-    case IK_PATH_TRANSPOSED: kernels->multiply_transposed(product); break;
-    case IK_PATH_DOTS: kernels->dots(product); break;
-    default: (at->plan->gemm->in_pairs ? kernels->multiply_pairs : kernels->multiply)(product);
+static void multiply(const tile *t, const ik_product *product) {
+    const ik_gemm_plan *plan = t->plan;
+    switch (plan->path) {
+    case IK_PATH_SWEEP: sweep(t, product); break;
+    case IK_PATH_TRANSPOSED: plan->kernels->multiply_transposed(product); break;
+    case IK_PATH_DOTS: plan->kernels->dots(product); break;
+    default: plan->kernel->multiply(product);
     }
 }
 
-/* A complex b is a real matrix of twice the width, which each part of a multiplies in turn. */
-static void multiply_parts(const block *at, ik_product *product, int64_t part_step) {
-    multiply(at, product);
-    if (at->plan->parts == 2) {
-        product->a.data += at->plan->size / 2;
-        product->sums.data += part_step;
-        multiply(at, product);
+/* Takes product->m rows, from the tile's row `first`, through the pass that begins at `start`. */
+static void compute_rows(const tile *t, ik_product *product, int64_t first, int64_t start) {
+    const ik_gemm_plan *plan = t->plan;
+    const int64_t row = t->row + first;
+    const ik_strided out = ik_at(t->first.out, row, t->column);
+    ik_strided sums = out;
+    sums.dtype = plan->dtype;
+    if (t->buffers[IK_BUFFER_SUMS]) {
+        const bool one_pass = product->k == plan->args.k; /* all rows then reuse the same sums */
+        sums = ik_dense(t->buffers[IK_BUFFER_SUMS], plan->dtype, one_pass ? product->m : t->rows,
+                        t->columns);
+        sums.data += one_pass ? 0 : first * sums.row_step;
+        sums.batch_step = t->items * sums.item_step;
     }
+    product->sums = sums;
+    if (product->k > 0)
+        supply_a(t, product, row, start);
+    multiply(t, product);
+    /* A complex b is a real matrix of twice the width, which each part of a multiplies in turn. */
+    if (plan->parts == 2) {
+        product->a.data += product->k > 0 ? plan->size / 2 : 0;
+        product->sums.data += sums.batch_step;
+        multiply(t, product);
+    }
+    if (start + product->k == plan->args.k)
+        ik_run_epilogue(plan->ctx, &(ik_epilogue){.extents = {1, t->items, product->m, t->columns},
+                                                  .out = out,
+                                                  .sums = sums,
+                                                  .c = ik_at(t->first.c, row, t->column),
+                                                  .factors = plan->args.factors});
 }
 
-static void compute_group(const block *at, ik_product product, int64_t first, int64_t start) {
-    const ik_gemm_plan *plan = at->plan;
-    const int64_t row = at->row + first;
-    ik_finishing work = {{product.items, product.m, at->shape.columns},
-                         ik_matrix_from(at->args.out, row, at->column)};
-    work.sums = work.out;
-    if (at->buffers[IK_BUFFER_SUMS]) {
-        /* A single pass reuses the sums of one group. */
-        const bool one_pass = product.k == at->args.k;
-        work.sums = ik_dense_stack(at->buffers[IK_BUFFER_SUMS], plan->dtype,
-                                   one_pass ? product.m : at->shape.rows, at->shape.columns);
-        work.sums.data += one_pass ? 0 : first * work.sums.row_step;
-        work.part_step = product.items * work.sums.item_step;
-    }
-    product.sums = work.sums;
-    if (product.k > 0)
-        supply_a(at, &product, row, start);
-    multiply_parts(at, &product, work.part_step);
-    if (start + product.k < at->args.k)
-        return;
-    if (at->args.c.data)
-        work.c = ik_matrix_from(at->args.c, row, at->column);
-    ik_finish(plan, at->buffers[IK_BUFFER_FINISH], &work);
-}
-
-static void compute_block(const block *at) {
-    const ik_gemm_plan *plan = at->plan;
+static void compute_tile(const tile *t) {
+    const ik_gemm_plan *plan = t->plan;
     int64_t start = 0;
     do {
-        ik_product product = {.items = at->shape.items,
-                              .n = at->shape.columns * plan->parts,
-                              .k = ik_min(plan->depth, at->args.k - start),
+        ik_product product = {.items = t->items,
+                              .n = t->columns * plan->parts,
+                              .k = ik_min(plan->kc, plan->args.k - start),
                               .add = start > 0};
         if (product.k > 0)
-            supply_b(at, &product, start);
+            supply_b(t, &product, start);
         else /* nothing is read, but the kernel needs pointers to step */
-            product.a.data = product.b.data = at->args.out.data;
-        for (int64_t first = 0; first < at->shape.rows; first += plan->group_rows) {
-            product.m = ik_min(plan->group_rows, at->shape.rows - first);
-            compute_group(at, product, first, start);
+            product.a.data = product.b.data = t->first.out.data;
+        for (int64_t first = 0; first < t->rows; first += plan->mc) {
+            product.m = ik_min(plan->mc, t->rows - first);
+            compute_rows(t, &product, first, start);
         }
-        start += plan->depth;
-    } while (start < at->args.k);
+        start += plan->kc;
+    } while (start < plan->args.k);
 }
 
-/* Takes the lowest digit off a block's number, and gives that block of the cut. */
-static int64_t take_block(const ik_cut *cut, int64_t *number, int64_t *extent) {
+/* Takes the lowest digit off a tile's number. Returns where that part of the cut starts. */
+static int64_t take_part(const ik_cut *cut, int64_t *number, int64_t *extent) {
     if (cut->count == 1) {
         *extent = cut->extent;
         return 0;
@@ -164,24 +162,19 @@ static int64_t take_block(const ik_cut *cut, int64_t *number, int64_t *extent) {
     return start;
 }
 
-static void compute_blocks(void *data, int32_t task, int64_t begin, int64_t end) {
-    const job *work = data;
-    const ik_gemm_plan *plan = work->plan;
-    block at;
-    at.plan = plan;
+void ik_compute_tiles(void *data, ik_share share) {
+    const ik_gemm_job *job = data;
+    const ik_gemm_plan *plan = job->plan;
+    tile t;
+    t.plan = plan;
     for (int32_t i = 0; i < IK_BUFFERS; i++)
-        at.buffers[i] = ik_gemm_buffer(plan, work->memory, task, i);
-    for (int64_t i = begin; i < end; i++) {
+        t.buffers[i] = ik_gemm_buffer(plan, share.space, i);
+    for (int64_t i = share.begin; i < share.end; i++) {
         int64_t number = i;
-        at.column = take_block(&plan->columns, &number, &at.shape.columns);
-        at.row = take_block(&plan->rows, &number, &at.shape.rows);
-        const int64_t item = take_block(&plan->items, &number, &at.shape.items);
-        at.position = number * plan->items.extent + item;
-        at.args = ik_gemm_item(plan, number, item);
-        compute_block(&at);
+        t.column = take_part(&plan->columns, &number, &t.columns);
+        t.row = take_part(&plan->rows, &number, &t.rows);
+        const int64_t item = take_part(&plan->items, &number, &t.items);
+        ik_find_gemm_item(&t.first, job, number, item);
+        compute_tile(&t);
     }
-}
-
-void ik_gemm_run_blocks(const ik_gemm_plan *plan, char *memory) {
-    ik_parallel(plan->ctx, plan->tasks, plan->blocks, compute_blocks, &(job){plan, memory});
 }

@@ -1,13 +1,13 @@
-#include "onednn/conv.h"
-
+/* Describes a convolution to oneDNN. */
+#include "onednn/ops.h"
 #include "onednn/problem.h"
 
-static ik_onednn_operand describe_images(const ik_grid *grid, int64_t batch, int64_t channels,
+static ik_onednn_operand describe_images(const ik_strided *images, int64_t batch, int64_t channels,
                                          int64_t height, int64_t width) {
     const int64_t extents[] = {batch, channels, height, width};
-    ik_onednn_operand operand = {.dtype = grid->dtype};
+    ik_onednn_operand operand = {.dtype = images->dtype};
     for (int32_t axis = 0; axis < 4; axis++)
-        ik_onednn_add_axis(&operand, extents[axis], grid->steps[axis]);
+        ik_onednn_add_axis(&operand, extents[axis], images->steps[axis]);
     return operand;
 }
 

@@ -1,36 +1,24 @@
-/* The choice between oneDNN and the fixed-order kernels, for matmul and convolution:
- *
- *     ik_onednn_answer answer = {0};
- *     #if IK_WITH_ONEDNN
- *     if (ik_engine_offers(call->ctx, dtype, flops))
- *         IK_TRY(ik_onednn_matmul(call, &answer, &product));
- *     #endif
- *     IK_TRY(ik_engine_check(call, &answer, dtype, flops));
- *     if (!answer.served)
- *         IK_TRY(run_a_fixed_order_kernel(...));
- *     ik_engine_log(call, &answer, "that kernel's name", views, count); */
+/* The way in to oneDNN, for matmul and convolution. This header and engine.c need no oneDNN. An op
+ * offers its call, runs a fixed-order kernel unless that was served, and logs what happened. */
 #ifndef IK_ONEDNN_ENGINE_H
 #define IK_ONEDNN_ENGINE_H
 
-#include "core/catalogue.h"
-#include "core/view.h"
-#include "onednn/answer.h"
+#include "core/kernels/conv.h"
+#include "gemm/gemm.h"
 
-/* a and b share a dtype that the op takes, and out has it or a larger one of the same kind. */
-ik_status ik_check_product_dtypes(const char *function, const ik_op_info *op, const ik_view *out,
-                                  const ik_view *a, const ik_view *b);
+/* What became of a call. */
+typedef struct ik_onednn_answer {
+    bool served;   /* if not, nothing has been written */
+    char text[96]; /* the name of oneDNN's kernel, or why it declined; empty if it was not asked */
+} ik_onednn_answer;
 
 /* IK_ENGINE_FASTEST keeps smaller products, where oneDNN's microseconds per call would show. */
 #define IK_ONEDNN_LEAST_FLOPS (2.0 * 128 * 128 * 128)
 
-/* Whether to offer oneDNN a call whose inputs have this dtype. A call of no flops is never offered:
- * oneDNN mishandles empty tensors. */
-bool ik_engine_offers(const ik_context *ctx, ik_dtype dtype, double flops);
-
-/* IK_UNSUPPORTED if the context demands oneDNN and there is arithmetic left that it has not done.
- */
-ik_status ik_engine_check(const ik_call *call, const ik_onednn_answer *answer, ik_dtype dtype,
-                          double flops);
+/* Each gives the call to oneDNN if the context's engine allows. Declining is no failure, unless the
+ * context demands oneDNN. The operands are strided, and no input but c overlaps the output. */
+ik_status ik_offer_gemm(ik_call *call, ik_onednn_answer *answer, const ik_gemm *gemm);
+ik_status ik_offer_conv(ik_call *call, ik_onednn_answer *answer, const ik_conv *conv, double flops);
 
 /* Prints the line of ISOKERN_VERBOSE, if that is set. `kernel` names the fixed-order path, and is
  * not read if oneDNN served. */

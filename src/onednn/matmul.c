@@ -1,54 +1,19 @@
-#include "onednn/matmul.h"
-
-#include "core/overlap.h"
-#include "drivers/loop.h"
+/* Describes a matmul to oneDNN. */
+#include "onednn/ops.h"
 #include "onednn/problem.h"
 #include <math.h>
 
-enum { OUT, A, B, C, OPERANDS };
-
-/* The product as a batch of matrices. Each axis has a step for every operand. */
-typedef struct axes {
-    ik_loop batch;
-    ik_loop_axis m, n, k;
-} axes;
-
-static ik_loop_axis axis_from_end(const ik_view *const *views, int32_t back) {
-    ik_loop_axis axis = {views[OUT]->shape[views[OUT]->ndim - back], {0}};
-    for (int32_t k = 0; k < OPERANDS; k++)
-        axis.steps[k] = ik_step_from_end(views[k], back);
-    return axis;
-}
-
-static void find_axes(axes *all, const ik_view *const *views) {
-    all->n = axis_from_end(views, 1);
-    all->m = axis_from_end(views, 2);
-    all->k = (ik_loop_axis){views[A]->shape[views[A]->ndim - 1],
-                            {[A] = all->n.steps[A], [B] = all->m.steps[B]}};
-    all->n.steps[A] = all->m.steps[B] = 0;
-
-    /* Starting from m merges into it the batch axes that only add rows. */
-    ik_loop_init(&all->batch);
-    ik_loop_push(&all->batch, &all->m);
-    for (int32_t back = 3; back <= views[OUT]->ndim; back++) {
-        const ik_loop_axis axis = axis_from_end(views, back);
-        ik_loop_push(&all->batch, &axis);
-    }
-    if (all->m.extent > 1 || all->batch.axes[0].steps[B] == 0)
-        all->m = ik_loop_take(&all->batch, 0);
-}
-
 /* oneDNN broadcasts along batch axes of extent 1, and knows no strides of 0. */
-static ik_onednn_operand describe(const ik_view *const *views, int32_t k, const ik_loop *batch,
-                                  const ik_loop_axis *rows, const ik_loop_axis *columns) {
-    ik_onednn_operand operand = {.dtype = views[k]->dtype};
+static ik_onednn_operand describe(const ik_loop *batch, int32_t k, ik_strided matrix, int64_t rows,
+                                  int64_t columns) {
+    ik_onednn_operand operand = {.dtype = matrix.dtype};
     for (int32_t i = batch->ndim - 1; i >= 0; i--) {
         const ik_loop_axis *axis = &batch->axes[i];
-        ik_onednn_add_axis(&operand, axis->steps[k] == 0 && k != C ? 1 : axis->extent,
+        ik_onednn_add_axis(&operand, axis->steps[k] == 0 && k != IK_GEMM_C ? 1 : axis->extent,
                            axis->steps[k]);
     }
-    ik_onednn_add_axis(&operand, rows->extent, rows->steps[k]);
-    ik_onednn_add_axis(&operand, columns->extent, columns->steps[k]);
+    ik_onednn_add_axis(&operand, rows, matrix.row_step);
+    ik_onednn_add_axis(&operand, columns, matrix.column_step);
     return operand;
 }
 
@@ -60,21 +25,16 @@ static bool is_blas_matrix(const ik_onednn_operand *operand, bool may_be_transpo
     return dense_rows || (may_be_transposed && strides[0] == 1);
 }
 
-/* Whether c is one dense row, added to every row of the product as it is. */
-static bool is_bias(const ik_onednn_product *product, const axes *all) {
-    bool repeats = all->m.steps[C] == 0;
-    for (int32_t i = 0; i < all->batch.ndim; i++)
-        repeats &= all->batch.axes[i].steps[C] == 0;
-    return repeats && product->alpha == 1 && product->beta == 1 &&
-           all->n.steps[C] == ik_size_of(product->c->dtype);
-}
-
-static void describe_c(ik_onednn_problem *problem, const ik_onednn_product *product,
-                       const ik_view *const *views, const axes *all) {
-    ik_onednn_operand c = describe(views, C, &all->batch, &all->m, &all->n);
-    if (ik_views_coincide(product->c, product->out)) {
+static void describe_c(ik_onednn_problem *problem, const ik_addmm_args *args,
+                       const ik_loop *batch) {
+    ik_onednn_operand c = describe(batch, IK_GEMM_C, args->c, args->m, args->n);
+    /* A bias is one dense row, added to every row of the product as it is. */
+    bool is_bias = problem->alpha == 1 && problem->beta == 1 && ik_has_dense_rows(args->c);
+    for (int32_t axis = 0; axis < c.ndim - 1; axis++)
+        is_bias &= c.strides[axis] == 0;
+    if (args->c.data == args->out.data) {
         problem->adds_to_dst = true;
-    } else if (is_bias(product, all)) {
+    } else if (is_bias) {
         for (int32_t axis = 0; axis < c.ndim - 1; axis++)
             c.extents[axis] = 1;
         problem->operands[IK_ONEDNN_BIAS] = c;
@@ -84,61 +44,51 @@ static void describe_c(ik_onednn_problem *problem, const ik_onednn_product *prod
     }
 }
 
-static const char *objection_to(const ik_onednn_product *product, const ik_view *c,
-                                const axes *all) {
-    const ik_dtype dtype = product->out->dtype;
-    if ((dtype != product->a->dtype && dtype != IK_F32) || (c && c->dtype != dtype))
-        return "it does not take this mix of dtypes";
-    if (!isfinite(product->alpha) || !isfinite(product->beta))
-        return "alpha or beta is not finite";
-    return all->batch.ndim + 2 > DNNL_MAX_NDIMS ? "there are too many batch axes" : NULL;
-}
+static float value_of(const void *factor) { return factor ? *(const float *)factor : 1; }
 
 /* It always packs f32 operands, which a thin product does not repay, and it takes a stack of small
  * products one by one. */
-static bool is_slower(const axes *all, ik_dtype dtype) {
+static bool is_slower(const ik_addmm_args *args) {
     enum { LEAST_EXTENT = 32, LEAST_COLUMNS = 8, LEAST_VOLUME = 64 * 64 * 64 };
-    const int64_t m = all->m.extent, n = all->n.extent, k = all->k.extent;
-    return (double)m * (double)n * (double)k < LEAST_VOLUME ||
-           (dtype == IK_F32 && (ik_min(m, k) < LEAST_EXTENT || n < LEAST_COLUMNS));
+    return (double)args->m * (double)args->n * (double)args->k < LEAST_VOLUME ||
+           (args->a.dtype == IK_F32 &&
+            (ik_min(args->m, args->k) < LEAST_EXTENT || args->n < LEAST_COLUMNS));
 }
 
-ik_status ik_onednn_matmul(ik_call *call, ik_onednn_answer *answer,
-                           const ik_onednn_product *product) {
-    const ik_view *c = product->beta != 0 ? product->c : NULL;
-    const ik_view *const views[OPERANDS] = {product->out, product->a, product->b, c};
-    axes all;
-    find_axes(&all, views);
-    const char *objection = objection_to(product, c, &all);
+static const char *objection_to(const ik_context *ctx, const ik_gemm *gemm) {
+    const ik_addmm_args *args = &gemm->args;
+    if (args->out.dtype != args->a.dtype && args->out.dtype != IK_F32)
+        return "it does not take this mix of dtypes";
+    if (!isfinite(value_of(args->factors.alpha)) || !isfinite(value_of(args->factors.beta)))
+        return "alpha or beta is not finite";
+    if (ctx->options.engine == IK_ENGINE_FASTEST && is_slower(args))
+        return IK_ONEDNN_IS_SLOWER;
+    return gemm->batch.ndim + 2 > DNNL_MAX_NDIMS ? "there are too many batch axes" : NULL;
+}
+
+ik_status ik_onednn_matmul(ik_call *call, ik_onednn_answer *answer, const ik_gemm *gemm) {
+    const char *objection = objection_to(call->ctx, gemm);
     if (objection)
         return ik_onednn_decline(answer, objection);
-    if (call->ctx->options.engine == IK_ENGINE_FASTEST && is_slower(&all, product->a->dtype))
-        return ik_onednn_decline(answer, IK_ONEDNN_IS_SLOWER);
 
-    /* oneDNN writes rows. For a column-major output it computes the transpose, b' @ a'. */
-    const bool transposed = all.m.steps[OUT] == ik_size_of(product->out->dtype);
-    const int32_t left = transposed ? B : A, right = transposed ? A : B;
-    if (transposed) {
-        const ik_loop_axis m = all.m;
-        all.m = all.n;
-        all.n = m;
-    }
-
-    ik_onednn_problem problem = {
-        .kind = IK_ONEDNN_MATMUL, .alpha = product->alpha, .beta = product->beta};
-    ik_onednn_operand *operands = problem.operands;
-    operands[IK_ONEDNN_SRC] = describe(views, left, &all.batch, &all.m, &all.k);
-    operands[IK_ONEDNN_WEIGHTS] = describe(views, right, &all.batch, &all.k, &all.n);
-    operands[IK_ONEDNN_DST] = describe(views, OUT, &all.batch, &all.m, &all.n);
-    if (c)
-        describe_c(&problem, product, views, &all);
+    /* oneDNN writes rows, so a column-major output is computed as its transpose. */
+    const bool swapped = ik_has_dense_rows(ik_transposed(gemm->args.out));
+    const ik_addmm_args args = swapped ? ik_transposed_product(&gemm->args) : gemm->args;
+    ik_onednn_part whole = {{.kind = IK_ONEDNN_MATMUL,
+                             .alpha = value_of(args.factors.alpha),
+                             .beta = args.c.data ? value_of(args.factors.beta) : 0},
+                            {args.a.data, args.b.data, args.c.data, args.out.data, args.c.data}};
+    ik_onednn_operand *operands = whole.problem.operands;
+    const ik_loop *batch = &gemm->batch;
+    operands[IK_ONEDNN_SRC] =
+        describe(batch, swapped ? IK_GEMM_B : IK_GEMM_A, args.a, args.m, args.k);
+    operands[IK_ONEDNN_WEIGHTS] =
+        describe(batch, swapped ? IK_GEMM_A : IK_GEMM_B, args.b, args.k, args.n);
+    operands[IK_ONEDNN_DST] = describe(batch, IK_GEMM_OUT, args.out, args.m, args.n);
+    if (args.c.data)
+        describe_c(&whole.problem, &args, batch);
     for (int32_t role = 0; role <= IK_ONEDNN_DST; role++)
         if (role == IK_ONEDNN_BIAS || is_blas_matrix(&operands[role], role != IK_ONEDNN_DST))
-            problem.in_place |= 1U << role;
-
-    char *c_data = c ? c->data : NULL;
-    const ik_onednn_part whole = {
-        problem, {views[left]->data, views[right]->data, c_data, views[OUT]->data, c_data}};
-    return ik_onednn_solve(call, answer, &whole,
-                           2 * (double)product->out->count * (double)all.k.extent);
+            whole.problem.in_place |= 1U << role;
+    return ik_onednn_solve(call, answer, &whole, ik_gemm_flops(gemm));
 }

@@ -14,13 +14,13 @@ void omp_set_num_threads(int threads);
 #define FLOPS_PER_NS 80.0
 
 /* One task's plan, and the oneDNN objects to run it with. All are made before anything runs. */
-typedef struct share {
+typedef struct runner {
     ik_onednn_plan *plan;
     void *buffers[IK_ONEDNN_BUFFERS];
     dnnl_stream_t stream;
     dnnl_exec_arg_t arguments[IK_ONEDNN_ROLES + 1][IK_ONEDNN_MAX_ARGUMENTS];
     dnnl_status_t status;
-} share;
+} runner;
 
 /* The setting is the calling thread's own. Returns what it was. */
 static int keep_openmp_to_one_thread(void) {
@@ -66,7 +66,7 @@ static bool is_channels_last(const ik_onednn_operand *images) {
 }
 
 /* Finds the part's plan, unless `answer` then tells why there is none. */
-static ik_status prepare(ik_call *call, ik_onednn_answer *answer, share *s, ik_onednn_part *part) {
+static ik_status prepare(ik_call *call, ik_onednn_answer *answer, runner *s, ik_onednn_part *part) {
     ik_onednn_problem *problem = &part->problem;
     for (int32_t role = 0; role < IK_ONEDNN_ROLES; role++) {
         const char *objection = tidy_strides(&problem->operands[role]);
@@ -85,14 +85,14 @@ static ik_status prepare(ik_call *call, ik_onednn_answer *answer, share *s, ik_o
 }
 
 /* One block, because malloc keeps a large block for the next call more readily than several. */
-static ik_status take_scratch(ik_call *call, share *shares, int32_t count) {
+static ik_status take_scratch(ik_call *call, runner *runners, int32_t count) {
     int64_t total = 0;
-    for (share *s = shares; s < shares + count; s++)
+    for (runner *s = runners; s < runners + count; s++)
         for (int32_t k = IK_ONEDNN_STAGED; k < IK_ONEDNN_BUFFERS; k++)
             total += ik_round_up(s->plan->scratch_bytes[k], IK_CACHE_LINE);
     char *next;
     IK_TRY(ik_scratch(call, &next, total, 1));
-    for (share *s = shares; s < shares + count; s++) {
+    for (runner *s = runners; s < runners + count; s++) {
         for (int32_t k = IK_ONEDNN_STAGED; k < IK_ONEDNN_BUFFERS; k++) {
             s->buffers[k] = next;
             next += ik_round_up(s->plan->scratch_bytes[k], IK_CACHE_LINE);
@@ -101,7 +101,7 @@ static ik_status take_scratch(ik_call *call, share *shares, int32_t count) {
     return IK_OK;
 }
 
-static dnnl_status_t bind(share *s) {
+static dnnl_status_t bind(runner *s) {
     const ik_onednn_plan *plan = s->plan;
     dnnl_status_t status = dnnl_stream_create(&s->stream, plan->engine, dnnl_stream_in_order);
     for (int32_t i = 0; i < plan->count; i++) {
@@ -115,7 +115,7 @@ static dnnl_status_t bind(share *s) {
     return status;
 }
 
-static void release(share *s) {
+static void release(runner *s) {
     if (!s->plan)
         return;
     for (int32_t i = 0; i < s->plan->count; i++)
@@ -126,10 +126,9 @@ static void release(share *s) {
     ik_onednn_return_plan(s->plan);
 }
 
-static void run_shares(void *shares, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void run_parts(void *runners, ik_share share) {
     const int callers_threads = keep_openmp_to_one_thread();
-    for (share *s = (share *)shares + begin; s < (share *)shares + end; s++) {
+    for (runner *s = (runner *)runners + share.begin; s < (runner *)runners + share.end; s++) {
         const ik_onednn_step *steps = s->plan->steps;
         for (int32_t i = 0; i < s->plan->count && s->status == dnnl_success; i++)
             s->status = dnnl_primitive_execute(steps[i].primitive, s->stream, steps[i].count,
@@ -139,26 +138,27 @@ static void run_shares(void *shares, int32_t task, int64_t begin, int64_t end) {
     omp_set_num_threads(callers_threads);
 }
 
-static ik_status run(ik_call *call, share *shares, int32_t count) {
-    IK_TRY(take_scratch(call, shares, count));
+static ik_status run(ik_call *call, runner *runners, int32_t count) {
+    IK_TRY(take_scratch(call, runners, count));
     dnnl_status_t status = dnnl_success;
     for (int32_t i = 0; i < count && status == dnnl_success; i++)
-        status = bind(&shares[i]);
+        status = bind(&runners[i]);
     if (status == dnnl_success)
-        ik_parallel(call->ctx, count, count, run_shares, shares);
+        ik_parallel(call->ctx, count, count, run_parts, runners);
     for (int32_t i = 0; i < count && status == dnnl_success; i++)
-        status = shares[i].status;
+        status = runners[i].status;
     if (status != dnnl_success)
         return IK_FAIL(call->name, status == dnnl_out_of_memory ? IK_OUT_OF_MEMORY : IK_UNSUPPORTED,
-                       "oneDNN's %s failed with status %d", shares->plan->answer.text, (int)status);
+                       "oneDNN's %s failed with status %d", runners->plan->answer.text,
+                       (int)status);
     ik_trace(call->ctx, IK_RAN_ONEDNN);
     return IK_OK;
 }
 
 static ik_status solve_in_parts(ik_call *call, ik_onednn_answer *answer,
                                 const ik_onednn_part *whole, int32_t tasks, double flops) {
-    share *shares;
-    IK_TRY(ik_scratch(call, &shares, tasks, sizeof *shares));
+    runner *runners;
+    IK_TRY(ik_scratch(call, &runners, tasks, sizeof *runners));
     const int callers_threads = keep_openmp_to_one_thread();
     ik_status status = IK_OK;
     int32_t count = 0;
@@ -166,14 +166,14 @@ static ik_status solve_in_parts(ik_call *call, ik_onednn_answer *answer,
     for (int32_t task = 0; task < tasks && status == IK_OK && answer->served; task++) {
         ik_onednn_part part = *whole;
         if (ik_onednn_take_part(&part, task, tasks, flops)) {
-            shares[count] = (share){0};
-            status = prepare(call, answer, &shares[count++], &part);
+            runners[count] = (runner){0};
+            status = prepare(call, answer, &runners[count++], &part);
         }
     }
     if (status == IK_OK && answer->served)
-        status = run(call, shares, count);
+        status = run(call, runners, count);
     for (int32_t i = 0; i < count; i++)
-        release(&shares[i]);
+        release(&runners[i]);
     omp_set_num_threads(callers_threads);
     return status;
 }

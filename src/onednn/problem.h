@@ -2,9 +2,7 @@
 #ifndef IK_ONEDNN_PROBLEM_H
 #define IK_ONEDNN_PROBLEM_H
 
-#include "core/call.h"
-#include "core/dtype.h"
-#include "onednn/answer.h"
+#include "onednn/engine.h"
 #include <oneapi/dnnl/dnnl_types.h>
 
 typedef enum ik_onednn_kind {

@@ -33,6 +33,10 @@ static inline int64_t ik_min(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t ik_max(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t ik_abs(int64_t a) { return a < 0 ? -a : a; }
 static inline int64_t ik_ceil_div(int64_t a, int64_t b) { return a / b + (a % b > 0); }
+static inline int32_t ik_bit_length(uint64_t a) { return a ? 64 - __builtin_clzll(a) : 0; }
+static inline int64_t ik_floor_power_of_2(int64_t a) {
+    return (int64_t)1 << (63 - __builtin_clzll(a));
+}
 static inline int64_t ik_round_up(int64_t a, int64_t unit) { return ik_ceil_div(a, unit) * unit; }
 
 #endif

@@ -56,9 +56,11 @@ static void check_block(ik_level level, int64_t size, uint64_t seed) {
             memcpy(expected + to.origin + row * to.row_step + column * to.column_step,
                    source + from.origin + row * from.row_step + column * from.column_step, size);
 
-    context_for(level, 1)->kernels->layout.copy_block[ik_size_slot(size)](
-        &(ik_block){rows, columns, target + to.origin, to.row_step, to.column_step,
-                    source + from.origin, from.row_step, from.column_step});
+    const ik_strided to_matrix = ik_matrix(target + to.origin, 0, to.row_step, to.column_step);
+    const ik_strided from_matrix =
+        ik_matrix(source + from.origin, 0, from.row_step, from.column_step);
+    context_for(level, 1)->kernels->layout.copy[ik_size_slot(size)](rows, columns, &to_matrix,
+                                                                    &from_matrix);
     EXPECT(memcmp(target, expected, to.bytes) == 0, "on %s, size, extents and steps %s",
            ik_level_name(level),
            ik_list_text(7, (int64_t[]){size, rows, columns, to.row_step, to.column_step,

@@ -59,7 +59,7 @@ START_TEST(axis_errors) {
     EXPECT_ERROR(ik_transpose(NULL, out, x, 2, (int32_t[]){0, 2}), IK_INVALID_AXIS,
                  "axis 2 is out of range for rank 2");
     EXPECT_ERROR(ik_transpose(NULL, out, x, 2, (int32_t[]){1, -1}), IK_INVALID_AXIS,
-                 "axis -1 is repeated, at axes[1]");
+                 "axis 1 is repeated: axes[1] is -1");
     EXPECT_ERROR(ik_transpose(NULL, out, x, 1, (int32_t[]){0}), IK_INVALID_AXIS,
                  "there are 1 axes, but x has rank 2");
     EXPECT_ERROR(ik_broadcast_in_dim(NULL, out, x, 2, (int32_t[]){0, 0}), IK_INVALID_AXIS,

@@ -97,7 +97,7 @@ START_TEST(errors) {
                  IK_UNSUPPORTED, "i32");
     const ik_tensor *out = IK_DENSE(y, IK_F32, 2), *row = IK_DENSE(w, IK_F32, 64);
     EXPECT_ERROR(ik_quantized_matmul(NULL, out, row, codes, scales, biases, NULL, 0),
-                 IK_INVALID_SHAPE, "inner sizes differ: x is [64], the weights are [2, 64]");
+                 IK_INVALID_SHAPE, "inner sizes differ: x is [64], the weight matrix is [2, 64]");
     EXPECT_ERROR(ik_quantized_matmul(NULL, out, row, codes, scales, biases, NULL, 2),
                  IK_INVALID_ARGUMENT, "unknown flags");
 

@@ -1,5 +1,5 @@
-/* Convolution kernels exist for the sum dtypes of core/kernels/matmul.h. A vector table adds the
- * parts from which ops/conv builds a convolution to the scalar table's `reference`. */
+/* Convolution kernels exist for the accumulator dtypes of core/kernels/matmul.h. A vector table
+ * adds the parts from which ops/conv builds a convolution to the scalar table's `reference`. */
 #ifndef IK_CORE_KERNELS_CONV_H
 #define IK_CORE_KERNELS_CONV_H
 
@@ -14,32 +14,20 @@ typedef struct ik_conv_axis {
     int64_t in, out, taps, stride, dilation, padding;
 } ik_conv_axis;
 
-/* Something of four axes, such as [N, C, H, W]. Steps are in bytes. */
-typedef struct ik_grid {
-    char *data;
-    ik_dtype dtype;
-    int64_t steps[4];
-} ik_grid;
-
-static inline ik_grid ik_grid_from(ik_grid grid, int64_t n, int64_t c, int64_t h, int64_t w) {
-    grid.data += n * grid.steps[0] + c * grid.steps[1] + h * grid.steps[2] + w * grid.steps[3];
-    return grid;
-}
-
 /* A 2-D convolution. One in 1-D has a height of 1. */
 typedef struct ik_conv {
     bool transposed;
     int64_t batch, groups;
     int64_t outputs, inputs; /* the channels of one group */
     ik_conv_axis axes[2];
-    ik_grid out, x;
-    ik_grid bias;   /* broadcast to out; its data is NULL if there is none */
-    ik_grid weight; /* the first group's, as [outputs, inputs, Kh, Kw] even if transposed */
+    ik_strided out, x;
+    ik_strided bias;   /* broadcast to out; its data is NULL if there is none */
+    ik_strided weight; /* the first group's, as [outputs, inputs, Kh, Kw] even if transposed */
     int64_t weight_group_step;
 } ik_conv;
 
-static inline ik_grid ik_group_weight(const ik_conv *conv, int64_t group) {
-    ik_grid weight = conv->weight;
+static inline ik_strided ik_group_weight(const ik_conv *conv, int64_t group) {
+    ik_strided weight = conv->weight;
     weight.data += group * conv->weight_group_step;
     return weight;
 }
@@ -63,12 +51,13 @@ typedef struct ik_tap_product {
 typedef void ik_conv_reference_kernel(const ik_conv *conv, int64_t image, int64_t channel);
 typedef void ik_tap_product_kernel(const ik_tap_product *product);
 /* Computes one image of a plain convolution with one input and one output in each group, and at
- * most IK_MATMUL_BLOCK taps. Every operand has the sum dtype and is dense along the groups. */
+ * most IK_MATMUL_BLOCK taps. Every operand has the accumulator's dtype and is dense along the
+ * groups. */
 typedef void ik_depthwise_kernel(const ik_conv *conv);
 
 typedef struct ik_direct_kernels {
-    int64_t lanes, tile_columns;
     ik_tap_product_kernel *multiply;
+    int32_t lanes, mr, nr;
 } ik_direct_kernels;
 
 typedef struct ik_conv_kernels {

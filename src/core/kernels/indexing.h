@@ -1,33 +1,24 @@
 #ifndef IK_CORE_KERNELS_INDEXING_H
 #define IK_CORE_KERNELS_INDEXING_H
 
-#include "core/dtype.h"
 #include "core/kernels/install.h"
+#include "core/strided.h"
 #include <isokern/indexing.h>
 
 /* An *index* is what the caller gives. A *position* is what the flags make of it: an int64_t in
  * [0, extent), or IK_SKIPPED. */
 enum { IK_SKIPPED = -1 };
 
-typedef struct ik_plane {
-    char *data;
-    int64_t row_step, column_step; /* in bytes */
-} ik_plane;
-
-static inline char *ik_plane_at(ik_plane plane, int64_t row, int64_t column) {
-    return plane.data + row * plane.row_step + column * plane.column_step;
-}
-
 /* A rectangle of items, to take in row-major order. Each has a slot in the table: its own place in
- * that plane, moved by its position times `position_step`. */
-typedef struct ik_indexed_block {
+ * that matrix, moved by its position times `position_step`. */
+typedef struct ik_indexed_tile {
     int64_t rows, columns;
-    ik_plane items, positions, table;
+    ik_strided items, positions, table;
     int64_t extent, position_step; /* of the table's indexed axis */
-    bool stream;                   /* a gather may write past the cache, if it then fences */
-} ik_indexed_block;
+    bool non_temporal;             /* a gather may write past the cache, if it then fences */
+} ik_indexed_tile;
 
-typedef void ik_indexed_kernel(const ik_indexed_block *block);
+typedef void ik_indexed_kernel(const ik_indexed_tile *tile);
 
 /* False if an index has no position. */
 typedef bool ik_resolve_kernel(int64_t *positions, const void *indices, int64_t n, int64_t extent,

@@ -1,27 +1,21 @@
+/* Kernels that move bits. */
 #ifndef IK_CORE_KERNELS_LAYOUT_H
 #define IK_CORE_KERNELS_LAYOUT_H
 
-#include "core/dtype.h"
 #include "core/kernels/install.h"
+#include "core/strided.h"
 
-/* A rectangle of elements to move between buffers that do not overlap. Steps are in bytes. */
-typedef struct ik_block {
-    int64_t rows, columns;
-    char *to;
-    int64_t to_row_step, to_column_step;
-    const char *from;
-    int64_t from_row_step, from_column_step;
-} ik_block;
-
-typedef void ik_block_kernel(const ik_block *block);
+/* Moves a matrix of elements of one size, whatever the dtypes say. The two do not overlap. */
+typedef void ik_copy_kernel(int64_t rows, int64_t columns, const ik_strided *to,
+                            const ik_strided *from);
 
 typedef struct ik_layout_kernels {
-    ik_block_kernel *copy_block[IK_SIZE_SLOTS];
+    ik_copy_kernel *copy[IK_SIZE_SLOTS];
 
-    /* Copies past the cache; NULL on an ISA that gains nothing by it. The thread must call
-     * `stream_fence` before another reads the bytes. */
-    void (*stream)(char *to, const char *from, int64_t bytes);
-    void (*stream_fence)(void);
+    /* Copies past the cache; NULL on an ISA that gains nothing by it. The thread must call `fence`
+     * before another reads the bytes. */
+    void (*copy_non_temporal)(char *to, const char *from, int64_t bytes);
+    void (*fence)(void);
 } ik_layout_kernels;
 
 #endif

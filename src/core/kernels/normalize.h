@@ -36,7 +36,7 @@ typedef struct ik_rows {
     const char *x;
     int64_t count, n, out_step, x_step;
     int64_t rows_ahead; /* of each row lies one that is worth prefetching; or 0 */
-    bool stream;        /* a pass that only writes may bypass the cache; the caller fences */
+    bool non_temporal;  /* a pass that only writes may bypass the cache; the caller fences */
     const ik_row_stats *stats;
     double *results;
     const void *weight, *bias; /* n elements, or NULL */

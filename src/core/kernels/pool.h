@@ -1,8 +1,8 @@
 #ifndef IK_CORE_KERNELS_POOL_H
 #define IK_CORE_KERNELS_POOL_H
 
-#include "core/dtype.h"
 #include "core/kernels/install.h"
+#include "core/strided.h"
 
 /* The ops that compute each output pixel from a window of the input come first. */
 enum { IK_OP_AVG_POOL, IK_OP_MAX_POOL, IK_OP_BILINEAR, IK_OP_NEAREST_1D, IK_OP_NEAREST_2D };
@@ -14,17 +14,11 @@ typedef struct ik_reach {
     double weights[2];    /* for a bilinear blend, if the count is 2; else zeros */
 } ik_reach;
 
-/* An image whose channels are dense. Steps are in bytes. */
-typedef struct ik_pixels {
-    char *data;
-    int64_t row_step, column_step;
-} ik_pixels;
-
 typedef struct ik_window_tile {
     int64_t rows, columns, channels; /* of out */
-    ik_pixels out, x;
-    const ik_reach *down, *across; /* one for each row of out, and one for each column */
-    double area;                   /* of a pooling window, with its padding */
+    ik_strided out, x;               /* their items are channels, and dense */
+    const ik_reach *down, *across;   /* one for each row of out, and one for each column */
+    double area;                     /* of a pooling window, with its padding */
 } ik_window_tile;
 
 typedef void ik_window_kernel(const ik_window_tile *tile);

@@ -1,15 +1,14 @@
 #ifndef IK_CORE_KERNELS_QUANTIZE_H
 #define IK_CORE_KERNELS_QUANTIZE_H
 
-#include "core/dtype.h"
-#include "core/kernels/install.h"
+#include "core/kernels/matmul.h"
 
 enum { IK_OP_QUANTIZE, IK_OP_DEQUANTIZE, IK_OP_QUANTIZED_MATMUL };
 
 enum { IK_WEIGHTS, IK_CODES, IK_SCALES, IK_BIASES, IK_QUANTIZED_PARTS };
 
 enum {
-    IK_CHUNK_CODES = 32, /* this many codes fill whole words at any width: `bits` of them */
+    IK_CODES_PER_PACK = 32, /* this many codes fill whole words at any width: `bits` of them */
     IK_LARGEST_GROUP = 128,
     IK_BLOCK_WORDS = 64 /* the most that a row has in one matmul block */
 };
@@ -21,7 +20,7 @@ typedef struct ik_packing {
 } ik_packing;
 
 static inline int64_t ik_group_words(ik_packing packing) {
-    return packing.group_size / IK_CHUNK_CODES * packing.bits;
+    return packing.group_size / IK_CODES_PER_PACK * packing.bits;
 }
 
 /* Groups that lie `steps` bytes apart. Within a group, the weights and the words are dense. */
@@ -35,9 +34,9 @@ typedef struct ik_weight_groups {
 
 typedef void ik_groups_kernel(const ik_weight_groups *groups);
 
-/* At most one matmul block of `stripe_rows` rows of weights. Each row's words are dense. The scales
- * are transposed: that of group g in row r is scales[g * stripe_rows + r]. So are the biases. */
-typedef struct ik_stripe {
+/* At most one matmul block of `panel_rows` rows of weights. Each row's words are dense. The scales
+ * are transposed: that of group g in row r is scales[g * panel_rows + r]. So are the biases. */
+typedef struct ik_code_panel {
     ik_packing packing;
     int64_t groups;
     const char *codes;
@@ -45,15 +44,7 @@ typedef struct ik_stripe {
     const void *scales, *biases;
     /* For prefetching: as many bytes as each part has here, which will be needed later. */
     const char *ahead[IK_QUANTIZED_PARTS];
-} ik_stripe;
-
-enum { IK_BAND_ROWS = 4 };
-
-/* Up to IK_BAND_ROWS rows of activations. Steps are in bytes. */
-typedef struct ik_activations {
-    const char *data;
-    int64_t rows, row_step, column_step;
-} ik_activations;
+} ik_code_panel;
 
 /* The kernels for one dtype of weights. */
 typedef struct ik_group_kernels {
@@ -62,15 +53,15 @@ typedef struct ik_group_kernels {
     /* chain = fma(*x, weight, chain) for each weight. f32 chains take the place of the weights. */
     void (*extend_chains)(const ik_weight_groups *groups, const void *x);
 
-    /* chains[i * stripe_rows + r] = the FMA chain of row r with row i of x. `chains` has room for a
-     * whole band. */
-    void (*run_chains)(float *chains, const ik_stripe *stripe, const ik_activations *x);
-    int64_t stripe_rows;
+    /* chains[i * panel_rows + r] = the FMA chain of row r with row i of x, of which there are at
+     * most IK_FEW_ROWS. `chains` has room for that many. */
+    void (*run_chains)(float *chains, const ik_code_panel *panel, const ik_strided *x,
+                       int64_t x_rows);
+    int64_t panel_rows;
 
-    /* totals += chains; and totals as elements. n is a multiple of IK_CHUNK_CODES or of
-     * `stripe_rows`. */
-    void (*add_chains)(float *totals, const float *chains, int64_t n);
-    void (*narrow)(void *out, const float *totals, int64_t n);
+    /* totals = chains, or totals += chains, with canonical NaNs. n is a multiple of
+     * IK_CODES_PER_PACK or of `panel_rows`. */
+    void (*end_chains)(float *totals, const float *chains, int64_t n, bool add);
 } ik_group_kernels;
 
 typedef struct ik_quantize_kernels {

@@ -73,7 +73,7 @@ typedef enum ik_scan_kind {
 } ik_scan_kind;
 
 /* The next n elements of some lanes that lie side by side. `out` may be exactly x. */
-typedef struct ik_sweep {
+typedef struct ik_scan_tile {
     char *out;
     const char *x;
     void *carries; /* whole cache lines, for an element per lane; for f32, for an f64 */
@@ -82,15 +82,15 @@ typedef struct ik_sweep {
     bool starts; /* these are the first elements, and `carries` holds nothing yet */
     bool exclusive;
     ik_ranking ranking;
-} ik_sweep;
+} ik_scan_tile;
 
-typedef void ik_sweep_kernel(const ik_sweep *sweep);
+typedef void ik_scan_kernel(const ik_scan_tile *tile);
 
 typedef struct ik_reduce_kernels {
     ik_reducer fold[IK_FOLD_KINDS][IK_DTYPE_SLOTS];
-    ik_sweep_kernel *scan[IK_SCAN_KINDS][IK_DTYPE_SLOTS];
+    ik_scan_kernel *scan[IK_SCAN_KINDS][IK_DTYPE_SLOTS];
     /* Whole running sums of lanes that are each dense, and lie anywhere; or NULL. */
-    ik_sweep_kernel *cumsum_rows[IK_DTYPE_SLOTS];
+    ik_scan_kernel *cumsum_rows[IK_DTYPE_SLOTS];
 } ik_reduce_kernels;
 
 #endif

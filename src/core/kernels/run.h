@@ -13,7 +13,7 @@ typedef struct ik_run {
     void *out;
     const void *in[IK_RUN_INPUTS];
     const void *params;
-    bool stream; /* `out` starts a cache line, and the kernel may write it past the cache */
+    bool non_temporal; /* `out` starts a cache line, and the kernel may write it past the cache */
 } ik_run;
 
 typedef void ik_run_kernel(const ik_run *run);

@@ -1,32 +1,18 @@
-#include "onednn/conv.h"
+/* The entry points of plain and transposed convolution. */
 #include "core/catalogue.h"
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
+#include "gemm/describe.h"
 #include "onednn/engine.h"
 #include "ops/conv/geometry.h"
 #include "ops/conv/paths.h"
 
 enum { OUT, X, WEIGHT, BIAS, OPERANDS };
 
-static ik_status check_rank(const char *function, const ik_view *x, int32_t ndim) {
-    if (x->ndim != ndim)
-        return IK_FAIL(function, IK_INVALID_SHAPE, "x is %s but must be %s", ik_shape_text(x).text,
-                       ndim == 3 ? "[N, C, W]" : "[N, C, H, W]");
-    return IK_OK;
-}
-
-/* A view of rank 3 gets a height of 1. */
-static ik_grid grid_of(const ik_view *view) {
-    const int64_t *steps = view->steps;
-    return (ik_grid){view->data,
-                     view->dtype,
-                     {steps[0], steps[1], view->ndim == 4 ? steps[2] : 0, steps[view->ndim - 1]}};
-}
-
 static void attach_operands(ik_conv *conv, const ik_view *views, int32_t count) {
-    conv->out = grid_of(&views[OUT]);
-    conv->x = grid_of(&views[X]);
-    conv->weight = grid_of(&views[WEIGHT]);
+    conv->out = ik_images_of(&views[OUT]);
+    conv->x = ik_images_of(&views[X]);
+    conv->weight = ik_images_of(&views[WEIGHT]);
     int64_t *steps = conv->weight.steps;
     conv->weight_group_step = views[WEIGHT].shape[0] / conv->groups * steps[0];
     if (conv->transposed) {
@@ -34,7 +20,8 @@ static void attach_operands(ik_conv *conv, const ik_view *views, int32_t count) 
         steps[1] = views[WEIGHT].steps[0];
     }
     if (count > BIAS)
-        conv->bias = (ik_grid){views[BIAS].data, views[BIAS].dtype, {0, views[BIAS].steps[0]}};
+        conv->bias =
+            (ik_strided){views[BIAS].data, views[BIAS].dtype, .steps = {0, views[BIAS].steps[0]}};
 }
 
 static double count_flops(const ik_conv *conv, const ik_view *views) {
@@ -46,13 +33,8 @@ static double count_flops(const ik_conv *conv, const ik_view *views) {
 
 static ik_status run_an_engine(ik_call *call, const ik_conv *conv, const ik_view *views,
                                int32_t count) {
-    const double flops = count_flops(conv, views);
-    ik_onednn_answer answer = {0};
-#if IK_WITH_ONEDNN
-    if (ik_engine_offers(call->ctx, conv->x.dtype, flops))
-        IK_TRY(ik_onednn_conv(call, &answer, conv, flops));
-#endif
-    IK_TRY(ik_engine_check(call, &answer, conv->x.dtype, flops));
+    ik_onednn_answer answer;
+    IK_TRY(ik_offer_conv(call, &answer, conv, count_flops(conv, views)));
     const char *path = "none";
     if (!answer.served && views[OUT].count > 0)
         IK_TRY(ik_convolve_in_order(call, conv, &path));
@@ -73,9 +55,9 @@ static ik_status convolve(ik_call *call, int32_t op, const ik_tensor *const tens
                                    &views[WEIGHT]));
 
     const bool planes = op == IK_OP_CONV_2D || op == IK_OP_CONV_TRANSPOSE_2D;
-    ik_conv conv = {.transposed = op >= IK_OP_CONV_TRANSPOSE_1D};
+    ik_conv conv = {.transposed = op == IK_OP_CONV_TRANSPOSE_1D || op == IK_OP_CONV_TRANSPOSE_2D};
     ik_shape shape;
-    IK_TRY(check_rank(call->name, &views[X], planes ? 4 : 3));
+    IK_TRY(ik_check_image_rank(call->name, &views[X], planes ? 4 : 3));
     IK_TRY(ik_find_geometry(call->name, &conv, &shape, &views[X], &views[WEIGHT], options));
     IK_TRY(ik_check_shape(call->name, &views[OUT], shape.ndim, shape.extents));
     if (count > BIAS) {
@@ -130,7 +112,7 @@ static ik_status find_shape(const char *function, bool transposed, ik_shape *out
     IK_TRY(ik_check_pointer(function, out, "out"));
     IK_TRY(ik_view_shape(function, &x_view, x, "x"));
     IK_TRY(ik_view_shape(function, &weight_view, weight, "weight"));
-    IK_TRY(check_rank(function, &x_view, x->ndim == 3 ? 3 : 4));
+    IK_TRY(ik_check_image_rank(function, &x_view, x->ndim == 3 ? 3 : 4));
     return ik_find_geometry(function, &(ik_conv){.transposed = transposed}, out, &x_view,
                             &weight_view, options);
 }

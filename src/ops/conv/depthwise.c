@@ -1,12 +1,15 @@
 /* The path for groups of one input channel. Its kernel holds a group in each lane, so it works in
- * place on channels-last data of the sum dtype. Anything else is staged through tiles. */
-#include "core/kernels/table.h"
+ * place on channels-last data of the accumulator's dtype. Anything else is staged through tiles. */
 #include "drivers/parallel.h"
-#include "ops/conv/move.h"
+#include "drivers/transfer.h"
 #include "ops/conv/paths.h"
 #include "ops/conv/tiles.h"
 
-enum { WEIGHT_BYTES = 32 << 10, TILE_BYTES = 32 << 10, MOST_STAGED_BYTES = 512 << 10 };
+enum {
+    WEIGHT_BYTES = 32 << 10,      /* of a tile's groups: every pixel reads them all, from L1 */
+    TILE_BYTES = 32 << 10,        /* of staged outputs, likewise */
+    MOST_STAGED_BYTES = 512 << 10 /* windows so far apart that they overflow L2 go the direct way */
+};
 
 #define PRODUCT_NS 0.025
 
@@ -16,14 +19,13 @@ typedef struct job {
     ik_dtype dtype;
     bool stages_x, stages_out;
     ik_tiling tiling;
-    int32_t tasks;
-    int64_t weight_at, bias_at, x_at, out_at, task_bytes; /* offsets in a task's scratch */
-    char *scratch;
+    ik_workspace space;
+    int64_t weight_at, bias_at, x_at, out_at;
 } job;
 
-static bool needs_staging(const ik_grid *grid, int64_t channels_per_group, ik_dtype dtype) {
-    return !ik_same_bits(grid->dtype, dtype) ||
-           grid->steps[1] * channels_per_group != ik_size_of(dtype);
+static bool needs_staging(const ik_strided *images, int64_t channels_per_group, ik_dtype dtype) {
+    return !ik_same_bits(images->dtype, dtype) ||
+           images->steps[1] * channels_per_group != ik_size_of(dtype);
 }
 
 /* The most pixels of x that a tile reads. */
@@ -55,20 +57,20 @@ static void cut_tiles(job *j) {
 }
 
 static job plan(const ik_context *ctx, const ik_conv *conv) {
-    const ik_dtype dtype = ik_sum_dtype(conv->out.dtype);
-    job j = {ctx,
-             conv,
-             dtype,
-             needs_staging(&conv->x, 1, dtype),
-             needs_staging(&conv->out, conv->outputs, dtype),
-             ik_tiling_of(conv)};
+    const ik_dtype dtype = ik_accumulator_dtype(conv->out.dtype);
+    job j = {.ctx = ctx,
+             .conv = conv,
+             .dtype = dtype,
+             .stages_x = needs_staging(&conv->x, 1, dtype),
+             .stages_out = needs_staging(&conv->out, conv->outputs, dtype),
+             .tiling = ik_tiling_of(conv)};
     cut_tiles(&j);
-    j.tasks = ik_share_tiles(&j.tiling, ctx, PRODUCT_NS * ik_conv_products(conv));
+    j.space.tasks = ik_share_tiles(&j.tiling, ctx, PRODUCT_NS * ik_conv_products(conv));
     const int64_t *tile = j.tiling.tile, pixel = pixel_bytes(&j, tile[GROUP]);
-    j.weight_at = ik_reserve(&j.task_bytes, ik_window_taps(conv) * pixel);
-    j.bias_at = ik_reserve(&j.task_bytes, pixel);
-    j.x_at = ik_reserve(&j.task_bytes, j.stages_x ? pixels_read(&j) * pixel : 0);
-    j.out_at = ik_reserve(&j.task_bytes, j.stages_out ? tile[ROW] * tile[COLUMN] * pixel : 0);
+    j.weight_at = ik_reserve(&j.space, ik_window_taps(conv) * pixel);
+    j.bias_at = ik_reserve(&j.space, pixel);
+    j.x_at = ik_reserve(&j.space, j.stages_x ? pixels_read(&j) * pixel : 0);
+    j.out_at = ik_reserve(&j.space, j.stages_out ? tile[ROW] * tile[COLUMN] * pixel : 0);
     return j;
 }
 
@@ -76,7 +78,7 @@ static job plan(const ik_context *ctx, const ik_conv *conv) {
 static ik_conv part_for(const ik_conv *conv, const ik_tile *tile) {
     ik_conv part = *conv;
     part.groups = tile->extent[GROUP];
-    part.x = ik_grid_from(conv->x, tile->start[IMAGE], tile->start[GROUP], 0, 0);
+    part.x = ik_box_at(conv->x, tile->start[IMAGE], tile->start[GROUP], 0, 0);
     for (int32_t d = 0; d < 2; d++) {
         ik_conv_axis *axis = &part.axes[d];
         const int64_t first = tile->start[ROW + d] * axis->stride - axis->padding;
@@ -89,38 +91,36 @@ static ik_conv part_for(const ik_conv *conv, const ik_tile *tile) {
     }
     part.out = ik_tile_of(conv, conv->out, tile);
     part.out.steps[1] *= conv->outputs;
-    if (conv->bias.data) {
-        part.bias = ik_tile_of(conv, conv->bias, tile);
-        part.bias.steps[1] *= conv->outputs;
-    }
+    part.bias = ik_tile_of(conv, conv->bias, tile);
+    part.bias.steps[1] *= conv->outputs;
     part.weight =
-        ik_grid_from(ik_group_weight(conv, tile->start[GROUP]), tile->start[CHANNEL], 0, 0, 0);
+        ik_box_at(ik_group_weight(conv, tile->start[GROUP]), tile->start[FILTER], 0, 0, 0);
     part.weight.steps[1] = conv->weight_group_step;
     return part;
 }
 
-static ik_grid channels_last(const job *j, char *memory, int64_t groups, int64_t width) {
+static ik_strided channels_last(const job *j, char *memory, int64_t groups, int64_t width) {
     const int64_t pixel = pixel_bytes(j, groups);
-    return (ik_grid){memory, j->dtype, {0, ik_size_of(j->dtype), width * pixel, pixel}};
+    return (ik_strided){memory, j->dtype, .steps = {0, ik_size_of(j->dtype), width * pixel, pixel}};
 }
 
-/* Points `grid` at a channels-last copy. */
-static void stage(const job *j, ik_grid *grid, char *memory, int64_t groups, int64_t height,
+/* Points `images` at a channels-last copy. */
+static void stage(const job *j, ik_strided *images, char *memory, int64_t groups, int64_t height,
                   int64_t width) {
-    const ik_grid copy = channels_last(j, memory, groups, width);
-    ik_move_box(j->ctx, (int64_t[]){1, groups, height, width}, copy, *grid);
-    *grid = copy;
+    const ik_strided copy = channels_last(j, memory, groups, width);
+    ik_transfer_box(j->ctx, (int64_t[]){1, groups, height, width}, copy, *images);
+    *images = copy;
 }
 
-static void compute_tiles(void *data, int32_t task, int64_t begin, int64_t end) {
+static void compute_tiles(void *data, ik_share share) {
     const job *j = data;
-    char *own = j->scratch + task * j->task_bytes;
+    char *own = share.space;
     ik_depthwise_kernel *kernel = IK_KERNEL(j->ctx, conv.depthwise[j->dtype]);
-    for (int64_t n = begin; n < end; n++) {
+    for (int64_t n = share.begin; n < share.end; n++) {
         const ik_tile tile = ik_nth_tile(&j->tiling, n);
         ik_conv part = part_for(j->conv, &tile);
         const ik_conv_axis h = part.axes[0], w = part.axes[1];
-        const ik_grid out = part.out;
+        const ik_strided out = part.out;
         stage(j, &part.weight, own + j->weight_at, part.groups, h.taps, w.taps);
         if (part.bias.data)
             stage(j, &part.bias, own + j->bias_at, part.groups, 1, 1);
@@ -130,27 +130,27 @@ static void compute_tiles(void *data, int32_t task, int64_t begin, int64_t end) 
             part.out = channels_last(j, own + j->out_at, part.groups, w.out);
         kernel(&part);
         if (j->stages_out)
-            ik_move_box(j->ctx, (int64_t[]){1, part.groups, h.out, w.out}, out, part.out);
+            ik_transfer_box(j->ctx, (int64_t[]){1, part.groups, h.out, w.out}, out, part.out);
     }
 }
 
 bool ik_depthwise_suits(const ik_context *ctx, const ik_conv *conv) {
-    const int64_t lanes = ctx->kernels->conv.direct[ik_sum_dtype(conv->out.dtype)].lanes;
+    const int64_t lanes = ctx->kernels->conv.direct[ik_accumulator_dtype(conv->out.dtype)].lanes;
     if (conv->inputs != 1 || 2 * conv->groups < lanes || conv->outputs >= lanes ||
         ik_window_taps(conv) > IK_MATMUL_BLOCK || conv->axes[0].in == 0 || conv->axes[1].in == 0)
         return false;
-    return plan(ctx, conv).task_bytes <= MOST_STAGED_BYTES;
+    return plan(ctx, conv).space.bytes <= MOST_STAGED_BYTES;
 }
 
-static int64_t scratch_bytes(const ik_context *ctx, const ik_conv *conv) {
+static int64_t heap_bytes(const ik_context *ctx, const ik_conv *conv) {
     const job j = plan(ctx, conv);
-    return j.tasks * j.task_bytes;
+    return ik_heap_bytes(&j.space);
 }
 
-static void run(const ik_context *ctx, const ik_conv *conv, char *scratch) {
+static void run(const ik_context *ctx, const ik_conv *conv, char *heap) {
     job j = plan(ctx, conv);
-    j.scratch = scratch;
-    ik_parallel(ctx, j.tasks, ik_tile_count(&j.tiling), compute_tiles, &j);
+    j.space.heap = heap;
+    ik_parallel_in(ctx, &j.space, ik_tile_count(&j.tiling), compute_tiles, &j);
 }
 
-const ik_conv_path ik_depthwise_path = {"depthwise", scratch_bytes, run};
+const ik_conv_path ik_depthwise_path = {"depthwise", heap_bytes, run};

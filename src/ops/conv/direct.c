@@ -1,27 +1,20 @@
 /* Runs the plan of direct_plan.h. */
-#include "core/kernels/table.h"
-#include "drivers/parallel.h"
+#include "drivers/transfer.h"
+#include "gemm/epilogue.h"
 #include "ops/conv/direct_plan.h"
-#include "ops/conv/move.h"
 #include "ops/conv/paths.h"
 #include <string.h>
 
-typedef struct job {
-    ik_direct_plan plan;
-    char *scratch;
-} job;
-
 /* One task's buffers, and the tile that it is at. */
-typedef struct workspace {
+typedef struct task_state {
     const ik_direct_plan *plan;
-    const int64_t *patch_taps, *panel_taps;
+    int64_t *patch_taps, *panel_taps;
     int64_t *row_offsets; /* of the pixels or the output channels, whichever are broadcast */
     ik_patch patch;
-    ik_grid panel, sums;
-    char *bias;
+    ik_strided panel, sums;
     ik_tile tile;
     int64_t rows, lanes; /* of the tile's sums */
-} workspace;
+} task_state;
 
 static void list_taps(const ik_direct_plan *plan, int64_t *patch_taps, int64_t *panel_taps) {
     const ik_conv_axis *axes = plan->plane;
@@ -38,16 +31,16 @@ static void list_taps(const ik_direct_plan *plan, int64_t *patch_taps, int64_t *
     }
 }
 
-static void list_rows(workspace *w) {
+static void list_rows(task_state *w) {
     const int64_t *extent = w->tile.extent, *steps = w->patch.first.steps;
     w->rows = 0;
     if (w->plan->pixels_in_lanes) {
         w->lanes = ik_lanes_spanned(&w->patch, extent);
-        for (int64_t channel = 0; channel < extent[CHANNEL]; channel++)
+        for (int64_t channel = 0; channel < extent[FILTER]; channel++)
             w->row_offsets[w->rows++] = channel * w->panel.steps[0];
         return;
     }
-    w->lanes = extent[CHANNEL];
+    w->lanes = extent[FILTER];
     for (int64_t image = 0; image < extent[IMAGE]; image++)
         for (int64_t row = 0; row < extent[ROW]; row++)
             for (int64_t column = 0; column < extent[COLUMN]; column++)
@@ -57,13 +50,13 @@ static void list_rows(workspace *w) {
     w->sums.steps[0] = w->sums.steps[2] * extent[ROW];
 }
 
-static int64_t sums_step(const workspace *w) {
+static int64_t sums_step(const task_state *w) {
     return w->sums.steps[w->plan->pixels_in_lanes ? 1 : 3];
 }
 
 /* Takes taps [begin, end) into the sums of some of the tile's channels. The patch and `weights`
  * start at tap `origin`. */
-static void multiply_panel(const workspace *w, const char *weights, int64_t channel,
+static void multiply_panel(const task_state *w, const char *weights, int64_t channel,
                            int64_t channels, int64_t origin, int64_t begin, int64_t end) {
     ik_tap_product_kernel *multiply = IK_KERNEL(w->plan->ctx, conv.direct[w->sums.dtype].multiply);
     for (int64_t block = begin; block < end; block += IK_MATMUL_BLOCK) {
@@ -96,7 +89,7 @@ static planes planes_at(const ik_direct_plan *plan, int64_t first, int64_t end) 
                     first % window / width, first % width};
 }
 
-static void fill_patch(const workspace *w, int64_t origin, int64_t end) {
+static void fill_patch(const task_state *w, int64_t origin, int64_t end) {
     const ik_direct_plan *plan = w->plan;
     if (plan->splits_window && ik_reads_padding(plan->conv, &w->tile))
         memset(w->patch.first.data, 0, w->patch.bytes);
@@ -112,55 +105,42 @@ static void fill_patch(const workspace *w, int64_t origin, int64_t end) {
     }
 }
 
-static void fill_panel(const workspace *w, ik_grid weights, int64_t channels, int64_t origin,
+static void fill_panel(const task_state *w, ik_strided weights, int64_t channels, int64_t origin,
                        int64_t end) {
     const ik_direct_plan *plan = w->plan;
-    ik_grid panel = w->panel;
+    ik_strided panel = w->panel;
     for (int64_t first = origin; first < end;) {
         const planes p = planes_at(plan, first, end);
-        ik_move_box(plan->ctx,
-                    (int64_t[]){channels, p.count, plan->plane[0].taps, plan->plane[1].taps}, panel,
-                    ik_grid_from(weights, 0, p.input, p.tap_row, p.tap_column));
+        ik_transfer_box(plan->ctx,
+                        (int64_t[]){channels, p.count, plan->plane[0].taps, plan->plane[1].taps},
+                        panel, ik_box_at(weights, 0, p.input, p.tap_row, p.tap_column));
         panel.data += p.count * panel.steps[1];
         first += p.count * ik_plane_taps(plan);
     }
 }
 
-static void multiply_chunk(const workspace *w, int64_t begin, int64_t end) {
+static void multiply_chunk(const task_state *w, int64_t begin, int64_t end) {
     const ik_direct_plan *plan = w->plan;
     const ik_conv *conv = plan->conv;
-    const int64_t window = ik_window_taps(conv), outputs = w->tile.extent[CHANNEL];
+    const int64_t window = ik_window_taps(conv), outputs = w->tile.extent[FILTER];
     /* The first plane starts early enough to end within its window, or its row of that. */
     const int64_t period = plan->splits_window ? conv->axes[1].taps : window;
     const int64_t origin = ik_min(begin, ik_round_up(begin + 1, period) - ik_plane_taps(plan));
     fill_patch(w, origin, end);
     for (int64_t channel = 0; channel < outputs; channel += plan->panel_channels) {
         const int64_t channels = ik_min(plan->panel_channels, outputs - channel);
-        const ik_grid weights = ik_grid_from(ik_group_weight(conv, w->tile.start[GROUP]),
-                                             w->tile.start[CHANNEL] + channel, 0, 0, 0);
+        const ik_strided weights = ik_box_at(ik_group_weight(conv, w->tile.start[GROUP]),
+                                             w->tile.start[FILTER] + channel, 0, 0, 0);
         if (plan->packs_weights)
             fill_panel(w, weights, channels, origin, end);
         multiply_panel(w,
                        plan->packs_weights ? w->panel.data
-                                           : ik_grid_from(weights, 0, origin / window, 0, 0).data,
+                                           : ik_box_at(weights, 0, origin / window, 0, 0).data,
                        channel, channels, origin, begin, end);
     }
 }
 
-static void add_bias(const workspace *w) {
-    const ik_context *ctx = w->plan->ctx;
-    const ik_conv *conv = w->plan->conv;
-    const ik_dtype dtype = w->sums.dtype;
-    const int64_t size = ik_size_of(dtype);
-    ik_move_box(ctx, (int64_t[]){1, w->tile.extent[CHANNEL], 1, 1},
-                (ik_grid){w->bias, dtype, {0, size}}, ik_tile_of(conv, conv->bias, &w->tile));
-    const bool by_pixels = w->plan->pixels_in_lanes;
-    const ik_matrix sums = {w->sums.data, dtype, sums_step(w), size};
-    const ik_matrix bias = {w->bias, dtype, by_pixels ? size : 0, by_pixels ? 0 : size};
-    IK_KERNEL(ctx, matmul.gemm[dtype].scale)(&(ik_scaling){w->rows, w->lanes, sums, sums, bias});
-}
-
-static void compute_tile(workspace *w) {
+static void compute_tile(task_state *w) {
     const ik_direct_plan *plan = w->plan;
     const ik_conv *conv = plan->conv;
     const int64_t taps = conv->inputs * ik_window_taps(conv), *extent = w->tile.extent;
@@ -169,53 +149,51 @@ static void compute_tile(workspace *w) {
         memset(w->sums.data, 0, w->rows * sums_step(w));
     for (int64_t begin = 0; begin < taps; begin += plan->chunk_taps)
         multiply_chunk(w, begin, ik_min(begin + plan->chunk_taps, taps));
-    if (conv->bias.data)
-        add_bias(w);
-    ik_move_box(plan->ctx, (int64_t[]){extent[IMAGE], extent[CHANNEL], extent[ROW], extent[COLUMN]},
-                ik_tile_of(conv, conv->out, &w->tile), w->sums);
+    ik_run_epilogue(plan->ctx, &(ik_epilogue){.extents = {extent[IMAGE], extent[FILTER],
+                                                          extent[ROW], extent[COLUMN]},
+                                              .out = ik_tile_of(conv, conv->out, &w->tile),
+                                              .sums = w->sums,
+                                              .c = ik_tile_of(conv, conv->bias, &w->tile)});
 }
 
-static void compute_tiles(void *data, int32_t task, int64_t begin, int64_t end) {
-    const job *shared = data;
-    const ik_direct_plan *plan = &shared->plan;
-    char *own = shared->scratch + plan->table_bytes + task * plan->task_bytes;
-    workspace w = {plan,
-                   (const int64_t *)(shared->scratch + plan->patch_taps),
-                   (const int64_t *)(shared->scratch + plan->panel_taps),
-                   (int64_t *)(own + plan->row_offsets),
-                   plan->patch,
-                   plan->panel,
-                   plan->sums,
-                   own + plan->bias_at};
+static void compute_tiles(void *data, ik_share share) {
+    const ik_direct_plan *plan = data;
+    char *own = share.space;
+    task_state w = {.plan = plan,
+                    .patch_taps = (int64_t *)(own + plan->patch_taps_at),
+                    .panel_taps = (int64_t *)(own + plan->panel_taps_at),
+                    .row_offsets = (int64_t *)(own + plan->row_offsets_at),
+                    .patch = plan->patch,
+                    .panel = plan->panel,
+                    .sums = plan->sums};
     w.patch.first.data = own + plan->patch_at;
     w.panel.data = own + plan->panel_at;
     w.sums.data = own + plan->sums_at;
+    list_taps(plan, w.patch_taps, w.panel_taps);
     /* Idle lanes must not meet stray subnormals, which some CPUs are very slow at. */
     memset(own + plan->patch_at, 0, plan->sums_at - plan->patch_at);
-    for (int64_t n = begin; n < end; n++) {
+    for (int64_t n = share.begin; n < share.end; n++) {
         const ik_tile last = w.tile;
         w.tile = ik_nth_tile(&plan->tiling, n);
         const bool moved =
             w.tile.start[ROW] != last.start[ROW] || w.tile.start[COLUMN] != last.start[COLUMN];
-        if (n > begin && moved && ik_reads_padding(plan->conv, &w.tile))
+        if (n > share.begin && moved && ik_reads_padding(plan->conv, &w.tile))
             memset(w.patch.first.data, 0, w.patch.bytes);
         compute_tile(&w);
     }
 }
 
-static int64_t scratch_bytes(const ik_context *ctx, const ik_conv *conv) {
+static int64_t heap_bytes(const ik_context *ctx, const ik_conv *conv) {
     ik_direct_plan plan;
     ik_plan_direct(&plan, ctx, conv);
-    return plan.table_bytes + plan.tasks * plan.task_bytes;
+    return ik_heap_bytes(&plan.space);
 }
 
-static void run(const ik_context *ctx, const ik_conv *conv, char *scratch) {
-    job shared = {.scratch = scratch};
-    ik_direct_plan *plan = &shared.plan;
-    ik_plan_direct(plan, ctx, conv);
-    list_taps(plan, (int64_t *)(scratch + plan->patch_taps),
-              (int64_t *)(scratch + plan->panel_taps));
-    ik_parallel(ctx, plan->tasks, ik_tile_count(&plan->tiling), compute_tiles, &shared);
+static void run(const ik_context *ctx, const ik_conv *conv, char *heap) {
+    ik_direct_plan plan;
+    ik_plan_direct(&plan, ctx, conv);
+    plan.space.heap = heap;
+    ik_parallel_in(ctx, &plan.space, ik_tile_count(&plan.tiling), compute_tiles, &plan);
 }
 
-const ik_conv_path ik_direct_path = {"direct", scratch_bytes, run};
+const ik_conv_path ik_direct_path = {"direct", heap_bytes, run};

@@ -1,14 +1,18 @@
 #include "ops/conv/direct_plan.h"
 
 #include "core/kernels/table.h"
-#include "ops/conv/move.h"
 #include "ops/conv/paths.h"
 
-/* A patch, a tile of sums and a panel share the L2 cache. */
-enum { TILE_PIXELS = 800, FEWEST_PIXELS = 16, PATCH_BYTES = 384 << 10, SUMS_BYTES = 256 << 10 };
-
-/* A panel of weights for three such planes still fits beside them. */
-enum { MOST_PLANE_TAPS = 1024 };
+enum {
+    /* A patch, a tile of sums and a panel share the L2 cache. */
+    PATCH_BYTES = 384 << 10,
+    SUMS_BYTES = 256 << 10,
+    MOST_PLANE_TAPS = 1024, /* a panel of three such planes still fits beside them */
+    TILE_PIXELS = 800,  /* a 28 x 28 image; more would hardly lower the cost of packing weights */
+    FEWEST_PIXELS = 16, /* a vector of them */
+    LEAST_DENSE_CHANNELS = 8, /* fewer are too short a run for the patch to keep them last */
+    PANEL_STRIPS = 8          /* of MR filters, that are packed at once */
+};
 
 #define PRODUCT_NS 0.02
 /* What packing one weight costs, in products. */
@@ -16,7 +20,7 @@ enum { MOST_PLANE_TAPS = 1024 };
 #define GATHER_COST 40.0
 
 static const ik_direct_kernels *kernels_for(const ik_direct_plan *plan) {
-    return &plan->ctx->kernels->conv.direct[ik_sum_dtype(plan->conv->out.dtype)];
+    return &plan->ctx->kernels->conv.direct[ik_accumulator_dtype(plan->conv->out.dtype)];
 }
 
 static void plan_chunks(ik_direct_plan *plan) {
@@ -40,7 +44,8 @@ static void plan_chunks(ik_direct_plan *plan) {
 static void plan_patch(ik_direct_plan *plan) {
     const ik_conv *conv = plan->conv;
     const bool channels_last = !plan->pixels_in_lanes && !plan->splits_window &&
-                               conv->inputs >= 8 && conv->x.steps[1] == ik_size_of(conv->x.dtype);
+                               conv->inputs >= LEAST_DENSE_CHANNELS &&
+                               conv->x.steps[1] == ik_size_of(conv->x.dtype);
     plan->patch = ik_plan_patch(plan->plane, plan->sums.dtype, &plan->tiling, plan->chunk_planes,
                                 channels_last);
 }
@@ -91,13 +96,13 @@ static bool suits_pixels_in_lanes(const ik_direct_plan *plan) {
 static int64_t lay_out_sums(ik_direct_plan *plan) {
     const int64_t *tile = plan->tiling.tile, size = ik_size_of(plan->sums.dtype);
     const int64_t lanes =
-        plan->pixels_in_lanes ? ik_lanes_spanned(&plan->patch, tile) : tile[CHANNEL];
-    const int64_t row_bytes = (ik_ceil_div(lanes * size, IK_CACHE_LINE) | 1) * IK_CACHE_LINE;
+        plan->pixels_in_lanes ? ik_lanes_spanned(&plan->patch, tile) : tile[FILTER];
+    const int64_t row_bytes = ik_odd_lines(lanes * size);
     int64_t *steps = plan->sums.steps;
     if (plan->pixels_in_lanes) {
         plan->sums = plan->patch.first;
         steps[1] = row_bytes;
-        return tile[CHANNEL] * row_bytes;
+        return tile[FILTER] * row_bytes;
     }
     steps[1] = size;
     steps[3] = row_bytes;
@@ -110,7 +115,7 @@ static int64_t lay_out_sums(ik_direct_plan *plan) {
 static int64_t lay_out_panel(ik_direct_plan *plan) {
     const ik_conv *conv = plan->conv;
     const ik_dtype dtype = plan->sums.dtype;
-    const int64_t channels = plan->tiling.tile[CHANNEL], size = ik_size_of(dtype);
+    const int64_t channels = plan->tiling.tile[FILTER], size = ik_size_of(dtype);
     plan->packs_weights =
         !plan->pixels_in_lanes || plan->splits_window || !ik_same_bits(conv->weight.dtype, dtype);
     plan->panel = conv->weight;
@@ -119,43 +124,42 @@ static int64_t lay_out_panel(ik_direct_plan *plan) {
         return 0;
     const int64_t window = ik_plane_taps(plan), width = plan->plane[1].taps;
     if (plan->pixels_in_lanes) {
-        plan->panel_channels = ik_min(channels, 8 * IK_TILE_ROWS);
+        plan->panel_channels = ik_min(channels, PANEL_STRIPS * kernels_for(plan)->mr);
         const int64_t row = plan->chunk_planes * window * size;
-        plan->panel = (ik_grid){NULL, dtype, {row, window * size, width * size, size}};
+        plan->panel = (ik_strided){NULL, dtype, .steps = {row, window * size, width * size, size}};
         return plan->panel_channels * row;
     }
     const ik_direct_kernels *kernels = kernels_for(plan);
-    plan->panel_channels = ik_min(ik_round_up(channels, kernels->lanes), kernels->tile_columns);
+    plan->panel_channels = ik_min(ik_round_up(channels, kernels->lanes), kernels->nr);
     const int64_t row = plan->panel_channels * size;
-    plan->panel = (ik_grid){NULL, dtype, {size, window * row, width * row, row}};
+    plan->panel = (ik_strided){NULL, dtype, .steps = {size, window * row, width * row, row}};
     return plan->chunk_planes * window * row;
 }
 
-static void lay_out_scratch(ik_direct_plan *plan) {
-    const int64_t taps = plan->chunk_planes * ik_plane_taps(plan);
-    const int64_t channels = plan->tiling.tile[CHANNEL], entry = sizeof(int64_t);
-    plan->patch_taps = ik_reserve(&plan->table_bytes, taps * entry);
-    plan->panel_taps = ik_reserve(&plan->table_bytes, taps * entry);
-    plan->row_offsets = ik_reserve(&plan->task_bytes,
-                                   (plan->pixels_in_lanes ? channels : tile_pixels(plan)) * entry);
+static void lay_out_workspace(ik_direct_plan *plan) {
+    ik_workspace *space = &plan->space;
+    const int64_t taps = plan->chunk_planes * ik_plane_taps(plan), entry = sizeof(int64_t);
+    const int64_t rows = plan->pixels_in_lanes ? plan->tiling.tile[FILTER] : tile_pixels(plan);
+    plan->patch_taps_at = ik_reserve(space, taps * entry);
+    plan->panel_taps_at = ik_reserve(space, taps * entry);
+    plan->row_offsets_at = ik_reserve(space, rows * entry);
     /* The last vector may reach past the last pixel. */
-    plan->patch_at = ik_reserve(&plan->task_bytes, plan->patch.bytes + IK_CACHE_LINE);
-    plan->panel_at = ik_reserve(&plan->task_bytes, lay_out_panel(plan));
-    plan->sums_at = ik_reserve(&plan->task_bytes, lay_out_sums(plan));
-    plan->bias_at = ik_reserve(&plan->task_bytes, channels * ik_size_of(plan->sums.dtype));
+    plan->patch_at = ik_reserve(space, plan->patch.bytes + IK_CACHE_LINE);
+    plan->panel_at = ik_reserve(space, lay_out_panel(plan));
+    plan->sums_at = ik_reserve(space, lay_out_sums(plan));
 }
 
 void ik_plan_direct(ik_direct_plan *plan, const ik_context *ctx, const ik_conv *conv) {
     *plan = (ik_direct_plan){ctx, conv, .pixels_in_lanes = true, .tiling = ik_tiling_of(conv),
-                             .sums.dtype = ik_sum_dtype(conv->out.dtype)};
+                             .sums.dtype = ik_accumulator_dtype(conv->out.dtype)};
     plan_chunks(plan);
     cut_pixels(plan);
     plan->pixels_in_lanes = suits_pixels_in_lanes(plan);
-    plan->tiling.unit[CHANNEL] =
-        plan->pixels_in_lanes ? IK_TILE_ROWS : kernels_for(plan)->tile_columns;
-    ik_cut_axis(&plan->tiling, CHANNEL,
+    plan->tiling.unit[FILTER] =
+        plan->pixels_in_lanes ? kernels_for(plan)->mr : kernels_for(plan)->nr;
+    ik_cut_axis(&plan->tiling, FILTER,
                 SUMS_BYTES / (tile_pixels(plan) * ik_size_of(plan->sums.dtype)));
-    plan->tasks = ik_share_tiles(&plan->tiling, ctx, PRODUCT_NS * ik_conv_products(conv));
+    plan->space.tasks = ik_share_tiles(&plan->tiling, ctx, PRODUCT_NS * ik_conv_products(conv));
     plan_patch(plan);
-    lay_out_scratch(plan);
+    lay_out_workspace(plan);
 }

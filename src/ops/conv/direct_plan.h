@@ -11,6 +11,7 @@
 #ifndef IK_OPS_CONV_DIRECT_PLAN_H
 #define IK_OPS_CONV_DIRECT_PLAN_H
 
+#include "drivers/parallel.h"
 #include "ops/conv/patch.h"
 
 typedef struct ik_direct_plan {
@@ -18,19 +19,17 @@ typedef struct ik_direct_plan {
     const ik_conv *conv;
     bool pixels_in_lanes, packs_weights;
     ik_tiling tiling;
-    int32_t tasks;
     ik_conv_axis plane[2]; /* the convolution's axes, with the taps of one plane */
     bool splits_window;
     int64_t chunk_taps;     /* whole blocks */
     int64_t chunk_planes;   /* the most that a chunk touches */
     int64_t panel_channels; /* the output channels of one product */
     ik_patch patch;
-    ik_grid panel; /* the weights as the kernel reads them */
-    ik_grid sums;  /* [image, channel, row, column] */
+    ik_strided panel; /* the weights as the kernel reads them */
+    ik_strided sums;  /* [image, channel, row, column] */
 
-    /* Offsets in scratch memory, where the tables come first and then each task's buffers. */
-    int64_t patch_taps, panel_taps, row_offsets, table_bytes;
-    int64_t patch_at, panel_at, sums_at, bias_at, task_bytes;
+    ik_workspace space;
+    int64_t patch_taps_at, panel_taps_at, row_offsets_at, patch_at, panel_at, sums_at;
 } ik_direct_plan;
 
 void ik_plan_direct(ik_direct_plan *plan, const ik_context *ctx, const ik_conv *conv);

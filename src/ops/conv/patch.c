@@ -1,6 +1,6 @@
 #include "ops/conv/patch.h"
 
-#include "ops/conv/move.h"
+#include "drivers/transfer.h"
 #include "ops/conv/paths.h"
 
 static ik_runs plan_runs(const ik_conv_axis *axis, int64_t outputs) {
@@ -23,8 +23,7 @@ ik_patch ik_plan_patch(const ik_conv_axis axes[2], ik_dtype dtype, const ik_tili
     patch.axes[1].step = steps[0] * tile[IMAGE];
     patch.axes[0].step = patch.axes[1].step * patch.axes[1].runs;
     const int64_t all_runs = patch.axes[0].step * patch.axes[0].runs;
-    /* Planes of an odd number of lines fall in different sets of the cache. */
-    steps[1] = channels_last ? size : (ik_ceil_div(all_runs, IK_CACHE_LINE) | 1) * IK_CACHE_LINE;
+    steps[1] = channels_last ? size : ik_odd_lines(all_runs);
     patch.bytes = channels_last ? all_runs : channels * steps[1];
     return patch;
 }
@@ -51,8 +50,8 @@ bool ik_reads_padding(const ik_conv *conv, const ik_tile *tile) {
 }
 
 /* Moves both grids to the first pixel of a run that lies within x, and returns how many do. */
-static int64_t clip_run(ik_grid *to, ik_grid *from, const ik_patch *patch, const ik_conv *conv,
-                        const ik_tile *tile, int32_t d, int64_t run) {
+static int64_t clip_run(ik_strided *to, ik_strided *from, const ik_patch *patch,
+                        const ik_conv *conv, const ik_tile *tile, int32_t d, int64_t run) {
     const ik_conv_axis *axis = &conv->axes[d];
     const int64_t first =
         tile->start[ROW + d] * axis->stride + run * axis->dilation - axis->padding;
@@ -69,14 +68,15 @@ static int64_t clip_run(ik_grid *to, ik_grid *from, const ik_patch *patch, const
 
 void ik_fill_patch(const ik_context *ctx, const ik_patch *patch, const ik_conv *conv,
                    const ik_tile *tile, int64_t first_channel, int64_t channels) {
-    const ik_grid x = ik_grid_from(conv->x, tile->start[IMAGE],
+    const ik_strided x = ik_box_at(conv->x, tile->start[IMAGE],
                                    tile->start[GROUP] * conv->inputs + first_channel, 0, 0);
     for (int64_t i = 0; i < patch->axes[0].runs; i++) {
         for (int64_t j = 0; j < patch->axes[1].runs; j++) {
-            ik_grid to = patch->first, from = x;
+            ik_strided to = patch->first, from = x;
             const int64_t rows = clip_run(&to, &from, patch, conv, tile, 0, i);
             const int64_t columns = clip_run(&to, &from, patch, conv, tile, 1, j);
-            ik_move_box(ctx, (int64_t[]){tile->extent[IMAGE], channels, rows, columns}, to, from);
+            ik_transfer_box(ctx, (int64_t[]){tile->extent[IMAGE], channels, rows, columns}, to,
+                            from);
         }
     }
 }

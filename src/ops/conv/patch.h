@@ -18,9 +18,15 @@ typedef struct ik_runs {
 
 typedef struct ik_patch {
     ik_runs axes[2];
-    ik_grid first; /* [image, channel, row, column] of the first run along both axes */
+    ik_strided first; /* [image, channel, row, column] of the first run along both axes */
     int64_t bytes;
 } ik_patch;
+
+/* Rounds up to an odd number of cache lines. Rows so far apart fall in different sets of the cache.
+ */
+static inline int64_t ik_odd_lines(int64_t bytes) {
+    return (ik_ceil_div(bytes, IK_CACHE_LINE) | 1) * IK_CACHE_LINE;
+}
 
 /* Lays out the patch of a full tile. Its data stays NULL. */
 ik_patch ik_plan_patch(const ik_conv_axis axes[2], ik_dtype dtype, const ik_tiling *tiling,

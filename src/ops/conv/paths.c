@@ -12,55 +12,56 @@ typedef struct reference_job {
     ik_conv_reference_kernel *kernel;
 } reference_job;
 
-static void run_reference(void *data, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void run_reference(void *data, ik_share share) {
     const reference_job *job = data;
     const int64_t channels = job->conv->groups * job->conv->outputs;
-    for (int64_t plane = begin; plane < end; plane++)
+    for (int64_t plane = share.begin; plane < share.end; plane++)
         job->kernel(job->conv, plane / channels, plane % channels);
 }
 
 static void convolve_by_reference(const ik_context *ctx, const ik_conv *conv) {
-    reference_job job = {conv, IK_KERNEL(ctx, conv.reference[ik_sum_dtype(conv->out.dtype)])};
+    reference_job job = {conv,
+                         IK_KERNEL(ctx, conv.reference[ik_accumulator_dtype(conv->out.dtype)])};
     const int64_t planes = conv->batch * conv->groups * conv->outputs;
-    ik_parallel(ctx, ik_task_count(ctx, planes, REFERENCE_TAP_NS * ik_conv_products(conv)), planes,
-                run_reference, &job);
+    ik_share_work(ctx, REFERENCE_TAP_NS * ik_conv_products(conv), planes, run_reference, &job);
 }
 
 /* Finds the step from each pixel to the next; false if rows break it. */
-static bool find_pixel_step(int64_t *step, const ik_conv *conv, const ik_grid *grid) {
+static bool find_pixel_step(int64_t *step, const ik_conv *conv, const ik_strided *images) {
     const int64_t height = conv->axes[0].out, width = conv->axes[1].out;
-    *step = grid->steps[width > 1 ? 3 : 2];
-    return height == 1 || grid->steps[2] == width * *step;
+    *step = images->steps[width > 1 ? 3 : 2];
+    return height == 1 || images->steps[2] == width * *step;
 }
 
 /* A 1 x 1 kernel that sees each pixel once is, for each image and group, weight @ x. */
-static bool is_pointwise(ik_gemm *gemm, ik_loop *batch, const ik_conv *conv) {
+static bool is_pointwise(ik_gemm *gemm, const ik_conv *conv) {
     for (int32_t d = 0; d < 2; d++)
         if (conv->axes[d].taps != 1 || conv->axes[d].stride != 1 || conv->axes[d].padding != 0 ||
             conv->axes[d].in != conv->axes[d].out)
             return false;
-    const ik_grid *out = &conv->out, *x = &conv->x, *weight = &conv->weight, *bias = &conv->bias;
+    const ik_strided *out = &conv->out, *x = &conv->x, *weight = &conv->weight, *bias = &conv->bias;
     int64_t out_step, x_step;
     if (!find_pixel_step(&out_step, conv, out) || !find_pixel_step(&x_step, conv, x))
         return false;
-    ik_loop_init(batch);
-    ik_loop_push(batch, &(ik_loop_axis){conv->groups,
-                                        {[IK_GEMM_OUT] = conv->outputs * out->steps[1],
-                                         [IK_GEMM_A] = conv->weight_group_step,
-                                         [IK_GEMM_B] = conv->inputs * x->steps[1],
-                                         [IK_GEMM_C] = conv->outputs * bias->steps[1]}});
-    ik_loop_push(
-        batch,
-        &(ik_loop_axis){conv->batch, {[IK_GEMM_OUT] = out->steps[0], [IK_GEMM_B] = x->steps[0]}});
-    *gemm = (ik_gemm){{.m = conv->outputs,
-                       .n = conv->axes[0].out * conv->axes[1].out,
-                       .k = conv->inputs,
-                       .out = {out->data, out->dtype, out->steps[1], out_step},
-                       .a = {weight->data, weight->dtype, weight->steps[0], weight->steps[1]},
-                       .b = {x->data, x->dtype, x->steps[1], x_step},
-                       .c = {bias->data, out->dtype, bias->steps[1]}},
-                      batch};
+    const ik_loop_axis groups = {conv->groups,
+                                 {[IK_GEMM_OUT] = conv->outputs * out->item_step,
+                                  [IK_GEMM_A] = conv->weight_group_step,
+                                  [IK_GEMM_B] = conv->inputs * x->item_step,
+                                  [IK_GEMM_C] = conv->outputs * bias->item_step}};
+    const ik_loop_axis images = {conv->batch,
+                                 {[IK_GEMM_OUT] = out->batch_step, [IK_GEMM_B] = x->batch_step}};
+    gemm->args = (ik_addmm_args){
+        .m = conv->outputs,
+        .n = conv->axes[0].out * conv->axes[1].out,
+        .k = conv->inputs,
+        .out = ik_matrix(out->data, out->dtype, out->item_step, out_step),
+        .a = ik_matrix(weight->data, weight->dtype, weight->batch_step, weight->item_step),
+        .b = ik_matrix(x->data, x->dtype, x->item_step, x_step),
+        .c = ik_matrix(bias->data, out->dtype, bias->item_step, 0)};
+    gemm->a = gemm->b = (ik_gemm_source){IK_STRIDED};
+    ik_loop_init(&gemm->batch);
+    ik_loop_push(&gemm->batch, &groups);
+    ik_loop_push(&gemm->batch, &images);
     return true;
 }
 
@@ -135,14 +136,15 @@ static ik_status convolve_by_phases(ik_call *call, const ik_conv *conv, const ch
     int64_t bytes = 0;
     for (int64_t n = 0; n < count_parts(conv); n++)
         if (nth_part(&plain, conv, n))
-            bytes = ik_max(bytes, path_for(call->ctx, &plain)->scratch_bytes(call->ctx, &plain));
-    char *scratch;
-    IK_TRY(ik_scratch(call, &scratch, bytes, 1));
+            bytes = ik_max(bytes, path_for(call->ctx, &plain)->heap_bytes(call->ctx, &plain));
+    char *heap = NULL;
+    if (bytes > 0)
+        IK_TRY(ik_scratch(call, &heap, bytes, 1));
     for (int64_t n = 0; n < count_parts(conv); n++) {
         if (!nth_part(&plain, conv, n))
             continue;
         const ik_conv_path *path = path_for(call->ctx, &plain);
-        path->run(call->ctx, &plain, scratch);
+        path->run(call->ctx, &plain, heap);
         *path_name = path->name;
     }
     return IK_OK;
@@ -155,10 +157,10 @@ ik_status ik_convolve_in_order(ik_call *call, const ik_conv *conv, const char **
         return IK_OK;
     }
     ik_gemm gemm;
-    ik_loop batch;
-    if (is_pointwise(&gemm, &batch, conv)) {
+    if (is_pointwise(&gemm, conv)) {
+        IK_TRY(ik_compute_gemm(call, &gemm, path_name));
         *path_name = "pointwise";
-        return ik_gemm_compute(call, &gemm);
+        return IK_OK;
     }
     return convolve_by_phases(call, conv, path_name);
 }

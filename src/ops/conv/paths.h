@@ -9,11 +9,11 @@
 ik_status ik_convolve_in_order(ik_call *call, const ik_conv *conv, const char **path_name);
 
 /* A path for plain convolutions. Sizing is apart from running, because a transposed convolution is
- * several plain ones, and must have the scratch for all of them before it writes. */
+ * several plain ones, and must have the workspace for all of them before it writes. */
 typedef struct ik_conv_path {
     const char *name;
-    int64_t (*scratch_bytes)(const ik_context *ctx, const ik_conv *conv);
-    void (*run)(const ik_context *ctx, const ik_conv *conv, char *scratch);
+    int64_t (*heap_bytes)(const ik_context *ctx, const ik_conv *conv);
+    void (*run)(const ik_context *ctx, const ik_conv *conv, char *heap);
 } ik_conv_path;
 
 extern const ik_conv_path ik_direct_path, ik_depthwise_path;
@@ -43,13 +43,6 @@ static inline int64_t ik_gcd(int64_t a, int64_t b) {
         b = rest;
     }
     return a;
-}
-
-/* Reserves a buffer at the end of a task's scratch, and returns its offset. */
-static inline int64_t ik_reserve(int64_t *task_bytes, int64_t bytes) {
-    const int64_t offset = *task_bytes;
-    *task_bytes += ik_round_up(bytes, IK_CACHE_LINE);
-    return offset;
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "ops/conv/tiles.h"
 
+#include "drivers/cut.h"
 #include "drivers/parallel.h"
 
 /* Fewer rows would be mostly the margin that their windows add. */
@@ -9,15 +10,13 @@ enum { PLENTY = 12 };
 
 ik_tiling ik_tiling_of(const ik_conv *conv) {
     return (ik_tiling){
-        {conv->batch, conv->groups, conv->axes[0].out, conv->axes[1].out, conv->outputs},
-        {1, 1, 1, 1, 1},
-        {1, 1, 1, 1, 1}};
+        .whole = {conv->batch, conv->groups, conv->axes[0].out, conv->axes[1].out, conv->outputs},
+        .tile = {1, 1, 1, 1, 1},
+        .unit = {1, 1, 1, 1, 1}};
 }
 
 void ik_cut_axis(ik_tiling *tiling, int32_t axis, int64_t most) {
-    const int64_t unit = tiling->unit[axis], units = ik_ceil_div(tiling->whole[axis], unit);
-    const int64_t parts = ik_ceil_div(units, ik_max(most / unit, 1));
-    tiling->tile[axis] = ik_min(ik_ceil_div(units, parts) * unit, tiling->whole[axis]);
+    tiling->tile[axis] = ik_cut_to_fit(tiling->whole[axis], tiling->unit[axis], most).largest;
 }
 
 void ik_cut_pixels(ik_tiling *tiling, int64_t pixels) {

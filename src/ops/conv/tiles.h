@@ -5,8 +5,8 @@
 #include "core/context.h"
 #include "core/kernels/conv.h"
 
-/* From the slowest to the fastest. A channel is counted within its group. */
-enum { IMAGE, GROUP, ROW, COLUMN, CHANNEL, TILE_AXES };
+/* From the slowest to the fastest. A filter is an output channel, counted within its group. */
+enum { IMAGE, GROUP, ROW, COLUMN, FILTER, TILE_AXES };
 
 typedef struct ik_tiling {
     int64_t whole[TILE_AXES];
@@ -34,10 +34,10 @@ int64_t ik_tile_count(const ik_tiling *tiling);
 ik_tile ik_nth_tile(const ik_tiling *tiling, int64_t n);
 
 /* The part of out, or of the bias, that starts at the tile. */
-static inline ik_grid ik_tile_of(const ik_conv *conv, ik_grid grid, const ik_tile *tile) {
+static inline ik_strided ik_tile_of(const ik_conv *conv, ik_strided images, const ik_tile *tile) {
     const int64_t *start = tile->start;
-    return ik_grid_from(grid, start[IMAGE], start[GROUP] * conv->outputs + start[CHANNEL],
-                        start[ROW], start[COLUMN]);
+    return ik_box_at(images, start[IMAGE], start[GROUP] * conv->outputs + start[FILTER], start[ROW],
+                     start[COLUMN]);
 }
 
 #endif

@@ -2,9 +2,9 @@
  * broadcast along every other axis. */
 #include "core/rearrange.h"
 #include "dispatch/entry.h"
+#include "drivers/copy.h"
 #include "ops/indexing/walk.h"
 #include "ops/indexing/wide_add.h"
-#include "ops/layout/operands.h"
 #include <isokern/indexing.h>
 
 enum { KNOWN_FLAGS = IK_INDEX_SKIP_SENTINEL | IK_INDEX_WRAP_NEGATIVES | IK_INDEX_CLAMP };
@@ -54,7 +54,7 @@ static ik_status index_op(ik_call *call, ik_indexed_action action, shape_rule *r
     ik_indexed op;
     ik_view *to = reads ? &op.items : &op.table, *from = reads ? &op.table : &op.items, shape;
     IK_TRY(ik_check_flags(call->name, flags, KNOWN_FLAGS));
-    IK_TRY(read_operands(call, to, from, out, input, reads ? "x" : "updates"));
+    IK_TRY(ik_view_pair(call->name, to, from, out, input, reads ? "x" : "updates"));
     IK_TRY(ik_view_input(call->name, &op.index, index, "index"));
     IK_TRY(check_index_dtype(call->name, &op.index));
     IK_TRY(ik_check_axis(call->name, &axis, op.table.ndim));
@@ -67,7 +67,7 @@ static ik_status index_op(ik_call *call, ik_indexed_action action, shape_rule *r
 
     if (op.items.count == 0 || op.table.count == 0) {
         if (reads)
-            ik_zero_view(call->ctx, to); /* every index is a sentinel */
+            ik_fill_view(call->ctx, to, NULL); /* every index is a sentinel */
         return IK_OK;
     }
     IK_TRY(ik_isolate(call, from, to));
@@ -128,5 +128,5 @@ ik_status ik_index_select_shape(ik_shape *out, const ik_tensor *x, const ik_tens
     IK_TRY(check_index_dtype(__func__, &indices));
     IK_TRY(ik_check_axis(__func__, &axis, table.ndim));
     IK_TRY(index_per_slice(__func__, &result, &table, &indices, axis));
-    return publish_shape(__func__, out, &result);
+    return ik_write_shape(__func__, out, &result);
 }

@@ -7,8 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define CHECK_NS_PER_BYTE 0.02
-
+/* What a check finds. With neither, each index is its own position. */
 enum { SOME_CHANGE = 1, SOME_INVALID = 2 };
 
 typedef struct check_job {
@@ -20,11 +19,7 @@ typedef struct check_job {
 
 static uint32_t check_tile(const check_job *job, int64_t first, int64_t n) {
     _Alignas(IK_CACHE_LINE) int64_t staged[IK_INDEX_TILE], positions[IK_INDEX_TILE];
-    const void *indices = ik_sequence_run(&job->indices, first, n);
-    if (!indices) {
-        ik_sequence_read(&job->indices, first, n, staged);
-        indices = staged;
-    }
+    const void *indices = ik_sequence_fetch(&job->indices, first, n, staged);
     if (job->extent > 0 && job->kernels.are_positions(indices, n, job->extent))
         return 0;
     /* An empty axis takes sentinels alone, which are what an axis of one position would skip. */
@@ -34,12 +29,11 @@ static uint32_t check_tile(const check_job *job, int64_t first, int64_t n) {
     return valid ? SOME_CHANGE : SOME_INVALID;
 }
 
-static void check_range(void *data, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void check_range(void *data, ik_share share) {
     check_job *job = data;
     uint32_t findings = 0;
-    for (; begin < end; begin += IK_INDEX_TILE)
-        findings |= check_tile(job, begin, ik_min(IK_INDEX_TILE, end - begin));
+    for (; share.begin < share.end; share.begin += IK_INDEX_TILE)
+        findings |= check_tile(job, share.begin, ik_min(IK_INDEX_TILE, share.end - share.begin));
     __atomic_fetch_or(&job->findings, findings, __ATOMIC_RELAXED);
 }
 
@@ -59,9 +53,10 @@ static ik_status name_first_invalid(const ik_call *call, const ik_indexed *op, c
                                     const ik_view *index) {
     ik_sequence_of(&job->indices, call->ctx, index, IK_IN_ROW_MAJOR_ORDER);
     int64_t first = 0;
-    for (int64_t n = IK_INDEX_TILE; n > 0; n /= IK_INDEX_TILE) /* tiles, then single indices */
-        while (check_tile(job, first, ik_min(n, index->count - first)) != SOME_INVALID)
-            first += n;
+    while (check_tile(job, first, ik_min(IK_INDEX_TILE, index->count - first)) != SOME_INVALID)
+        first += IK_INDEX_TILE;
+    while (check_tile(job, first, 1) != SOME_INVALID)
+        first++;
     int64_t place[IK_MAX_NDIM];
     for (int64_t axis = index->ndim - 1, rest = first; axis >= 0; rest /= index->shape[axis--])
         place[axis] = rest % index->shape[axis];
@@ -92,9 +87,8 @@ ik_status ik_check_indices(const ik_call *call, ik_indexed *op) {
     job.flags = op->flags;
     job.findings = 0;
     ik_sequence_of(&job.indices, ctx, &distinct, IK_IN_MEMORY_ORDER);
-    const double total_ns = CHECK_NS_PER_BYTE * (double)(distinct.count * job.indices.size);
-    ik_parallel(ctx, ik_task_count(ctx, distinct.count, total_ns), distinct.count, check_range,
-                &job);
+    const double total_ns = IK_NS_PER_BYTE * (double)(distinct.count * ik_size_of(distinct.dtype));
+    ik_share_work(ctx, total_ns, distinct.count, check_range, &job);
     op->plain = job.findings == 0;
     return job.findings & SOME_INVALID ? name_first_invalid(call, op, &job, &distinct) : IK_OK;
 }

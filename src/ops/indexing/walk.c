@@ -2,15 +2,13 @@
  * any order, and threads may split any other axis, as long as that one is walked upwards. */
 #include "ops/indexing/walk.h"
 
-#include "core/kernels/table.h"
-#include "drivers/loop.h"
+#include "drivers/non_temporal.h"
 #include "drivers/parallel.h"
-#include "drivers/strided_copy.h"
+#include "drivers/transfer.h"
 
 enum { ITEMS, INDEX, TABLE }; /* the operands of the loop */
 
 enum {
-    LEAST_BLOCK = 64,   /* fewer items do not repay a call of the kernel */
     ROWS_PER_TILE = 16, /* of those that use the same positions, to keep their slots in cache */
     LEAST_SHARE_BYTES = 256, /* threads that write closer together would fight over lines */
 };
@@ -18,40 +16,35 @@ enum {
 #define NS_PER_POSITION 0.5
 
 typedef struct walk_job {
+    const ik_context *ctx;
     const ik_indexed *op;
     ik_indexed_kernel *kernel;
-    ik_block_kernel *copy_indices;
-    ik_index_kernels index_kernels;
+    ik_resolve_kernel *resolve;
     ik_loop loop;
     int32_t shared_axis;
-    bool stream;
+    bool non_temporal;
 } walk_job;
 
-static ik_plane part_of(ik_plane plane, int64_t row, int64_t column) {
-    return (ik_plane){ik_plane_at(plane, row, column), plane.row_step, plane.column_step};
-}
-
-/* Runs a block whose `positions` are still indices, of which a tile holds all distinct ones. */
-static void resolve_and_run(const walk_job *job, ik_indexed_block *b) {
+/* Runs a tile whose `positions` are still indices, of which at most IK_INDEX_TILE are distinct. */
+static void resolve_and_run(const walk_job *job, ik_indexed_tile *tile) {
     _Alignas(IK_CACHE_LINE) int64_t staged[IK_INDEX_TILE], positions[IK_INDEX_TILE];
-    const ik_plane index = b->positions;
-    const int64_t size = ik_size_of(job->op->index.dtype);
-    const int64_t rows = index.row_step ? b->rows : 1, columns = index.column_step ? b->columns : 1;
-    const bool dense = (columns == 1 || index.column_step == size) &&
-                       (rows == 1 || index.row_step == columns * size);
+    const ik_strided index = tile->positions;
+    const int64_t rows = index.row_step ? tile->rows : 1,
+                  columns = index.column_step ? tile->columns : 1;
+    const bool dense = columns > 1 ? ik_is_run(index, rows, columns)
+                                   : rows == 1 || ik_has_dense_rows(ik_transposed(index));
     if (!dense)
-        job->copy_indices(&(ik_block){rows, columns, (char *)staged, columns * size, size,
-                                      index.data, index.row_step, index.column_step});
-    job->index_kernels.resolve(positions, dense ? (void *)index.data : staged, rows * columns,
-                               b->extent, job->op->flags);
+        ik_transfer(job->ctx, rows, columns, ik_dense(staged, index.dtype, rows, columns), index);
+    job->resolve(positions, dense ? (void *)index.data : staged, rows * columns, tile->extent,
+                 job->op->flags);
     const int64_t step = sizeof(int64_t);
-    b->positions = (ik_plane){(char *)positions, index.row_step ? columns * step : 0,
-                              index.column_step ? step : 0};
-    job->kernel(b);
+    tile->positions = ik_matrix(positions, IK_I64, index.row_step ? columns * step : 0,
+                                index.column_step ? step : 0);
+    job->kernel(tile);
 }
 
-static void run_in_tiles(const walk_job *job, const ik_indexed_block *whole) {
-    const ik_plane index = whole->positions;
+static void run_in_tiles(const walk_job *job, const ik_indexed_tile *whole) {
+    const ik_strided index = whole->positions;
     const int64_t width =
         index.column_step ? ik_min(whole->columns, IK_INDEX_TILE) : whole->columns;
     const int64_t height = index.row_step ? IK_INDEX_TILE / (index.column_step ? width : 1)
@@ -59,75 +52,58 @@ static void run_in_tiles(const walk_job *job, const ik_indexed_block *whole) {
                                                     : whole->rows;
     for (int64_t row = 0; row < whole->rows; row += height) {
         for (int64_t column = 0; column < whole->columns; column += width) {
-            ik_indexed_block tile = *whole;
+            ik_indexed_tile tile = *whole;
             tile.rows = ik_min(height, whole->rows - row);
             tile.columns = ik_min(width, whole->columns - column);
-            tile.items = part_of(whole->items, row, column);
-            tile.positions = part_of(index, row, column);
-            tile.table = part_of(whole->table, row, column);
+            tile.items = ik_at(whole->items, row, column);
+            tile.positions = ik_at(index, row, column);
+            tile.table = ik_at(whole->table, row, column);
             resolve_and_run(job, &tile);
         }
     }
 }
 
-static ik_loop_axis take_rows(ik_loop *loop, const ik_loop_axis *columns) {
-    int32_t rows = 0;
-    for (int32_t i = 1; i < loop->ndim; i++)
-        if (columns->extent * loop->axes[rows].extent < LEAST_BLOCK &&
-            loop->axes[i].extent > loop->axes[rows].extent)
-            rows = i;
-    return ik_loop_take(loop, rows);
-}
-
-static void walk_share(void *data, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void walk_share(void *data, ik_share share) {
     const walk_job *job = data;
     const ik_indexed *op = job->op;
     ik_loop loop = job->loop;
-    loop.axes[job->shared_axis].extent = end - begin;
+    loop.axes[job->shared_axis].extent = share.end - share.begin;
     for (int32_t k = ITEMS; k <= TABLE; k++)
-        loop.origin[k] = begin * loop.axes[job->shared_axis].steps[k];
-    const ik_loop_axis columns = ik_loop_take(&loop, 0), rows = take_rows(&loop, &columns);
-
-    char *const starts[] = {op->items.data, op->index.data, op->table.data};
+        loop.origin[k] = share.begin * loop.axes[job->shared_axis].steps[k];
+    const ik_loop_axis columns = ik_loop_take(&loop, 0);
+    const ik_loop_axis rows = ik_loop_take(
+        &loop, ik_loop_find_long_axis(&loop, ik_ceil_div(IK_LEAST_MATRIX, columns.extent)));
     ik_cursor at;
     ik_cursor_seek(&at, &loop, 0);
     for (int64_t i = 0; i < loop.count; i++, ik_cursor_next(&at, &loop)) {
-        ik_plane planes[TABLE + 1];
-        for (int32_t k = ITEMS; k <= TABLE; k++)
-            planes[k] = (ik_plane){starts[k] + at.offsets[k], rows.steps[k], columns.steps[k]};
-        const ik_indexed_block block = {rows.extent,
-                                        columns.extent,
-                                        planes[ITEMS],
-                                        planes[INDEX],
-                                        planes[TABLE],
-                                        op->table.shape[op->axis],
-                                        op->table.steps[op->axis],
-                                        job->stream};
+        const ik_indexed_tile all = {
+            .rows = rows.extent,
+            .columns = columns.extent,
+            .items = ik_matrix_at(&at, ITEMS, op->items.data, op->items.dtype, &rows, &columns),
+            .positions = ik_matrix_at(&at, INDEX, op->index.data, op->index.dtype, &rows, &columns),
+            .table = ik_matrix_at(&at, TABLE, op->table.data, op->table.dtype, &rows, &columns),
+            .extent = op->table.shape[op->axis],
+            .position_step = op->table.steps[op->axis],
+            .non_temporal = job->non_temporal};
         if (op->plain && ik_size_of(op->index.dtype) == sizeof(int64_t))
-            job->kernel(&block);
+            job->kernel(&all);
         else
-            run_in_tiles(job, &block);
+            run_in_tiles(job, &all);
     }
 }
 
-/* How far a step along an axis moves through memory. */
-static uint64_t stride_of(const ik_indexed *op, int32_t axis) {
-    return (uint64_t)ik_abs(op->items.steps[axis]) + (uint64_t)ik_abs(op->table.steps[axis]);
-}
-
+/* By how far a step moves through memory. Of two axes that tie, the later is the inner. */
 static void nest_axes(ik_loop *loop, const ik_indexed *op) {
+    uint64_t distances[IK_MAX_NDIM];
     int32_t order[IK_MAX_NDIM];
     const int32_t ndim = op->items.ndim;
-    for (int32_t i = 0; i < ndim; i++) {
-        int32_t j = i;
-        for (; j > 0 && stride_of(op, order[j - 1]) >= stride_of(op, i); j--)
-            order[j] = order[j - 1];
-        order[j] = i;
-    }
+    for (int32_t axis = 0; axis < ndim; axis++)
+        distances[ndim - 1 - axis] =
+            (uint64_t)ik_abs(op->items.steps[axis]) + (uint64_t)ik_abs(op->table.steps[axis]);
+    ik_sort_axes(order, distances, ndim);
     ik_loop_init(loop);
     for (int32_t i = 0; i < ndim; i++) {
-        const int32_t axis = order[i];
+        const int32_t axis = ndim - 1 - order[i];
         ik_loop_push(loop, &(ik_loop_axis){op->items.shape[axis],
                                            {op->items.steps[axis], op->index.steps[axis],
                                             axis == op->axis ? 0 : op->table.steps[axis]}});
@@ -140,7 +116,7 @@ static void nest_axes(ik_loop *loop, const ik_indexed *op) {
 static int32_t share_out(walk_job *job, int32_t wanted, int32_t written) {
     int64_t most = 1;
     job->shared_axis = 0;
-    for (int32_t i = job->loop.ndim - 1; i >= 0 && most < 8L * wanted && most != wanted; i--) {
+    for (int32_t i = job->loop.ndim - 1; i >= 0 && !ik_shares_evenly(most, wanted); i--) {
         const ik_loop_axis *axis = &job->loop.axes[i];
         const int64_t shares =
             ik_min(axis->extent,
@@ -169,12 +145,13 @@ void ik_walk_indexed(const ik_context *ctx, const ik_indexed *op, ik_indexed_act
     walk_job job;
     job.op = op;
     job.kernel = choose_kernel(ctx, op->items.dtype, action);
-    job.copy_indices = ctx->kernels->layout.copy_block[ik_size_slot(ik_size_of(op->index.dtype))];
-    job.index_kernels = ctx->kernels->indexing.index[op->index.dtype];
-    job.stream = bytes >= ctx->least_stream_bytes;
+    job.ctx = ctx;
+    job.resolve = ctx->kernels->indexing.index[op->index.dtype].resolve;
     nest_axes(&job.loop, op);
 
     const ik_loop_axis *columns = &job.loop.axes[0];
+    job.non_temporal =
+        ik_writes_non_temporal(ctx, bytes, columns->extent * ik_size_of(op->items.dtype));
     const int64_t positions = columns->steps[INDEX] ? count : count / columns->extent;
     const double total_ns =
         NS_PER_POSITION * (double)positions + IK_COPY_NS_PER_BYTE * (double)bytes;

@@ -1,51 +1,52 @@
 /* A slot is widened into a total when an item first reaches it, and narrowed back after the last.
  * So time and memory follow the items, however large the table is, and other slots keep their bits.
  *
- * A line is the items that differ on the indexed axis alone. A block is some whole lines, each as
- * wide as some lanes, along which the index stands still. No two blocks share a slot. */
+ * A line is the items that differ on the indexed axis alone. A group is some whole lines, each as
+ * wide as some lanes, along which the index stands still. No two groups share a slot. */
 #include "ops/indexing/wide_add.h"
 
-#include "core/kernels/table.h"
-#include "drivers/groups.h"
 #include "drivers/parallel.h"
+#include "drivers/transfer.h"
 #include <string.h>
 
 enum { ITEMS, INDEX, TABLE }; /* the operands of the loops */
 
 enum {
     TILE = IK_INDEX_TILE,   /* elements that are widened at once */
-    TOTALS_BYTES = 1 << 19, /* of a block, to stay in L2 */
+    TOTALS_BYTES = 1 << 19, /* of a group, to stay in L2 */
     LEAST_LANES = 32,       /* a cache line of f16, which is worth leaving L2 for */
+    SPARSE = 4,             /* the most buckets that a map has for each total */
+    LINE_WORDS = 8,         /* about what a line takes for each total, with its slot and buckets */
     UNSEEN = -1,
 };
 
 #define NS_PER_ELEMENT 1.0
 
 typedef struct job {
+    const ik_context *ctx;
     const ik_indexed *op;
     ik_loop_axis along, lines, lanes;
     ik_loop others;
-    int64_t block_lines, block_lanes;
+    int64_t group_lines, group_lanes;
     int64_t buckets; /* of the map from a slot to its total */
-    bool hashes;     /* or else each slot of a block has a bucket of its own */
-    ik_stage widening, narrowing, indices;
+    bool hashes;     /* or else each slot of a group has a bucket of its own */
     ik_resolve_kernel *resolve;
     ik_indexed_kernel *gather, *add, *scatter;
     ik_workspace space;
     int64_t map_at, slots_at, totals_at;
 } job;
 
-typedef struct block {
+typedef struct group {
     const job *j;
     char *starts[TABLE + 1];
     int64_t lines, lanes;
     int64_t lowest; /* the offset in the table from which `slots` count, so that none is negative */
     int64_t *map, *slots, count; /* each total's number, and each number's slot */
     float *totals;
-} block;
+} group;
 
 /* The number of the total for a position of a line. A new slot takes the next. */
-static inline int64_t find_total(block *b, int64_t line, int64_t position) {
+static inline int64_t find_total(group *b, int64_t line, int64_t position) {
     const job *j = b->j;
     const int64_t slot =
         line * j->lines.steps[TABLE] + position * j->along.steps[TABLE] - b->lowest;
@@ -61,52 +62,53 @@ static inline int64_t find_total(block *b, int64_t line, int64_t position) {
     return b->map[bucket];
 }
 
-/* Rows of `lanes` dense items, each with one position. A row of one item goes along the columns. */
-static ik_indexed_block rows_of(const block *b, int64_t rows, ik_plane items, int64_t *positions,
-                                ik_plane table, int64_t position_step) {
-    if (b->lanes == 1)
-        return (ik_indexed_block){1,
-                                  rows,
-                                  {items.data, 0, items.row_step},
-                                  {(char *)positions, 0, sizeof *positions},
-                                  {table.data},
-                                  1,
-                                  position_step};
-    return (ik_indexed_block){
-        rows, b->lanes, items, {(char *)positions, sizeof *positions, 0}, table, 1, position_step};
+/* Runs a kernel on rows of `lanes` dense items, each with one position. Rows of one item are laid
+ * along the columns, where kernels take them fastest. */
+static void run_rows(const group *b, ik_indexed_kernel *kernel, ik_indexed_tile tile,
+                     ik_strided items, const int64_t *positions) {
+    tile.columns = b->lanes;
+    tile.items = items;
+    tile.positions = ik_matrix(positions, IK_I64, sizeof *positions, 0);
+    if (b->lanes == 1) {
+        tile.columns = tile.rows;
+        tile.rows = 1;
+        tile.items = ik_transposed(tile.items);
+        tile.positions = ik_transposed(tile.positions);
+        tile.table.column_step = 0;
+    }
+    kernel(&tile);
 }
 
 /* Widens the slots from number `first` on into their totals, or narrows those back. */
-static void move_totals(const block *b, int64_t first, bool back) {
-    _Alignas(IK_CACHE_LINE) ik_f16 narrow[TILE];
+static void move_totals(const group *b, int64_t first, bool back) {
+    _Alignas(IK_CACHE_LINE) ik_f16 buffer[TILE];
     const job *j = b->j;
-    const int64_t size = j->widening.size;
+    const ik_dtype dtype = j->op->table.dtype;
     for (int64_t rows; first < b->count; first += rows) {
         rows = ik_min(b->count - first, TILE / b->lanes);
-        float *totals = b->totals + first * b->lanes;
-        const ik_indexed_block slots =
-            rows_of(b, rows, (ik_plane){(char *)narrow, b->lanes * size, size}, b->slots + first,
-                    (ik_plane){b->starts[TABLE] + b->lowest, 0, j->lanes.steps[TABLE]}, 1);
-        if (back) {
-            ik_cast_run(&j->narrowing.route, rows * b->lanes, narrow, totals);
-            j->scatter(&slots);
-        } else {
-            j->gather(&slots);
-            ik_cast_run(&j->widening.route, rows * b->lanes, totals, narrow);
-        }
+        const ik_strided totals = ik_dense(b->totals + first * b->lanes, IK_F32, rows, b->lanes);
+        const ik_strided narrow = ik_dense(buffer, dtype, rows, b->lanes);
+        const ik_indexed_tile slots = {
+            .rows = rows,
+            .table = ik_matrix(b->starts[TABLE] + b->lowest, dtype, 0, j->lanes.steps[TABLE]),
+            .position_step = 1};
+        if (back)
+            ik_transfer(j->ctx, rows, b->lanes, narrow, totals);
+        run_rows(b, back ? j->scatter : j->gather, slots, narrow, b->slots + first);
+        if (!back)
+            ik_transfer(j->ctx, rows, b->lanes, totals, narrow);
     }
 }
 
 /* Adds items [first, first + n) of each line. */
-static void add_tile(block *b, int64_t first, int64_t n) {
+static void add_items(group *b, int64_t first, int64_t n) {
     _Alignas(IK_CACHE_LINE) int64_t staged[TILE], positions[TILE];
-    _Alignas(IK_CACHE_LINE) float addends[TILE];
     const job *j = b->j;
     const ik_indexed *op = j->op;
-    ik_stage_in(&j->indices, (char *)staged,
-                (ik_patch){b->starts[INDEX] + first * j->along.steps[INDEX], n,
-                           j->along.steps[INDEX], b->lines, j->lines.steps[INDEX]},
-                NULL);
+    const int64_t *along = j->along.steps, width = b->lines * b->lanes;
+    ik_transfer(j->ctx, n, b->lines, ik_dense(staged, op->index.dtype, n, b->lines),
+                ik_matrix(b->starts[INDEX] + first * along[INDEX], op->index.dtype, along[INDEX],
+                          j->lines.steps[INDEX]));
     j->resolve(positions, staged, n * b->lines, op->table.shape[op->axis], op->flags);
     const int64_t known = b->count;
     for (int64_t *position = positions; position < positions + n * b->lines;)
@@ -116,47 +118,43 @@ static void add_tile(block *b, int64_t first, int64_t n) {
     move_totals(b, known, false);
 
     const ik_loop_axis *across = b->lanes > 1 ? &j->lanes : &j->lines;
-    ik_stage_in(&j->widening, (char *)addends,
-                (ik_patch){b->starts[ITEMS] + first * j->along.steps[ITEMS], n,
-                           j->along.steps[ITEMS], b->lines * b->lanes, across->steps[ITEMS]},
-                (char *)staged);
-    const int64_t row_bytes = b->lanes * (int64_t)sizeof(float);
-    const ik_indexed_block sums =
-        rows_of(b, n * b->lines, (ik_plane){(char *)addends, row_bytes, sizeof(float)}, positions,
-                (ik_plane){(char *)b->totals, 0, sizeof(float)}, row_bytes);
-    j->add(&sums);
+    ik_transfer(j->ctx, n, width, ik_dense(staged, IK_F32, n, width),
+                ik_matrix(b->starts[ITEMS] + first * along[ITEMS], op->items.dtype, along[ITEMS],
+                          across->steps[ITEMS]));
+    const ik_indexed_tile totals = {.rows = n * b->lines,
+                                    .table = ik_matrix(b->totals, IK_F32, 0, sizeof(float)),
+                                    .position_step = b->lanes * (int64_t)sizeof(float)};
+    run_rows(b, j->add, totals, ik_dense(staged, IK_F32, n * b->lines, b->lanes), positions);
 }
 
-static int64_t blocks_across(const job *j) {
-    return ik_ceil_div(j->lines.extent, j->block_lines) *
-           ik_ceil_div(j->lanes.extent, j->block_lanes);
+static int64_t groups_across(const job *j) {
+    return ik_ceil_div(j->lines.extent, j->group_lines) *
+           ik_ceil_div(j->lanes.extent, j->group_lanes);
 }
 
-static void add_blocks(void *data, int32_t task, int64_t begin, int64_t end) {
+static void add_groups(void *data, ik_share share) {
     const job *j = data;
     const ik_indexed *op = j->op;
-    _Alignas(IK_CACHE_LINE) char local[IK_LOCAL_BYTES];
-    char *space = ik_workspace_of(&j->space, task, local);
     char *const origins[] = {op->items.data, op->index.data, op->table.data};
-    for (int64_t i = begin; i < end; i++) {
-        const int64_t line = j->lines.extent > 1 ? i % blocks_across(j) * j->block_lines : 0;
-        const int64_t lane = j->lanes.extent > 1 ? i % blocks_across(j) * j->block_lanes : 0;
-        block b = {.j = j,
-                   .lines = ik_min(j->block_lines, j->lines.extent - line),
-                   .lanes = ik_min(j->block_lanes, j->lanes.extent - lane),
-                   .map = memset(space + j->map_at, UNSEEN, j->buckets * sizeof(int64_t)),
-                   .slots = (int64_t *)(space + j->slots_at),
-                   .totals = (float *)(space + j->totals_at)};
+    for (int64_t i = share.begin; i < share.end; i++) {
+        const int64_t line = j->lines.extent > 1 ? i % groups_across(j) * j->group_lines : 0;
+        const int64_t lane = j->lanes.extent > 1 ? i % groups_across(j) * j->group_lanes : 0;
+        group b = {.j = j,
+                   .lines = ik_min(j->group_lines, j->lines.extent - line),
+                   .lanes = ik_min(j->group_lanes, j->lanes.extent - lane),
+                   .map = memset(share.space + j->map_at, UNSEEN, j->buckets * sizeof(int64_t)),
+                   .slots = (int64_t *)(share.space + j->slots_at),
+                   .totals = (float *)(share.space + j->totals_at)};
         b.lowest = ik_min((b.lines - 1) * j->lines.steps[TABLE], 0) +
                    ik_min((op->table.shape[op->axis] - 1) * j->along.steps[TABLE], 0);
         ik_cursor at;
-        ik_cursor_seek(&at, &j->others, i / blocks_across(j));
+        ik_cursor_seek(&at, &j->others, i / groups_across(j));
         for (int32_t k = ITEMS; k <= TABLE; k++)
             b.starts[k] =
                 origins[k] + at.offsets[k] + line * j->lines.steps[k] + lane * j->lanes.steps[k];
         const int64_t height = TILE / (b.lines * b.lanes);
         for (int64_t first = 0; first < j->along.extent; first += height)
-            add_tile(&b, first, ik_min(height, j->along.extent - first));
+            add_items(&b, first, ik_min(height, j->along.extent - first));
         move_totals(&b, 0, true);
     }
 }
@@ -177,43 +175,40 @@ static void choose_axes(job *j) {
     j->lines = inner.steps[INDEX] == 0 ? unit : inner;
 }
 
-static void size_blocks(job *j, int32_t tasks) {
+static void size_groups(job *j, int32_t tasks) {
     const int64_t extent = j->op->table.shape[j->op->axis];
     const int64_t reached = ik_min(j->along.extent, extent); /* at most, by one line */
     const int64_t across = j->lines.extent * j->lanes.extent;
     const int64_t share = ik_ceil_div(across, ik_ceil_div(tasks, j->others.count));
     const int64_t fitting = ik_min(TOTALS_BYTES / (int64_t)sizeof(float) / reached, TILE);
-    j->block_lanes =
+    j->group_lanes =
         ik_min(j->lanes.extent, ik_round_up(ik_max(ik_min(share, fitting), 1), LEAST_LANES));
-    /* A line also has a bucket or more, and a slot, for each total. */
-    j->block_lines = ik_min(j->lines.extent, ik_max(ik_min(share, fitting / 8), 1));
-    const int64_t totals = reached * j->block_lines;
-    j->hashes = extent > 4 * reached;
-    j->buckets = j->hashes ? (int64_t)4 << (63 - __builtin_clzll(totals)) : extent * j->block_lines;
+    j->group_lines = ik_min(j->lines.extent, ik_max(ik_min(share, fitting / LINE_WORDS), 1));
+    const int64_t totals = reached * j->group_lines;
+    j->hashes = extent > SPARSE * reached;
+    j->buckets = j->hashes ? SPARSE * ik_floor_power_of_2(totals) : extent * j->group_lines;
     j->space = (ik_workspace){0};
-    j->map_at = ik_workspace_add(&j->space, j->buckets * (int64_t)sizeof(int64_t));
-    j->slots_at = ik_workspace_add(&j->space, totals * (int64_t)sizeof(int64_t));
-    j->totals_at = ik_workspace_add(&j->space, totals * j->block_lanes * (int64_t)sizeof(float));
+    j->map_at = ik_reserve(&j->space, j->buckets * (int64_t)sizeof(int64_t));
+    j->slots_at = ik_reserve(&j->space, totals * (int64_t)sizeof(int64_t));
+    j->totals_at = ik_reserve(&j->space, totals * j->group_lanes * (int64_t)sizeof(float));
 }
 
 ik_status ik_add_in_f32(ik_call *call, const ik_indexed *op) {
     const ik_context *ctx = call->ctx;
     const ik_dtype dtype = op->table.dtype;
     const int32_t slot = ik_size_slot(ik_size_of(dtype));
-    job j = {.op = op,
+    job j = {.ctx = ctx,
+             .op = op,
              .resolve = IK_KERNEL(ctx, indexing.index[op->index.dtype].resolve),
              .gather = IK_KERNEL(ctx, indexing.gather[slot]),
              .add = IK_KERNEL(ctx, indexing.add[IK_F32]),
              .scatter = IK_KERNEL(ctx, indexing.scatter[slot])};
-    ik_stage_for_input(&j.widening, ctx, dtype, IK_F32);
-    ik_stage_for_output(&j.narrowing, ctx, dtype, IK_F32);
-    ik_stage_for_input(&j.indices, ctx, op->index.dtype, op->index.dtype);
     choose_axes(&j);
     const double total_ns = NS_PER_ELEMENT * (double)op->items.count;
-    size_blocks(&j, ik_task_count(ctx, op->items.count, total_ns));
-    const int64_t blocks = j.others.count * blocks_across(&j);
-    const int32_t tasks = ik_task_count(ctx, blocks, total_ns);
-    IK_TRY(ik_workspace_allocate(call, &j.space, tasks));
-    ik_parallel(ctx, tasks, blocks, add_blocks, &j);
+    size_groups(&j, ik_task_count(ctx, op->items.count, total_ns));
+    const int64_t groups = j.others.count * groups_across(&j);
+    j.space.tasks = ik_task_count(ctx, groups, total_ns);
+    IK_TRY(ik_allocate_workspace(call, &j.space));
+    ik_parallel_in(ctx, &j.space, groups, add_groups, &j);
     return IK_OK;
 }

@@ -2,22 +2,22 @@
  * input. So threads share even small inputs, and inputs that interleave meet in the cache. */
 #include "core/rearrange.h"
 #include "dispatch/entry.h"
+#include "drivers/copy.h"
 #include "drivers/parallel.h"
-#include "drivers/strided_copy.h"
-#include "ops/layout/operands.h"
 #include <stdio.h>
 
 enum {
-    SLAB_BYTES = 1 << 17,
-    LEAST_PART_BYTES = 1 << 14, /* what an input gives to a slab should repay planning its copy */
+    SLAB_BYTES = 128 << 10,      /* stays in L2 while all inputs add their parts */
+    LEAST_PART_BYTES = 16 << 10, /* what an input gives to a slab should repay planning its copy */
 };
 
 typedef struct concatenate_job {
-    ik_context ctx; /* for the copies */
+    const ik_context *ctx;
     const ik_view *out;
     int32_t count, axis, slab_axis;
     const ik_tensor *inputs;
     int64_t slab_extent;
+    ik_whole whole;
 } concatenate_job;
 
 typedef ik_status view_reader(const char *, ik_view *, const ik_tensor *, const char *);
@@ -80,41 +80,32 @@ static void fill_slab(const concatenate_job *job, int64_t begin, int64_t end) {
         ik_view part;
         view_checked_input(&part, &job->inputs[i]);
         ik_view_narrow(&part, slab_axis, first, extent, 1);
-        ik_loop loop;
-        ik_loop_init(&loop);
-        for (int32_t k = part.ndim - 1; k >= 0; k--)
-            ik_loop_push(&loop, &(ik_loop_axis){part.shape[k], {out->steps[k], part.steps[k]}});
-        ik_strided_copy(&job->ctx, &loop, ik_size_of(out->dtype),
-                        out->data + offset * out->steps[axis] + first * out->steps[slab_axis],
-                        part.data);
+        ik_copy_part(job->ctx,
+                     out->data + offset * out->steps[axis] + first * out->steps[slab_axis],
+                     out->steps, &part, job->whole);
     }
 }
 
-static void fill_slabs(void *data, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void fill_slabs(void *data, ik_share share) {
     const concatenate_job *job = data;
-    for (; begin < end; begin += job->slab_extent)
-        fill_slab(job, begin, ik_min(begin + job->slab_extent, end));
+    for (; share.begin < share.end; share.begin += job->slab_extent)
+        fill_slab(job, share.begin, ik_min(share.begin + job->slab_extent, share.end));
 }
 
 static void join(const ik_context *ctx, const ik_view *out, int32_t count, const ik_tensor *inputs,
                  int32_t axis) {
-    concatenate_job job = {*ctx, out, count, axis, 0, inputs};
+    concatenate_job job = {ctx, out, count, axis, 0, inputs};
     for (int32_t k = 1; k < out->ndim; k++)
         if (ik_abs(out->steps[k]) > ik_abs(out->steps[job.slab_axis]))
             job.slab_axis = k;
     const int64_t extent = out->shape[job.slab_axis], bytes = out->count * ik_size_of(out->dtype);
     const int64_t slab_bytes = ik_max(SLAB_BYTES, (int64_t)count * LEAST_PART_BYTES);
     job.slab_extent = job.slab_axis == axis ? extent : ik_ceil_div(slab_bytes, bytes / extent);
-    if (bytes >= ctx->least_stream_bytes)
-        job.ctx.least_stream_bytes = 0;
 
     /* Where the axis is too short to share evenly, each copy uses the threads by itself. */
     const int32_t tasks = ik_task_count(ctx, out->count, IK_COPY_NS_PER_BYTE * (double)bytes);
-    const bool shares_slabs = extent >= 8L * tasks || extent % tasks == 0;
-    if (shares_slabs)
-        job.ctx.options.threads = 1;
-    ik_parallel(ctx, shares_slabs ? tasks : 1, extent, fill_slabs, &job);
+    job.whole = (ik_whole){bytes, .is_shared = ik_shares_evenly(extent, tasks)};
+    ik_parallel(ctx, job.whole.is_shared ? tasks : 1, extent, fill_slabs, &job);
 }
 
 static ik_status concatenate(ik_call *call, const ik_tensor *out, int32_t count,
@@ -152,5 +143,5 @@ ik_status ik_concatenate_shape(ik_shape *out, int32_t count, const ik_tensor *in
                                int32_t axis) {
     ik_view result;
     IK_TRY(joined_shape(__func__, ik_view_shape, &result, count, inputs, &axis));
-    return publish_shape(__func__, out, &result);
+    return ik_write_shape(__func__, out, &result);
 }

@@ -1,13 +1,13 @@
 /* The ops that rearrange one view and then make one copy. */
 #include "core/rearrange.h"
 #include "dispatch/entry.h"
-#include "ops/layout/operands.h"
+#include "drivers/copy.h"
 
 static ik_status copy(ik_call *call, const ik_tensor *out, const ik_tensor *x) {
     ik_view to, from;
-    IK_TRY(read_operands(call, &to, &from, out, x, "x"));
+    IK_TRY(ik_view_pair(call->name, &to, &from, out, x, "x"));
     IK_TRY(ik_view_broadcast(call->name, &from, &to));
-    return assign(call, &to, &from);
+    return ik_assign(call, &to, &from);
 }
 
 ik_status ik_copy(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x) {
@@ -28,10 +28,10 @@ ik_status ik_copy2d(const ik_context *ctx, void *out, int64_t out_pitch, const v
 
 static ik_status fill(ik_call *call, const ik_tensor *out, const ik_tensor *value) {
     ik_view to, from;
-    IK_TRY(read_operands(call, &to, &from, out, value, "value"));
+    IK_TRY(ik_view_pair(call->name, &to, &from, out, value, "value"));
     IK_TRY(ik_check_shape(call->name, &from, 0, NULL));
     IK_TRY(ik_view_broadcast(call->name, &from, &to));
-    return assign(call, &to, &from);
+    return ik_assign(call, &to, &from);
 }
 
 ik_status ik_fill(const ik_context *ctx, const ik_tensor *out, const ik_tensor *value) {
@@ -43,11 +43,11 @@ ik_status ik_fill(const ik_context *ctx, const ik_tensor *out, const ik_tensor *
 static ik_status slice_update(ik_call *call, const ik_tensor *out, const ik_tensor *update,
                               int32_t nslices, const ik_slice *slices) {
     ik_view to, from;
-    IK_TRY(read_operands(call, &to, &from, out, update, "update"));
+    IK_TRY(ik_view_pair(call->name, &to, &from, out, update, "update"));
     IK_TRY(ik_view_slice(call->name, &to, nslices, slices));
     to.name = "the slice";
     IK_TRY(ik_view_broadcast(call->name, &from, &to));
-    return assign(call, &to, &from);
+    return ik_assign(call, &to, &from);
 }
 
 ik_status ik_slice_update(const ik_context *ctx, const ik_tensor *out, const ik_tensor *update,
@@ -60,10 +60,10 @@ ik_status ik_slice_update(const ik_context *ctx, const ik_tensor *out, const ik_
 static ik_status transpose(ik_call *call, const ik_tensor *out, const ik_tensor *x, int32_t naxes,
                            const int32_t *axes) {
     ik_view to, from;
-    IK_TRY(read_operands(call, &to, &from, out, x, "x"));
+    IK_TRY(ik_view_pair(call->name, &to, &from, out, x, "x"));
     IK_TRY(ik_view_transpose(call->name, &from, naxes, axes));
     IK_TRY(ik_check_shape(call->name, &to, from.ndim, from.shape));
-    return assign(call, &to, &from);
+    return ik_assign(call, &to, &from);
 }
 
 ik_status ik_transpose(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
@@ -76,9 +76,9 @@ ik_status ik_transpose(const ik_context *ctx, const ik_tensor *out, const ik_ten
 static ik_status broadcast_in_dim(ik_call *call, const ik_tensor *out, const ik_tensor *x,
                                   int32_t naxes, const int32_t *axes) {
     ik_view to, from;
-    IK_TRY(read_operands(call, &to, &from, out, x, "x"));
+    IK_TRY(ik_view_pair(call->name, &to, &from, out, x, "x"));
     IK_TRY(ik_view_broadcast_in_dim(call->name, &from, &to, naxes, axes));
-    return assign(call, &to, &from);
+    return ik_assign(call, &to, &from);
 }
 
 ik_status ik_broadcast_in_dim(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,

@@ -1,14 +1,14 @@
 #include "core/rearrange.h"
 #include "dispatch/entry.h"
-#include "ops/layout/operands.h"
+#include "drivers/copy.h"
 
 static ik_status extract(ik_call *call, const ik_tensor *out, const ik_tensor *x, int32_t axis_a,
                          int32_t axis_b) {
     ik_view to, from;
-    IK_TRY(read_operands(call, &to, &from, out, x, "x"));
+    IK_TRY(ik_view_pair(call->name, &to, &from, out, x, "x"));
     IK_TRY(ik_view_extract_diagonal(call->name, &from, axis_a, axis_b));
     IK_TRY(ik_check_shape(call->name, &to, from.ndim, from.shape));
-    return assign(call, &to, &from);
+    return ik_assign(call, &to, &from);
 }
 
 ik_status ik_extract_diagonal(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
@@ -23,7 +23,7 @@ ik_status ik_extract_diagonal_shape(ik_shape *out, const ik_tensor *x, int32_t a
     ik_view view;
     IK_TRY(ik_view_shape(__func__, &view, x, "x"));
     IK_TRY(ik_view_extract_diagonal(__func__, &view, axis_a, axis_b));
-    return publish_shape(__func__, out, &view);
+    return ik_write_shape(__func__, out, &view);
 }
 
 /* Finds the result's shape, and makes both axes count among the result's. */
@@ -42,11 +42,11 @@ static ik_status embedded_shape(const char *function, ik_view *result, const ik_
 static ik_status embed(ik_call *call, const ik_tensor *out, const ik_tensor *x, int32_t axis,
                        int32_t new_axis) {
     ik_view to, from, result;
-    IK_TRY(read_operands(call, &to, &from, out, x, "x"));
+    IK_TRY(ik_view_pair(call->name, &to, &from, out, x, "x"));
     IK_TRY(embedded_shape(call->name, &result, &from, &axis, &new_axis));
     IK_TRY(ik_check_shape(call->name, &to, result.ndim, result.shape));
     IK_TRY(ik_isolate(call, &from, &to));
-    ik_zero_view(call->ctx, &to);
+    ik_fill_view(call->ctx, &to, NULL);
     ik_view_diagonal(&to, axis, new_axis);
     ik_copy_view(call->ctx, &to, &from);
     return IK_OK;
@@ -64,5 +64,5 @@ ik_status ik_embed_diagonal_shape(ik_shape *out, const ik_tensor *x, int32_t axi
     ik_view view, result;
     IK_TRY(ik_view_shape(__func__, &view, x, "x"));
     IK_TRY(embedded_shape(__func__, &result, &view, &axis, &new_axis));
-    return publish_shape(__func__, out, &result);
+    return ik_write_shape(__func__, out, &result);
 }

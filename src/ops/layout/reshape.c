@@ -2,12 +2,11 @@
  * the elements pass, in order, through a buffer. */
 #include "core/rearrange.h"
 #include "dispatch/entry.h"
+#include "drivers/copy.h"
 #include "drivers/parallel.h"
 #include "drivers/sequence.h"
-#include "drivers/strided_copy.h"
-#include "ops/layout/operands.h"
 
-enum { BUFFER_BYTES = 32768 };
+enum { BUFFER_BYTES = 32 << 10 }; /* the size of L1 */
 
 typedef struct reshape_job {
     ik_sequence to, from;
@@ -25,32 +24,31 @@ static void describe_sequence(ik_sequence *sequence, const ik_context *ctx, cons
     ik_sequence_of(sequence, ctx, &ordered, IK_IN_ROW_MAJOR_ORDER);
 }
 
-static void reshape_range(void *data, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void reshape_range(void *data, ik_share share) {
     const reshape_job *job = data;
     _Alignas(IK_CACHE_LINE) char buffer[BUFFER_BYTES];
-    while (begin < end) {
-        const int64_t next = ik_min(begin + BUFFER_BYTES / job->to.size, end);
-        ik_sequence_read(&job->from, begin, next - begin, buffer);
-        ik_sequence_write(&job->to, begin, next - begin, buffer);
-        begin = next;
+    while (share.begin < share.end) {
+        const int64_t next =
+            ik_min(share.begin + BUFFER_BYTES / ik_size_of(job->to.dtype), share.end);
+        ik_sequence_read(&job->from, share.begin, next - share.begin, buffer);
+        ik_sequence_write(&job->to, share.begin, next - share.begin, buffer);
+        share.begin = next;
     }
 }
 
 static ik_status reshape(ik_call *call, const ik_tensor *out, const ik_tensor *x, ik_order order) {
     ik_view to, from;
-    IK_TRY(read_operands(call, &to, &from, out, x, "x"));
+    IK_TRY(ik_view_pair(call->name, &to, &from, out, x, "x"));
     IK_TRY(ik_check_reshape(call->name, &from, &to, order));
     if (ik_view_reshape(&to, &from, order) || ik_view_reshape(&from, &to, order))
-        return assign(call, &to, &from);
+        return ik_assign(call, &to, &from);
 
     IK_TRY(ik_isolate(call, &from, &to));
     reshape_job job;
     describe_sequence(&job.to, call->ctx, &to, order);
     describe_sequence(&job.from, call->ctx, &from, order);
-    const double total_ns = 2 * IK_COPY_NS_PER_BYTE * (double)(to.count * job.to.size);
-    ik_parallel(call->ctx, ik_task_count(call->ctx, to.count, total_ns), to.count, reshape_range,
-                &job);
+    const double total_ns = 2 * IK_COPY_NS_PER_BYTE * (double)(to.count * ik_size_of(to.dtype));
+    ik_share_work(call->ctx, total_ns, to.count, reshape_range, &job);
     return IK_OK;
 }
 

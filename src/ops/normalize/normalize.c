@@ -2,13 +2,11 @@
 #include "core/catalogue.h"
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
-#include "drivers/groups.h"
 #include "drivers/rows.h"
+#include "drivers/transfer.h"
 #include <float.h>
 #include <isokern/normalize.h>
 #include <math.h>
-
-enum { LOCAL_PARAMETER_BYTES = 8192, PARAMETER_TILE = 1024 };
 
 static void softmax(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
                     int64_t count) {
@@ -102,14 +100,11 @@ static void rms_norm(const ik_row_plan *plan, ik_row_group *group, ik_row_stats 
     divide_by_rms(plan, group, stats, count);
 }
 
-/* views[0] is x and views[1] is out. */
 static ik_status check_operands(ik_call *call, ik_view views[2], const ik_tensor *out,
                                 const ik_tensor *x, int32_t *axis) {
-    IK_TRY(ik_view_output(call->name, &views[1], out, "out"));
-    IK_TRY(ik_view_input(call->name, &views[0], x, "x"));
+    IK_TRY(ik_view_pair(call->name, &views[IK_OUT], &views[IK_X], out, x, "x"));
     IK_TRY(ik_check_axis(call->name, axis, x->ndim));
-    IK_TRY(ik_check_same_dtype(call->name, &views[1], &views[0]));
-    return ik_check_shape(call->name, &views[1], x->ndim, x->shape);
+    return ik_check_shape(call->name, &views[IK_OUT], x->ndim, x->shape);
 }
 
 static ik_row_plan plan_for(int32_t op, const ik_view *x, int32_t axis) {
@@ -127,10 +122,10 @@ static ik_status along_axis(ik_call *call, int32_t op, const ik_tensor *out, con
     ik_view views[2];
     IK_TRY(check_operands(call, views, out, x, &axis));
     IK_TRY(ik_check_supported(call->name, &ik_normalize_family.ops[op], x->dtype));
-    if (views[0].count == 0)
+    if (views[IK_X].count == 0)
         return IK_OK;
-    IK_TRY(ik_isolate_unless_in_place(call, &views[0], &views[1]));
-    const ik_row_plan plan = plan_for(op, &views[0], axis);
+    IK_TRY(ik_isolate_unless_in_place(call, &views[IK_X], &views[IK_OUT]));
+    const ik_row_plan plan = plan_for(op, &views[IK_X], axis);
     return ik_run_rows(call, &plan, views, axis);
 }
 
@@ -145,23 +140,17 @@ static ik_status check_parameter(ik_call *call, ik_view *view, const ik_tensor *
 
 /* Points *dense at a weight or bias as the kernels read it. */
 static ik_status prepare_parameter(ik_call *call, const char **dense, ik_view *view, ik_dtype dtype,
-                                   const ik_view *out, char local[LOCAL_PARAMETER_BYTES]) {
+                                   const ik_view *out, char local[IK_TILE_BYTES]) {
     IK_TRY(ik_isolate(call, view, out));
     *dense = view->data;
     if (view->dense && view->dtype == dtype)
         return IK_OK;
-    const int64_t size = ik_size_of(dtype), step = view->steps[0];
+    const int64_t size = ik_size_of(dtype);
     char *copy = local;
-    if (view->count > LOCAL_PARAMETER_BYTES / size)
+    if (view->count > IK_TILE_BYTES / size)
         IK_TRY(ik_scratch(call, &copy, view->count, size));
-    ik_stage stage;
-    ik_stage_for_input(&stage, call->ctx, view->dtype, dtype);
-    ik_f16 spare[PARAMETER_TILE];
-    for (int64_t i = 0; i < view->count; i += PARAMETER_TILE)
-        ik_stage_in(
-            &stage, copy + i * size,
-            (ik_patch){view->data + i * step, 1, 0, ik_min(PARAMETER_TILE, view->count - i), step},
-            (char *)spare);
+    ik_transfer(call->ctx, 1, view->count, ik_dense(copy, dtype, 1, view->count),
+                ik_matrix(view->data, view->dtype, 0, view->steps[0]));
     *dense = copy;
     return IK_OK;
 }
@@ -171,23 +160,24 @@ static ik_status norm(ik_call *call, int32_t op, const ik_tensor *out, const ik_
     ik_view views[2], weights, biases;
     int32_t axis = -1;
     IK_TRY(check_operands(call, views, out, x, &axis));
-    IK_TRY(check_parameter(call, &weights, weight, "weight", &views[0]));
-    IK_TRY(check_parameter(call, &biases, bias, "bias", &views[0]));
+    IK_TRY(check_parameter(call, &weights, weight, "weight", &views[IK_X]));
+    IK_TRY(check_parameter(call, &biases, bias, "bias", &views[IK_X]));
     if (!isfinite(eps) || eps < 0)
         return IK_FAIL(call->name, IK_INVALID_VALUE,
                        "eps is %g, but must be finite and not negative", eps);
     IK_TRY(ik_check_supported(call->name, &ik_normalize_family.ops[op], x->dtype));
-    if (views[0].count == 0)
+    if (views[IK_X].count == 0)
         return IK_OK;
 
-    ik_row_plan plan = plan_for(op, &views[0], axis);
+    ik_row_plan plan = plan_for(op, &views[IK_X], axis);
     plan.eps = eps;
-    _Alignas(IK_CACHE_LINE) char local[2][LOCAL_PARAMETER_BYTES];
+    _Alignas(IK_CACHE_LINE) char local[2][IK_TILE_BYTES];
     if (weight)
-        IK_TRY(prepare_parameter(call, &plan.weight, &weights, plan.dtype, &views[1], local[0]));
+        IK_TRY(
+            prepare_parameter(call, &plan.weight, &weights, plan.dtype, &views[IK_OUT], local[0]));
     if (bias)
-        IK_TRY(prepare_parameter(call, &plan.bias, &biases, plan.dtype, &views[1], local[1]));
-    IK_TRY(ik_isolate_unless_in_place(call, &views[0], &views[1]));
+        IK_TRY(prepare_parameter(call, &plan.bias, &biases, plan.dtype, &views[IK_OUT], local[1]));
+    IK_TRY(ik_isolate_unless_in_place(call, &views[IK_X], &views[IK_OUT]));
     return ik_run_rows(call, &plan, views, axis);
 }
 

@@ -3,7 +3,10 @@
 #include "core/kernels/table.h"
 #include "ops/pool/strips.h"
 
+/* Either the channels of a pixel fill a vector, or the elements of a row must. */
 enum { STRIP_ELEMENTS = IK_STRIP_PIXELS, LEAST_WIDE_PIXEL = 8, LEAST_ROW_ELEMENTS = 8 };
+
+#define ELEMENT_NS 0.5
 
 ik_reach ik_bilinear_reach(const ik_window_axis *axis, int64_t j, int64_t in, int64_t out) {
     const double position = !axis->align_corners ? axis->ratio * ((double)j + 0.5) - 0.5
@@ -33,13 +36,13 @@ typedef struct blender {
 } blender;
 
 static void plan_blender(blender *b, const ik_strips *job, const ik_strip *strip) {
-    const ik_view *x = &job->views[X];
+    const ik_view *x = &job->views[IK_X];
     const int64_t channels = job->pixel_bytes / ik_size_of(x->dtype);
     b->n = strip->columns * channels;
     b->blend_across = IK_KERNEL(job->ctx, pool.blend_across[x->dtype]);
     for (int64_t j = 0; j < strip->columns; j++) {
         const ik_reach reach = ik_bilinear_reach(&job->axes[1], strip->first_column + j,
-                                                 x->shape[WIDTH], job->views[OUT].shape[WIDTH]);
+                                                 x->shape[WIDTH], job->views[IK_OUT].shape[WIDTH]);
         for (int32_t side = 0; side < 2; side++) {
             b->pickers[side].offsets[j] =
                 (reach.first + side * (reach.count - 1)) * x->steps[WIDTH];
@@ -70,13 +73,13 @@ static const void *blended_row(blender *b, const char *plane, int64_t row, int64
 }
 
 static void run_strip(const ik_strips *job, ik_strip *strip) {
-    const ik_view *x = &job->views[X];
+    const ik_view *x = &job->views[IK_X];
     ik_blend_down_kernel *blend_down = IK_KERNEL(job->ctx, pool.blend_down[x->dtype]);
     blender b;
     plan_blender(&b, job, strip);
     do {
         const ik_reach down = ik_bilinear_reach(&job->axes[0], strip->row, x->shape[HEIGHT],
-                                                job->views[OUT].shape[HEIGHT]);
+                                                job->views[IK_OUT].shape[HEIGHT]);
         const void *top = blended_row(&b, strip->x, down.first, x->steps[HEIGHT]);
         const void *bottom =
             blended_row(&b, strip->x, down.first + down.count - 1, x->steps[HEIGHT]);
@@ -87,11 +90,11 @@ static void run_strip(const ik_strips *job, ik_strip *strip) {
 ik_status ik_run_bilinear(ik_call *call, const ik_view views[2], const ik_window_axis axes[2]) {
     ik_strips job;
     ik_plan_strips(&job, call->ctx, views);
-    const int64_t channels = job.pixel_bytes / ik_size_of(views[X].dtype);
-    if (views[OUT].steps[WIDTH] != job.pixel_bytes || channels >= LEAST_WIDE_PIXEL ||
-        views[OUT].shape[WIDTH] * channels < LEAST_ROW_ELEMENTS)
+    const int64_t channels = job.pixel_bytes / ik_size_of(views[IK_X].dtype);
+    if (views[IK_OUT].steps[WIDTH] != job.pixel_bytes || channels >= LEAST_WIDE_PIXEL ||
+        views[IK_OUT].shape[WIDTH] * channels < LEAST_ROW_ELEMENTS)
         return ik_run_windows(call, IK_OP_BILINEAR, views, axes);
     job.axes = axes;
-    ik_run_strips(&job, STRIP_ELEMENTS / channels, run_strip, 0.5);
+    ik_run_strips(&job, STRIP_ELEMENTS / channels, run_strip, ELEMENT_NS);
     return IK_OK;
 }

@@ -6,8 +6,7 @@
 #include "core/kernels/pool.h"
 #include "core/view.h"
 
-enum { OUT, X };                        /* the views */
-enum { BATCH, CHANNEL, HEIGHT, WIDTH }; /* their axes */
+enum { BATCH, CHANNEL, HEIGHT, WIDTH };
 
 /* Where the windows lie along one axis. */
 typedef struct ik_window_axis {

@@ -1,4 +1,5 @@
 /* Nearest upsampling. */
+#include "drivers/parallel.h"
 #include "ops/pool/strips.h"
 #include <string.h>
 
@@ -8,7 +9,7 @@ typedef struct source {
 } source;
 
 static source source_of(const ik_view *views, int32_t axis, int64_t j) {
-    const int64_t in = views[X].shape[axis], out = views[OUT].shape[axis];
+    const int64_t in = views[IK_X].shape[axis], out = views[IK_OUT].shape[axis];
     __extension__ const unsigned __int128 product = (unsigned __int128)j * (uint64_t)in;
     return (source){(int64_t)(product / (uint64_t)out), (int64_t)(product % (uint64_t)out),
                     in / out, in % out, out};
@@ -24,15 +25,15 @@ static void run_strip(const ik_strips *job, ik_strip *strip) {
     ik_picker picker;
     source column = source_of(job->views, WIDTH, strip->first_column);
     for (int64_t j = 0; j < strip->columns; j++, advance(&column))
-        picker.offsets[j] = column.index * job->views[X].steps[WIDTH];
-    ik_plan_picker(&picker, job, strip, job->views[OUT].steps[WIDTH]);
+        picker.offsets[j] = column.index * job->views[IK_X].steps[WIDTH];
+    ik_plan_picker(&picker, job, strip, job->views[IK_OUT].steps[WIDTH]);
 
-    const bool dense = job->views[OUT].steps[WIDTH] == job->pixel_bytes;
+    const bool dense = job->views[IK_OUT].steps[WIDTH] == job->pixel_bytes;
     source row = source_of(job->views, HEIGHT, strip->row);
     const char *last_to = NULL, *last_from = NULL;
     do {
         row.index = strip->row == 0 ? 0 : row.index;
-        const char *from = strip->x + row.index * job->views[X].steps[HEIGHT];
+        const char *from = strip->x + row.index * job->views[IK_X].steps[HEIGHT];
         if (dense && last_to && from == last_from)
             memcpy(strip->out, last_to, strip->columns * job->pixel_bytes);
         else
@@ -46,5 +47,6 @@ static void run_strip(const ik_strips *job, ik_strip *strip) {
 void ik_run_nearest(const ik_context *ctx, const ik_view views[2]) {
     ik_strips job;
     ik_plan_strips(&job, ctx, views);
-    ik_run_strips(&job, IK_STRIP_PIXELS, run_strip, 0.03 * (double)ik_size_of(views[X].dtype));
+    ik_run_strips(&job, IK_STRIP_PIXELS, run_strip,
+                  IK_COPY_NS_PER_BYTE * (double)ik_size_of(views[IK_X].dtype));
 }

@@ -8,20 +8,11 @@
 #include <isokern/pool.h>
 #include <math.h>
 
-static ik_status check_rank(const char *function, const ik_view *view, int32_t ndim) {
-    if (view->ndim != ndim)
-        return IK_FAIL(function, IK_INVALID_SHAPE, "%s is %s but must be %s", view->name,
-                       ik_shape_text(view).text, ndim == 3 ? "[N, C, W]" : "[N, C, H, W]");
-    return IK_OK;
-}
-
 static ik_status read_operands(const char *function, int32_t op, ik_view views[2],
                                const ik_tensor *out, const ik_tensor *x) {
-    IK_TRY(ik_view_output(function, &views[OUT], out, "out"));
-    IK_TRY(ik_view_input(function, &views[X], x, "x"));
-    IK_TRY(check_rank(function, &views[X], op == IK_OP_NEAREST_1D ? 3 : 4));
-    IK_TRY(check_rank(function, &views[OUT], x->ndim));
-    IK_TRY(ik_check_same_dtype(function, &views[OUT], &views[X]));
+    IK_TRY(ik_view_pair(function, &views[IK_OUT], &views[IK_X], out, x, "x"));
+    IK_TRY(ik_check_image_rank(function, &views[IK_X], op == IK_OP_NEAREST_1D ? 3 : 4));
+    IK_TRY(ik_check_image_rank(function, &views[IK_OUT], x->ndim));
     return ik_check_supported(function, &ik_pool_family.ops[op], x->dtype);
 }
 
@@ -63,11 +54,11 @@ static ik_status pool(ik_call *call, int32_t op, const ik_tensor *out, const ik_
     ik_shape shape;
     ik_window_axis axes[2];
     IK_TRY(read_operands(call->name, op, views, out, x));
-    IK_TRY(plan_pooling(call->name, &shape, axes, &views[X], options));
-    IK_TRY(ik_check_shape(call->name, &views[OUT], shape.ndim, shape.extents));
-    if (views[OUT].count == 0)
+    IK_TRY(plan_pooling(call->name, &shape, axes, &views[IK_X], options));
+    IK_TRY(ik_check_shape(call->name, &views[IK_OUT], shape.ndim, shape.extents));
+    if (views[IK_OUT].count == 0)
         return IK_OK;
-    IK_TRY(ik_isolate(call, &views[X], &views[OUT]));
+    IK_TRY(ik_isolate(call, &views[IK_X], &views[IK_OUT]));
     return ik_run_windows(call, op, views, axes);
 }
 
@@ -86,8 +77,8 @@ static ik_status read_upsample_options(const char *function, ik_upsample_options
 
 static ik_window_axis bilinear_axis(const ik_view views[2], const ik_upsample_options *options,
                                     int32_t d) {
-    const double in = (double)views[X].shape[HEIGHT + d],
-                 out = (double)views[OUT].shape[HEIGHT + d];
+    const double in = (double)views[IK_X].shape[HEIGHT + d],
+                 out = (double)views[IK_OUT].shape[HEIGHT + d];
     if (options->flags & IK_UPSAMPLE_ALIGN_CORNERS)
         return (ik_window_axis){.ratio = out > 1 ? (in - 1) / (out - 1) : 0, .align_corners = true};
     return (ik_window_axis){.ratio = options->scale[d] > 0 ? 1 / options->scale[d] : in / out};
@@ -110,20 +101,20 @@ static ik_status upsample(ik_call *call, int32_t op, const ik_tensor *out, const
     IK_TRY(read_upsample_options(call->name, &options, callers));
     if (out->shape[BATCH] != x->shape[BATCH] || out->shape[CHANNEL] != x->shape[CHANNEL])
         return IK_FAIL(call->name, IK_INVALID_SHAPE, "N or C differs: out is %s, x is %s",
-                       ik_shape_text(&views[OUT]).text, ik_shape_text(&views[X]).text);
-    if (views[OUT].count == 0)
+                       ik_shape_text(&views[IK_OUT]).text, ik_shape_text(&views[IK_X]).text);
+    if (views[IK_OUT].count == 0)
         return IK_OK;
-    if (views[X].count == 0)
+    if (views[IK_X].count == 0)
         return IK_FAIL(call->name, IK_INVALID_SHAPE, "x is %s and has no pixels for out, %s",
-                       ik_shape_text(&views[X]).text, ik_shape_text(&views[OUT]).text);
-    IK_TRY(ik_isolate(call, &views[X], &views[OUT]));
+                       ik_shape_text(&views[IK_X]).text, ik_shape_text(&views[IK_OUT]).text);
+    IK_TRY(ik_isolate(call, &views[IK_X], &views[IK_OUT]));
     if (op == IK_OP_BILINEAR)
         return ik_run_bilinear(call, views,
                                (ik_window_axis[]){bilinear_axis(views, &options, 0),
                                                   bilinear_axis(views, &options, 1)});
     if (op == IK_OP_NEAREST_1D) {
-        add_height(&views[OUT]);
-        add_height(&views[X]);
+        add_height(&views[IK_OUT]);
+        add_height(&views[IK_X]);
     }
     ik_run_nearest(call->ctx, views);
     return IK_OK;
@@ -135,7 +126,7 @@ static ik_status scale_shape(const char *function, ik_shape *out, const ik_tenso
     ik_upsample_options options;
     IK_TRY(ik_check_pointer(function, out, "out"));
     IK_TRY(ik_view_shape(function, &view, x, "x"));
-    IK_TRY(check_rank(function, &view, x->ndim == 3 ? 3 : 4));
+    IK_TRY(ik_check_image_rank(function, &view, x->ndim == 3 ? 3 : 4));
     IK_TRY(read_upsample_options(function, &options, callers));
     ik_shape shape = {x->ndim, {x->shape[BATCH], x->shape[CHANNEL]}};
     for (int32_t d = 0; HEIGHT + d < x->ndim; d++) {
@@ -170,7 +161,7 @@ ik_status ik_pool2d_shape(ik_shape *out, const ik_tensor *x, const ik_pool2d_opt
     ik_window_axis axes[2];
     IK_TRY(ik_check_pointer(__func__, out, "out"));
     IK_TRY(ik_view_shape(__func__, &view, x, "x"));
-    IK_TRY(check_rank(__func__, &view, 4));
+    IK_TRY(ik_check_image_rank(__func__, &view, 4));
     IK_TRY(plan_pooling(__func__, &shape, axes, &view, options));
     *out = shape;
     return IK_OK;

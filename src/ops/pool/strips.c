@@ -3,7 +3,7 @@
 #include "core/kernels/table.h"
 #include "drivers/parallel.h"
 
-enum { ROWS_WORTH_SHUFFLES = 8 };
+enum { ROWS_WORTH_SHUFFLES = 8 }; /* planning them costs about as much as picking so many rows */
 
 /* The same picks as shuffles of dense rows. Returns how many, or 0 if they cannot do it. */
 static int64_t plan_shuffles(ik_shuffle *shuffles, const ik_pick *pick, int64_t x_row_bytes) {
@@ -31,7 +31,7 @@ static int64_t plan_shuffles(ik_shuffle *shuffles, const ik_pick *pick, int64_t 
 
 void ik_plan_picker(ik_picker *picker, const ik_strips *job, const ik_strip *strip,
                     int64_t to_step) {
-    const ik_view *x = &job->views[X];
+    const ik_view *x = &job->views[IK_X];
     const int64_t bytes = job->pixel_bytes;
     picker->pick = (ik_pick){strip->columns, bytes, to_step, picker->offsets};
     picker->pick_kernel = IK_KERNEL(job->ctx, pool.pick);
@@ -44,14 +44,14 @@ void ik_plan_picker(ik_picker *picker, const ik_strips *job, const ik_strip *str
 }
 
 static void locate_row(const ik_strips *job, ik_strip *strip) {
-    const ik_view *out = &job->views[OUT];
-    strip->out = out->data + strip->plane.offsets[OUT] + strip->row * out->steps[HEIGHT] +
+    const ik_view *out = &job->views[IK_OUT];
+    strip->out = out->data + strip->plane.offsets[IK_OUT] + strip->row * out->steps[HEIGHT] +
                  strip->first_column * out->steps[WIDTH];
-    strip->x = job->views[X].data + strip->plane.offsets[X];
+    strip->x = job->views[IK_X].data + strip->plane.offsets[IK_X];
 }
 
 bool ik_next_row(const ik_strips *job, ik_strip *strip) {
-    if (++strip->row == job->views[OUT].shape[HEIGHT]) {
+    if (++strip->row == job->views[IK_OUT].shape[HEIGHT]) {
         strip->row = 0;
         ik_cursor_next(&strip->plane, &job->planes);
     }
@@ -60,14 +60,13 @@ bool ik_next_row(const ik_strips *job, ik_strip *strip) {
 }
 
 /* The items are the rows of all planes in the first strip, then in the second, and so on. */
-static void run_share(void *data, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void run_share(void *data, ik_share share) {
     const ik_strips *job = data;
-    const int64_t *shape = job->views[OUT].shape, rows = job->planes.count * shape[HEIGHT];
-    for (int64_t i = begin / rows; i * rows < end; i++) {
-        const int64_t first = ik_max(begin - i * rows, 0), column = i * job->strip_width;
+    const int64_t *shape = job->views[IK_OUT].shape, rows = job->planes.count * shape[HEIGHT];
+    for (int64_t i = share.begin / rows; i * rows < share.end; i++) {
+        const int64_t first = ik_max(share.begin - i * rows, 0), column = i * job->strip_width;
         ik_strip strip = {column, ik_min(job->strip_width, shape[WIDTH] - column),
-                          first % shape[HEIGHT], ik_min(end - i * rows, rows) - first};
+                          first % shape[HEIGHT], ik_min(share.end - i * rows, rows) - first};
         ik_cursor_seek(&strip.plane, &job->planes, first / shape[HEIGHT]);
         locate_row(job, &strip);
         job->run(job, &strip);
@@ -75,19 +74,18 @@ static void run_share(void *data, int32_t task, int64_t begin, int64_t end) {
 }
 
 void ik_plan_strips(ik_strips *job, const ik_context *ctx, const ik_view views[2]) {
-    const int64_t size = ik_size_of(views[X].dtype);
+    const int64_t size = ik_size_of(views[IK_X].dtype);
     *job = (ik_strips){ctx, views, .pixel_bytes = size};
     ik_loop_over(&job->planes, views, 2, ik_axis_bit(BATCH) | ik_axis_bit(CHANNEL));
-    if (job->planes.axes[0].steps[OUT] == size && job->planes.axes[0].steps[X] == size)
+    if (job->planes.axes[0].steps[IK_OUT] == size && job->planes.axes[0].steps[IK_X] == size)
         job->pixel_bytes *= ik_loop_take(&job->planes, 0).extent;
 }
 
 void ik_run_strips(ik_strips *job, int64_t strip_width, ik_strip_fn *run, double element_ns) {
-    const ik_view *out = &job->views[OUT];
+    const ik_view *out = &job->views[IK_OUT];
     job->strip_width = strip_width;
     job->run = run;
     const int64_t items =
         job->planes.count * out->shape[HEIGHT] * ik_ceil_div(out->shape[WIDTH], strip_width);
-    ik_parallel(job->ctx, ik_task_count(job->ctx, items, element_ns * (double)out->count), items,
-                run_share, job);
+    ik_share_work(job->ctx, element_ns * (double)out->count, items, run_share, job);
 }

@@ -7,6 +7,7 @@
 #include "drivers/loop.h"
 #include "ops/pool/drivers.h"
 
+/* A picker for so many lies on the stack. */
 enum { IK_STRIP_PIXELS = 512, IK_MOST_SHUFFLES = 512 };
 
 /* Some columns of consecutive output rows, which may run on through several planes. */

@@ -8,17 +8,21 @@
 typedef struct ik_quantized_product {
     ik_quantized q;
     bool transposed;
-    int64_t m, n, k; /* at least 1 */
-    ik_matrix out, x;
-    /* Both walk the same items: one has the GEMM's operands, the other the weights' parts. */
-    ik_loop batch, weights_batch;
+    /* Its b is described as a dense array of bytes, one for each weight, that is never read. */
+    ik_gemm gemm;
+    ik_loop matrices; /* over the batch axes of the weights' parts */
 } ik_quantized_product;
+
+/* Finds the parts of the weights whose b is at this offset. */
+static inline void ik_seek_weights(ik_cursor *item, const ik_quantized_product *p, int64_t offset) {
+    ik_cursor_seek(item, &p->matrices, offset / (p->gemm.args.k * p->gemm.args.n));
+}
 
 /* The groups that hold some columns of one row of an item's weights. The caller sets the
  * IK_WEIGHTS part, and is taken to go on to the next rows. */
 static inline ik_weight_groups ik_groups_at(const ik_quantized *q, const ik_cursor *item,
                                             int64_t row, int64_t column, int64_t columns) {
-    enum { ROWS_AHEAD = 2 };
+    enum { ROWS_AHEAD = 2 }; /* about as long as memory takes to answer */
     const ik_view *codes = &q->views[IK_CODES];
     const int32_t shift = __builtin_ctz(q->packing.group_size);
     const int64_t group = column >> shift, last = (column + columns - 1) >> shift;
@@ -35,6 +39,6 @@ static inline ik_weight_groups ik_groups_at(const ik_quantized *q, const ik_curs
 }
 
 /* Feeds the codes straight to the FMA chains. It takes any m, on any ISA. */
-void ik_stream_product(const ik_context *ctx, const ik_quantized_product *p);
+void ik_multiply_few_rows(const ik_quantized_product *p);
 
 #endif

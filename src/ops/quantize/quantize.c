@@ -1,12 +1,12 @@
 #include "core/catalogue.h"
-#include "core/kernels/table.h"
+/* The entry points that quantize and dequantize, and the checks of the format. */
 #include "core/options.h"
 #include "core/overlap.h"
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
-#include "drivers/loop.h"
 #include "drivers/parallel.h"
 #include "drivers/range_check.h"
+#include "drivers/transfer.h"
 #include "ops/quantize/weights.h"
 #include <inttypes.h>
 
@@ -65,9 +65,7 @@ static ik_status match_parts(ik_call *call, ik_quantized *q, const ik_view *floa
     }
     IK_TRY(ik_check_supported(call->name, &ik_quantize_family.ops[IK_OP_QUANTIZE], floats->dtype));
     q->kernels = IK_KERNEL(call->ctx, quantize.groups[floats->dtype]);
-    q->copy_words = IK_KERNEL(call->ctx, layout.copy_block[ik_size_slot(sizeof(uint32_t))]);
-    q->copy_elements =
-        IK_KERNEL(call->ctx, layout.copy_block[ik_size_slot(ik_size_of(floats->dtype))]);
+    q->ctx = call->ctx;
     return IK_OK;
 }
 
@@ -99,36 +97,36 @@ int64_t ik_group_step(const ik_quantized *q, int32_t part) {
     return item_step(q, part) * items_per_group(q, part);
 }
 
-/* If a part's groups are not dense, moves the piece's to `tile`, and returns the block that would
- * copy them there. Otherwise the block is empty. */
-static ik_block stage(const ik_quantized *q, ik_weight_groups *piece, int32_t part, void *tile) {
-    const int64_t items = items_per_group(q, part), size = ik_size_of(q->views[part].dtype);
-    if (items == 1 || item_step(q, part) == size)
-        return (ik_block){0};
-    const ik_block block = {
-        piece->count,      items, tile, items * size, size, piece->data[part], piece->steps[part],
-        item_step(q, part)};
-    piece->data[part] = tile;
-    piece->steps[part] = items * size;
-    return block;
+/* If the items within a part's groups are not dense, points the part at `tile`, and returns where
+ * it was: a row for each group. Otherwise that has no data. */
+static ik_strided redirect(const ik_quantized *q, ik_weight_groups *groups, int32_t part,
+                           void *tile) {
+    const ik_dtype dtype = q->views[part].dtype;
+    const int64_t items = items_per_group(q, part);
+    if (items == 1 || item_step(q, part) == ik_size_of(dtype))
+        return ik_matrix(NULL, dtype, 0, 0);
+    const ik_strided own =
+        ik_matrix(groups->data[part], dtype, groups->steps[part], item_step(q, part));
+    groups->data[part] = tile;
+    groups->steps[part] = items * ik_size_of(dtype);
+    return own;
 }
 
-static void copy_in(ik_block_kernel *copy, ik_block b) {
-    if (b.rows > 0)
-        copy(&b);
+/* Fills the tile of a part that has been redirected, or if `back`, empties it. */
+static void move_part(const ik_quantized *q, const ik_weight_groups *groups, int32_t part,
+                      ik_strided own, bool back) {
+    const int64_t items = items_per_group(q, part);
+    const ik_strided tile = ik_dense(groups->data[part], own.dtype, groups->count, items);
+    if (own.data)
+        ik_transfer(q->ctx, groups->count, items, back ? own : tile, back ? tile : own);
 }
 
-static void copy_out(ik_block_kernel *copy, ik_block b) {
-    copy_in(copy, (ik_block){b.rows, b.columns, (char *)b.from, b.from_row_step, b.from_column_step,
-                             b.to, b.to_row_step, b.to_column_step});
-}
-
-void ik_gather_words(const ik_quantized *q, ik_weight_groups *piece,
-                     uint32_t tile[IK_PIECE_WORDS]) {
+void ik_gather_words(const ik_quantized *q, ik_weight_groups *groups,
+                     uint32_t tile[IK_TILE_WORDS]) {
     if (item_step(q, IK_CODES) == sizeof *tile)
         return;
-    copy_in(q->copy_words, stage(q, piece, IK_CODES, tile));
-    piece->ahead = 0;
+    move_part(q, groups, IK_CODES, redirect(q, groups, IK_CODES, tile), false);
+    groups->ahead = 0;
 }
 
 /* Quantizing or dequantizing all groups, in the order that the weights lie in memory. */
@@ -138,38 +136,33 @@ typedef struct conversion {
     ik_loop groups;
 } conversion;
 
-static void convert_piece(const ik_quantized *q, int32_t op, ik_weight_groups piece) {
-    _Alignas(IK_CACHE_LINE) float weights_tile[IK_PIECE_WEIGHTS];
-    uint32_t words_tile[IK_PIECE_WORDS];
-    const ik_block weights = stage(q, &piece, IK_WEIGHTS, weights_tile);
-    const ik_block words = stage(q, &piece, IK_CODES, words_tile);
-    if (op == IK_OP_QUANTIZE) {
-        copy_in(q->copy_elements, weights);
-        q->kernels->quantize(&piece);
-        copy_out(q->copy_words, words);
-    } else {
-        copy_in(q->copy_words, words);
-        q->kernels->dequantize(&piece);
-        copy_out(q->copy_elements, weights);
-    }
+static void convert_tile(const ik_quantized *q, int32_t op, ik_weight_groups groups) {
+    _Alignas(IK_CACHE_LINE) float weights_tile[IK_TILE_WEIGHTS];
+    uint32_t words_tile[IK_TILE_WORDS];
+    const ik_strided own[] = {[IK_WEIGHTS] = redirect(q, &groups, IK_WEIGHTS, weights_tile),
+                              [IK_CODES] = redirect(q, &groups, IK_CODES, words_tile)};
+    const bool packs = op == IK_OP_QUANTIZE;
+    const int32_t input = packs ? IK_WEIGHTS : IK_CODES, output = packs ? IK_CODES : IK_WEIGHTS;
+    move_part(q, &groups, input, own[input], false);
+    (packs ? q->kernels->quantize : q->kernels->dequantize)(&groups);
+    move_part(q, &groups, output, own[output], true);
 }
 
-static void convert_groups(void *data, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void convert_groups(void *data, ik_share share) {
     const conversion *job = data;
     const ik_loop_axis *run = &job->groups.axes[0];
-    const int64_t most = IK_PIECE_WEIGHTS / job->q->packing.group_size;
-    while (begin < end) {
+    const int64_t most = IK_TILE_WEIGHTS / job->q->packing.group_size;
+    while (share.begin < share.end) {
         ik_cursor at;
-        ik_cursor_seek(&at, &job->groups, begin);
-        ik_weight_groups piece = {job->q->packing,
-                                  ik_min(ik_min(most, end - begin), run->extent - at.index[0])};
+        ik_cursor_seek(&at, &job->groups, share.begin);
+        ik_weight_groups groups = {job->q->packing, ik_min(ik_min(most, share.end - share.begin),
+                                                           run->extent - at.index[0])};
         for (int32_t part = 0; part < IK_QUANTIZED_PARTS; part++) {
-            piece.data[part] = job->q->views[part].data + at.offsets[part];
-            piece.steps[part] = run->steps[part];
+            groups.data[part] = job->q->views[part].data + at.offsets[part];
+            groups.steps[part] = run->steps[part];
         }
-        convert_piece(job->q, job->op, piece);
-        begin += piece.count;
+        convert_tile(job->q, job->op, groups);
+        share.begin += groups.count;
     }
 }
 
@@ -185,8 +178,7 @@ static void convert(const ik_context *ctx, const ik_quantized *q, int32_t op) {
     }
     ik_loop_follow(&job.groups, IK_WEIGHTS);
     const double total_ns = (double)q->views[IK_WEIGHTS].count * ik_quantize_family.ops[op].cost;
-    ik_parallel(ctx, ik_task_count(ctx, job.groups.count, total_ns), job.groups.count,
-                convert_groups, &job);
+    ik_share_work(ctx, total_ns, job.groups.count, convert_groups, &job);
 }
 
 /* Outputs may interleave, so only a certain overlap is refused. */

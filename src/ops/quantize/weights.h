@@ -2,20 +2,20 @@
 #ifndef IK_OPS_QUANTIZE_WEIGHTS_H
 #define IK_OPS_QUANTIZE_WEIGHTS_H
 
-#include "core/kernels/layout.h"
 #include "core/kernels/quantize.h"
 #include "core/view.h"
 #include <isokern/quantize.h>
 
-/* The most weights that go through a kernel at once. */
-enum { IK_PIECE_WEIGHTS = 4096, IK_PIECE_WORDS = IK_PIECE_WEIGHTS / 4 };
+/* The most weights that go through a kernel at once, which as f32 fill half of L1; and their codes.
+ */
+enum { IK_TILE_WEIGHTS = 4096, IK_TILE_WORDS = IK_TILE_WEIGHTS / 4 };
 
 typedef struct ik_quantized {
+    const ik_context *ctx;
     ik_packing packing;
     ik_shape shape; /* of the weights */
     ik_view views[IK_QUANTIZED_PARTS];
     const ik_group_kernels *kernels;
-    ik_block_kernel *copy_words, *copy_elements;
 } ik_quantized;
 
 /* Checks the options and the codes, and finds the shape of the weights that those hold. */
@@ -31,7 +31,7 @@ ik_status ik_read_quantized(ik_call *call, ik_quantized *q, const ik_view *out,
 /* The steps, along the last axis, from one group of a part to the next. */
 int64_t ik_group_step(const ik_quantized *q, int32_t part);
 
-/* If the words of a piece's groups are not dense, points it at a copy in `tile`. */
-void ik_gather_words(const ik_quantized *q, ik_weight_groups *piece, uint32_t tile[IK_PIECE_WORDS]);
+/* If the words within the groups are not dense, points those at a copy in `tile`. */
+void ik_gather_words(const ik_quantized *q, ik_weight_groups *groups, uint32_t tile[IK_TILE_WORDS]);
 
 #endif

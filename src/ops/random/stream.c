@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    TILE = 10 * IK_THREEFRY_GROUP, /* blocks */
+    TILE = 10 * IK_THREEFRY_GROUP, /* Threefry blocks, whose words stay in L1 */
     PADDED_TILE = TILE + IK_THREEFRY_GROUP,
     SHORT_STREAM = 64, /* up to this many blocks, the keys of a batch share vectors */
 };
@@ -62,17 +62,16 @@ static uint32_t word_at(const draw_job *job, const uint32_t key[2], int64_t posi
     return words[position / job->blocks][0];
 }
 
-static void draw_long_streams(void *data, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void draw_long_streams(void *data, ik_share share) {
     const draw_job *job = data;
     const int64_t tiles = ik_ceil_div(job->blocks, TILE);
     /* If a two-word element lies across the halves, it goes with the first. */
     const int64_t skew = job->distribution->stream_bytes == 8 && job->blocks % 2;
     _Alignas(IK_CACHE_LINE) uint32_t halves[2][PADDED_TILE];
     uint32_t key[2];
-    for (int64_t i = begin; i < end; i++) {
+    for (int64_t i = share.begin; i < share.end; i++) {
         const int64_t first = i % tiles * TILE;
-        if (i == begin || first == 0)
+        if (i == share.begin || first == 0)
             ik_sequence_read(&job->keys, 2 * (i / tiles), 2, key);
         int64_t n = ik_min(TILE, job->blocks - first);
         const int64_t pairs = ik_min(n + skew, job->words / 2 - first);
@@ -89,14 +88,13 @@ static void draw_long_streams(void *data, int32_t task, int64_t begin, int64_t e
     }
 }
 
-static void draw_short_streams(void *data, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void draw_short_streams(void *data, ik_share share) {
     const draw_job *job = data;
     const int64_t blocks = job->blocks,
                   stream_bytes = job->elements * job->distribution->stream_bytes;
     _Alignas(IK_CACHE_LINE) uint32_t keys[2][TILE], halves[2][TILE], buffer[2 * TILE];
-    for (int64_t first = begin; first < end; first += TILE / blocks) {
-        const int64_t count = ik_min(TILE / blocks, end - first), n = count * blocks;
+    for (int64_t first = share.begin; first < share.end; first += TILE / blocks) {
+        const int64_t count = ik_min(TILE / blocks, share.end - first), n = count * blocks;
         ik_sequence_read(&job->keys, 2 * first, 2 * count, buffer);
         for (int64_t block = 0, lane = 0; block < blocks; block++) {
             const uint32_t counter = second_counter(job, block);
@@ -147,7 +145,6 @@ ik_status ik_draw(ik_call *call, const ik_distribution *distribution, const ik_v
     const int64_t items = key_count * (is_short ? 1 : ik_ceil_div(job.blocks, TILE));
     const double total_ns = NS_PER_WORD * (double)job.words * (double)key_count +
                             distribution->cost * (double)out->count;
-    ik_parallel(ctx, ik_task_count(ctx, items, total_ns), items,
-                is_short ? draw_short_streams : draw_long_streams, &job);
+    ik_share_work(ctx, total_ns, items, is_short ? draw_short_streams : draw_long_streams, &job);
     return IK_OK;
 }

@@ -15,8 +15,7 @@ typedef struct ik_fold_plan {
     float cost;    /* roughly, nanoseconds per element beyond reading it */
 } ik_fold_plan;
 
-/* views[0] is x, which is not empty. views[1] is out, which has x's rank and does not overlap it.
- */
+/* x is not empty. out has its rank, and does not overlap it. */
 ik_status ik_fold_views(ik_call *call, const ik_fold_plan *plan, const ik_view views[2],
                         ik_axis_set axes);
 

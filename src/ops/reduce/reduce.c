@@ -13,24 +13,18 @@ enum {
     ALL_FLAGS = ARG_FLAGS | IK_REDUCE_ALL_AXES,
 };
 
-static ik_status read_axes(const char *function, ik_axis_set *set, int32_t ndim, int32_t naxes,
-                           const int32_t *axes, uint32_t flags) {
+static ik_status find_reduced_axes(const char *function, ik_axis_set *set, int32_t ndim,
+                                   int32_t naxes, const int32_t *axes, uint32_t flags) {
     if (naxes < 0)
         return IK_FAIL(function, IK_INVALID_ARGUMENT, "naxes is %d", naxes);
     if (naxes > 0 && flags & IK_REDUCE_ALL_AXES)
         return IK_FAIL(function, IK_INVALID_ARGUMENT,
                        "naxes is %d, but must be 0 with IK_REDUCE_ALL_AXES", naxes);
-    if (naxes > 0)
-        IK_TRY(ik_check_pointer(function, axes, "axes"));
+    int32_t checked[IK_MAX_NDIM];
+    IK_TRY(ik_check_axes(function, checked, naxes, axes, ndim));
     *set = flags & IK_REDUCE_ALL_AXES ? ik_all_axes(ndim) : 0;
-    for (int32_t i = 0; i < naxes; i++) {
-        int32_t axis = axes[i];
-        IK_TRY(ik_check_axis(function, &axis, ndim));
-        if (*set & ik_axis_bit(axis))
-            return IK_FAIL(function, IK_INVALID_AXIS, "axis %d is repeated: axes[%d] is %d", axis,
-                           i, axes[i]);
-        *set |= ik_axis_bit(axis);
-    }
+    for (int32_t i = 0; i < naxes; i++)
+        *set |= ik_axis_bit(checked[i]);
     return IK_OK;
 }
 
@@ -141,21 +135,16 @@ static ik_status reduce_nothing(ik_call *call, int32_t op, const ik_view *x, con
         return IK_FAIL(
             call->name, IK_INVALID_SHAPE, "x is %s, and the %s of no elements has no value in %s",
             ik_shape_text(x).text, ik_reduce_family.ops[op].name, ik_dtype_name(out->dtype));
-    ik_cast_route route;
-    ik_plan_cast(&route, call->ctx, IK_C128, out->dtype, 0);
-    ik_cast_run(&route, 1, &element, &value);
-    ik_view constant;
-    ik_view_dense(&constant, &element, out->dtype, 0, NULL);
-    IK_TRY(ik_view_broadcast(call->name, &constant, out));
-    ik_copy_view(call->ctx, out, &constant);
+    ik_cast_one(call->ctx, out->dtype, &element, IK_C128, &value);
+    ik_fill_view(call->ctx, out, &element);
     return IK_OK;
 }
 
-/* views[0] is x and views[1] is out. Their dtypes suit the op. */
+/* The dtypes suit the op. */
 static ik_status reduce_views(ik_call *call, const ik_op_info *info, ik_view views[2],
                               ik_axis_set axes, uint32_t flags) {
     const int32_t op = (int32_t)(info - ik_reduce_family.ops);
-    ik_view *x = &views[0], *out = &views[1];
+    ik_view *x = &views[IK_X], *out = &views[IK_OUT];
     ik_shape shape;
     reduced_shape(&shape, x, axes, flags);
     IK_TRY(ik_check_shape(call->name, out, shape.ndim, shape.extents));
@@ -182,13 +171,13 @@ static ik_status reduce(ik_call *call, ik_reduce_op op, const ik_tensor *out, co
     if (flags & IK_REDUCE_IGNORE_NAN && op != IK_MAX && op != IK_MIN)
         return IK_FAIL(call->name, IK_INVALID_ARGUMENT, "IK_REDUCE_IGNORE_NAN does not apply to %s",
                        info->name);
-    IK_TRY(ik_view_output(call->name, &views[1], out, "out"));
-    IK_TRY(ik_view_input(call->name, &views[0], x, "x"));
-    IK_TRY(read_axes(call->name, &set, x->ndim, naxes, axes, flags));
+    IK_TRY(ik_view_output(call->name, &views[IK_OUT], out, "out"));
+    IK_TRY(ik_view_input(call->name, &views[IK_X], x, "x"));
+    IK_TRY(find_reduced_axes(call->name, &set, x->ndim, naxes, axes, flags));
     if (op != IK_ANY && op != IK_ALL)
-        IK_TRY(ik_check_widens(call->name, &views[0], &views[1]));
+        IK_TRY(ik_check_widens(call->name, &views[IK_X], &views[IK_OUT]));
     else if (out->dtype == IK_BOOL || out->dtype == IK_U8)
-        views[1].dtype = IK_BOOL;
+        views[IK_OUT].dtype = IK_BOOL;
     else
         return IK_FAIL(call->name, IK_INVALID_DTYPE, "out is %s but must be bool or u8",
                        ik_dtype_name(out->dtype));
@@ -210,8 +199,8 @@ static ik_status arg_reduce(ik_call *call, ik_arg_reduce_op op, const ik_tensor 
     ik_view views[2];
     IK_TRY(ik_find_op(call->name, &info, &ik_reduce_family, IK_ARG_REDUCTION, op));
     IK_TRY(ik_check_flags(call->name, flags, ARG_FLAGS));
-    IK_TRY(ik_view_output(call->name, &views[1], out, "out"));
-    IK_TRY(ik_view_input(call->name, &views[0], x, "x"));
+    IK_TRY(ik_view_output(call->name, &views[IK_OUT], out, "out"));
+    IK_TRY(ik_view_input(call->name, &views[IK_X], x, "x"));
     IK_TRY(ik_check_axis(call->name, &axis, x->ndim));
     IK_TRY(check_index_dtype(call->name, out->dtype, x->shape[axis]));
     return reduce_views(call, info, views, ik_axis_bit(axis), flags);
@@ -238,7 +227,7 @@ ik_status ik_reduce_shape(ik_shape *out, const ik_tensor *x, int32_t naxes, cons
     IK_TRY(ik_check_pointer(__func__, out, "out"));
     IK_TRY(ik_check_flags(__func__, flags, ALL_FLAGS));
     IK_TRY(ik_view_shape(__func__, &view, x, "x"));
-    IK_TRY(read_axes(__func__, &set, view.ndim, naxes, axes, flags));
+    IK_TRY(find_reduced_axes(__func__, &set, view.ndim, naxes, axes, flags));
     reduced_shape(out, &view, set, flags);
     return IK_OK;
 }

@@ -6,12 +6,13 @@
 #include <string.h>
 
 enum {
-    LEAST_DIGIT_BITS = 4,
-    MOST_DIGIT_BITS = 11,
+    LEAST_DIGIT_BITS = 4, /* bounds the levels, and so the tables of counts */
+    MOST_DIGIT_BITS = 11, /* more buckets would not each keep a line in cache */
     BUCKET_BITS = 4, /* a pass aims at buckets of under 2^4 items, which pack well into leaves */
     LEVELS = 64 / LEAST_DIGIT_BITS,
-    LEAF_BATCH = 16,
-    PASS_NS = 2
+    LEAF_BATCH = 16,           /* the lanes of the widest vector */
+    PASS_NS = 2,               /* for an item */
+    LARGE_BUCKETS_PER_TASK = 4 /* a larger bucket would unbalance the tasks */
 };
 
 typedef struct span {
@@ -35,10 +36,9 @@ typedef struct worker {
     ik_leaf leaves[LEAF_BATCH];
 } worker;
 
-static int32_t bit_length(uint64_t x) { return x ? 64 - __builtin_clzll(x) : 0; }
-
 static int32_t digit_bits(int64_t n) {
-    return (int32_t)ik_max(LEAST_DIGIT_BITS, ik_min(bit_length(n) - BUCKET_BITS, MOST_DIGIT_BITS));
+    return (int32_t)ik_max(LEAST_DIGIT_BITS,
+                           ik_min(ik_bit_length(n) - BUCKET_BITS, MOST_DIGIT_BITS));
 }
 
 static int64_t *table_of(const ik_radix *radix, int32_t task, int32_t level) {
@@ -57,54 +57,52 @@ static bool counts_suffice(const pass *p) {
     return p->digit.shift == 0 && !p->radix->home.positions;
 }
 
-static void survey_share(void *job, int32_t task, int64_t begin, int64_t end) {
+static void survey_share(void *job, ik_share share) {
     const pass *p = job;
-    const ik_items items = items_at(p->radix, p->whole.level, p->whole.start + begin);
-    p->radix->surveys[p->owner + task] =
-        p->radix->kernels->survey(items.keys, ik_min(end + 1, p->whole.n) - begin);
+    const ik_items items = items_at(p->radix, p->whole.level, p->whole.start + share.begin);
+    p->radix->surveys[p->owner + share.task] =
+        p->radix->kernels->survey(items.keys, ik_min(share.end + 1, p->whole.n) - share.begin);
 }
 
-static void bring_share_home(void *job, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void bring_share_home(void *job, ik_share share) {
     const pass *p = job;
-    const ik_items to = items_at(p->radix, 0, p->whole.start + begin);
-    const ik_items from = items_at(p->radix, 1, p->whole.start + begin);
-    memcpy(to.keys, from.keys, (end - begin) * p->radix->key_size);
+    const ik_items to = items_at(p->radix, 0, p->whole.start + share.begin);
+    const ik_items from = items_at(p->radix, 1, p->whole.start + share.begin);
+    memcpy(to.keys, from.keys, (share.end - share.begin) * p->radix->key_size);
     if (to.positions)
-        memcpy(to.positions, from.positions, (end - begin) * p->radix->key_size);
+        memcpy(to.positions, from.positions, (share.end - share.begin) * p->radix->key_size);
 }
 
-static void count_share(void *job, int32_t task, int64_t begin, int64_t end) {
+static void count_share(void *job, ik_share share) {
     const pass *p = job;
-    int64_t *counts = table_of(p->radix, p->owner + task, p->whole.level);
+    int64_t *counts = table_of(p->radix, p->owner + share.task, p->whole.level);
     memset(counts, 0, p->buckets * sizeof *counts);
     p->radix->kernels->count(counts,
-                             items_at(p->radix, p->whole.level, p->whole.start + begin).keys,
-                             end - begin, p->digit);
+                             items_at(p->radix, p->whole.level, p->whole.start + share.begin).keys,
+                             share.end - share.begin, p->digit);
 }
 
-static void scatter_share(void *job, int32_t task, int64_t begin, int64_t end) {
+static void scatter_share(void *job, ik_share share) {
     const pass *p = job;
     p->radix->kernels->scatter(items_at(p->radix, p->whole.level + 1, p->whole.start),
-                               table_of(p->radix, p->owner + task, p->whole.level),
-                               items_at(p->radix, p->whole.level, p->whole.start + begin),
-                               end - begin, p->digit);
+                               table_of(p->radix, p->owner + share.task, p->whole.level),
+                               items_at(p->radix, p->whole.level, p->whole.start + share.begin),
+                               share.end - share.begin, p->digit);
 }
 
-static void fill_share(void *job, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void fill_share(void *job, ik_share share) {
     const pass *p = job;
     const int64_t *starts = table_of(p->radix, p->owner, p->whole.level);
     for (int64_t b = 0; b < p->buckets; b++) {
-        const int64_t from = ik_max(starts[b], begin);
-        const int64_t to = b + 1 < p->buckets ? ik_min(starts[b + 1], end) : end;
+        const int64_t from = ik_max(starts[b], share.begin);
+        const int64_t to = b + 1 < p->buckets ? ik_min(starts[b + 1], share.end) : share.end;
         if (from < to)
             p->radix->kernels->ramp(items_at(p->radix, 0, p->whole.start + from).keys, to - from,
                                     p->digit.least + b, 0);
     }
 }
 
-static void share_out(pass *p, ik_range_fn *run) {
+static void share_out(pass *p, ik_share_fn *run) {
     ik_parallel(p->radix->ctx, p->tasks, p->whole.n, run, p);
 }
 
@@ -143,7 +141,7 @@ static bool partition(pass *p) {
     }
     const uint64_t range = (uint64_t)keys.greatest - (uint64_t)keys.least;
     p->digit =
-        (ik_digit){keys.least, (int32_t)ik_max(bit_length(range) - digit_bits(p->whole.n), 0)};
+        (ik_digit){keys.least, (int32_t)ik_max(ik_bit_length(range) - digit_bits(p->whole.n), 0)};
     p->buckets = (int64_t)(range >> p->digit.shift) + 1;
     share_out(p, count_share);
     turn_counts_into_places(p);
@@ -160,7 +158,8 @@ static span span_of(const pass *p, int64_t first, int64_t end) {
 
 /* A bucket that would unbalance the tasks is sorted by all of them together. */
 static bool needs_team(const pass *p, span s) {
-    return p->tasks > 1 && s.n > ik_max(p->radix->n / (4L * p->tasks), IK_LEAF_ITEMS) &&
+    return p->tasks > 1 &&
+           s.n > ik_max(p->radix->n / (LARGE_BUCKETS_PER_TASK * p->tasks), IK_LEAF_ITEMS) &&
            ik_task_count(p->radix->ctx, p->tasks, (double)s.n * PASS_NS) > 1;
 }
 
@@ -197,15 +196,15 @@ static void sort_buckets(worker *w, const pass *p, int64_t first, int64_t end) {
 }
 
 /* A task takes the buckets that end in its share of the items. */
-static void sort_share(void *job, int32_t task, int64_t begin, int64_t end) {
+static void sort_share(void *job, ik_share share) {
     const pass *p = job;
     int64_t first = 0;
-    while (p->ends[first] <= begin)
+    while (p->ends[first] <= share.begin)
         first++;
     int64_t last = first;
-    while (last < p->buckets && p->ends[last] <= end)
+    while (last < p->buckets && p->ends[last] <= share.end)
         last++;
-    worker w = {p->radix, task};
+    worker w = {p->radix, share.task};
     sort_buckets(&w, p, first, last);
     flush_leaves(&w);
 }

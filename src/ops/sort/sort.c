@@ -1,28 +1,26 @@
 /* A "row" is a line of elements along the sorted axis. Short rows are sorted side by side, as the
  * columns of a tile; long ones go one at a time through the radix sort. */
 #include "core/catalogue.h"
-#include "core/kernels/table.h"
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
-#include "drivers/loop.h"
 #include "drivers/parallel.h"
+#include "drivers/transfer.h"
 #include "ops/sort/radix.h"
 #include <inttypes.h>
 #include <isokern/sort.h>
 #include <string.h>
 
-enum { OUT, X };
-enum { TILE_BYTES = 16384 };
+enum { TILE_BYTES = 16 << 10 }; /* of keys: half of L1 */
+enum { MEETINGS_PER_ROW = 8 };  /* of tasks that sort it together; each must pay for itself */
 
 typedef struct sorting {
     const ik_context *ctx;
     bool positioned; /* argsort */
-    ik_dtype dtype;
+    ik_dtype dtypes[2];
     int64_t sizes[2], key_size;
     char *data[2];
     ik_loop_axis along;
     ik_loop rows;
-    ik_block_kernel *copy[2];
     bool (*encode)(void *keys, const void *elements, int64_t n);
     void (*decode)(void *elements, const void *keys, int64_t n);
     const ik_key_kernels *kernels;
@@ -59,9 +57,9 @@ IK_INLINE void restore_ties_of_size(char *sorted, int64_t sorted_step, const cha
 /* Zeros, and NaNs, share a key but differ in their bits. This puts x's own in a sorted row. */
 static void restore_ties(const sorting *s, char *sorted, int64_t sorted_step, const char *x,
                          int64_t x_step) {
-    const ik_sign_magnitude format = ik_sign_magnitude_of(s->dtype);
+    const ik_sign_magnitude format = ik_sign_magnitude_of(s->dtypes[IK_X]);
     const int64_t n = s->along.extent;
-    switch (s->sizes[X]) {
+    switch (s->sizes[IK_X]) {
     case 1: restore_ties_of_size(sorted, sorted_step, x, x_step, n, format, 1); break;
     case 2: restore_ties_of_size(sorted, sorted_step, x, x_step, n, format, 2); break;
     case 4: restore_ties_of_size(sorted, sorted_step, x, x_step, n, format, 4); break;
@@ -74,7 +72,7 @@ static void write_results(const sorting *s, char *to, ik_items items, int64_t fi
     const int64_t offset = first * s->key_size;
     if (!s->positioned)
         s->decode(to, (char *)items.keys + offset, n);
-    else if (s->sizes[OUT] == s->key_size)
+    else if (s->sizes[IK_OUT] == s->key_size)
         memcpy(to, (char *)items.positions + offset, n * s->key_size);
     else
         s->kernels->resize(to, (char *)items.positions + offset, n);
@@ -83,11 +81,11 @@ static void write_results(const sorting *s, char *to, ik_items items, int64_t fi
 static void sort_tile(const sorting *s, char *out, const char *x, int64_t count) {
     _Alignas(IK_CACHE_LINE) char elements[TILE_BYTES], keys[TILE_BYTES], results[2 * TILE_BYTES];
     const int64_t n = s->along.extent, width = ik_round_up(count, s->kernels->lanes);
-    const int64_t x_size = s->sizes[X], out_size = s->sizes[OUT];
+    const int64_t x_size = s->sizes[IK_X];
     if (count < width)
         memset(elements, 0, n * width * x_size);
-    s->copy[X](&(ik_block){n, count, elements, width * x_size, x_size, x, s->along.steps[X],
-                           s->across.steps[X]});
+    ik_transfer(s->ctx, n, count, ik_dense(elements, s->dtypes[IK_X], n, width),
+                ik_matrix(x, s->dtypes[IK_X], s->along.steps[IK_X], s->across.steps[IK_X]));
     const bool lossy = s->encode(keys, elements, n * width);
     const ik_items items = {keys, s->positioned ? elements : NULL};
     s->kernels->sort_columns(items, n, width);
@@ -95,19 +93,20 @@ static void sort_tile(const sorting *s, char *out, const char *x, int64_t count)
     for (int64_t c = 0; lossy && !s->positioned && c < count; c++)
         restore_ties(s, results + c * x_size, width * x_size, elements + c * x_size,
                      width * x_size);
-    s->copy[OUT](&(ik_block){n, count, out, s->along.steps[OUT], s->across.steps[OUT], results,
-                             width * out_size, out_size});
+    ik_transfer(s->ctx, n, count,
+                ik_matrix(out, s->dtypes[IK_OUT], s->along.steps[IK_OUT], s->across.steps[IK_OUT]),
+                ik_dense(results, s->dtypes[IK_OUT], n, width));
 }
 
-static void sort_tiles(void *job, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void sort_tiles(void *job, ik_share share) {
     const sorting *s = job;
     const int64_t tiles_across = ik_ceil_div(s->across.extent, s->tile_width);
     ik_cursor at;
-    ik_cursor_seek(&at, &s->rows, begin / tiles_across);
-    for (int64_t tile = begin, first = begin % tiles_across * s->tile_width; tile < end; tile++) {
-        sort_tile(s, s->data[OUT] + at.offsets[OUT] + first * s->across.steps[OUT],
-                  s->data[X] + at.offsets[X] + first * s->across.steps[X],
+    ik_cursor_seek(&at, &s->rows, share.begin / tiles_across);
+    for (int64_t tile = share.begin, first = share.begin % tiles_across * s->tile_width;
+         tile < share.end; tile++) {
+        sort_tile(s, s->data[IK_OUT] + at.offsets[IK_OUT] + first * s->across.steps[IK_OUT],
+                  s->data[IK_X] + at.offsets[IK_X] + first * s->across.steps[IK_X],
                   ik_min(s->tile_width, s->across.extent - first));
         first += s->tile_width;
         if (first >= s->across.extent) {
@@ -117,29 +116,21 @@ static void sort_tiles(void *job, int32_t task, int64_t begin, int64_t end) {
     }
 }
 
-/* The axis that is closest in memory, unless it would leave lanes empty and another is longer. */
-static int32_t choose_across(const sorting *s) {
-    int32_t best = 0;
-    for (int32_t i = 1; i < s->rows.ndim && s->rows.axes[best].extent < s->kernels->lanes; i++)
-        if (s->rows.axes[i].extent > s->rows.axes[best].extent)
-            best = i;
-    return best;
-}
-
 static bool rows_are_short(const sorting *s) {
     const int64_t n = s->along.extent, lanes = s->kernels->lanes;
-    const int64_t busy_lanes = ik_min(s->rows.axes[choose_across(s)].extent, lanes);
+    const int64_t busy_lanes =
+        ik_min(s->rows.axes[ik_loop_find_long_axis(&s->rows, lanes)].extent, lanes);
     return n <= IK_LEAF_ITEMS || (n <= TILE_BYTES / (lanes * s->key_size) &&
                                   n * lanes <= s->kernels->most_rows * busy_lanes);
 }
 
 static void sort_short_rows(sorting *s, double total_ns) {
     const int64_t lanes = s->kernels->lanes;
-    s->across = ik_loop_take(&s->rows, choose_across(s));
+    s->across = ik_loop_take(&s->rows, ik_loop_find_long_axis(&s->rows, lanes));
     /* Half of the room, where the rows allow, so that all of a tile's buffers stay in L1. */
     s->tile_width = lanes * ik_max(TILE_BYTES / 2 / (s->along.extent * lanes * s->key_size), 1);
     const int64_t tiles = s->rows.count * ik_ceil_div(s->across.extent, s->tile_width);
-    ik_parallel(s->ctx, ik_task_count(s->ctx, tiles, total_ns), tiles, sort_tiles, s);
+    ik_share_work(s->ctx, total_ns, tiles, sort_tiles, s);
 }
 
 /* A long row. Strided elements pass through the radix sort's spare memory. */
@@ -151,52 +142,54 @@ typedef struct row {
     bool lossy, staged;
 } row;
 
-static void encode_share(void *job, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void encode_share(void *job, ik_share share) {
     row *r = job;
     const sorting *s = r->s;
-    const int64_t n = end - begin, size = s->sizes[X], step = s->along.steps[X];
-    const char *x = r->x + begin * step;
+    const int64_t n = share.end - share.begin, size = s->sizes[IK_X], step = s->along.steps[IK_X];
+    const char *x = r->x + share.begin * step;
     if (step != size) {
-        char *dense = (char *)r->radix->spare.keys + begin * size;
-        s->copy[X](&(ik_block){1, n, dense, 0, size, x, 0, step});
+        char *dense = (char *)r->radix->spare.keys + share.begin * size;
+        ik_transfer(s->ctx, 1, n, ik_dense(dense, s->dtypes[IK_X], 1, n),
+                    ik_matrix(x, s->dtypes[IK_X], 0, step));
         x = dense;
     }
-    const bool lossy = s->encode((char *)r->radix->home.keys + begin * s->key_size, x, n);
+    const bool lossy = s->encode((char *)r->radix->home.keys + share.begin * s->key_size, x, n);
     if (s->positioned)
-        s->kernels->ramp((char *)r->radix->home.positions + begin * s->key_size, n, begin, 1);
+        s->kernels->ramp((char *)r->radix->home.positions + share.begin * s->key_size, n,
+                         share.begin, 1);
     else if (lossy)
         __atomic_store_n(&r->lossy, true, __ATOMIC_RELAXED);
 }
 
-static void write_share(void *job, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void write_share(void *job, ik_share share) {
     const row *r = job;
     char *to = r->staged ? r->radix->spare.keys : r->out;
-    write_results(r->s, to + begin * r->s->sizes[OUT], r->radix->home, begin, end - begin);
+    write_results(r->s, to + share.begin * r->s->sizes[IK_OUT], r->radix->home, share.begin,
+                  share.end - share.begin);
 }
 
-static void unstage_share(void *job, int32_t task, int64_t begin, int64_t end) {
-    (void)task;
+static void unstage_share(void *job, ik_share share) {
     const row *r = job;
-    const int64_t size = r->s->sizes[OUT], step = r->s->along.steps[OUT];
-    r->s->copy[OUT](&(ik_block){1, end - begin, r->out + begin * step, 0, step,
-                                (char *)r->radix->spare.keys + begin * size, 0, size});
+    const sorting *s = r->s;
+    const ik_strided out = ik_matrix(r->out, s->dtypes[IK_OUT], 0, s->along.steps[IK_OUT]);
+    const ik_strided sorted = ik_dense(r->radix->spare.keys, s->dtypes[IK_OUT], 1, r->radix->n);
+    ik_transfer(s->ctx, 1, share.end - share.begin, ik_at(out, 0, share.begin),
+                ik_at(sorted, 0, share.begin));
 }
 
-static void sort_rows(void *job, int32_t task, int64_t begin, int64_t end) {
+static void sort_rows(void *job, ik_share share) {
     const sorting *s = job;
-    const ik_radix *radix = &s->radixes[task];
+    const ik_radix *radix = &s->radixes[share.task];
     ik_cursor at;
-    ik_cursor_seek(&at, &s->rows, begin);
-    for (int64_t i = begin; i < end; i++, ik_cursor_next(&at, &s->rows)) {
-        row r = {s, radix, s->data[OUT] + at.offsets[OUT], s->data[X] + at.offsets[X]};
+    ik_cursor_seek(&at, &s->rows, share.begin);
+    for (int64_t i = share.begin; i < share.end; i++, ik_cursor_next(&at, &s->rows)) {
+        row r = {s, radix, s->data[IK_OUT] + at.offsets[IK_OUT], s->data[IK_X] + at.offsets[IK_X]};
         ik_parallel(s->ctx, radix->tasks, radix->n, encode_share, &r);
         ik_radix_sort(radix);
-        r.staged = r.lossy || s->along.steps[OUT] != s->sizes[OUT];
+        r.staged = r.lossy || s->along.steps[IK_OUT] != s->sizes[IK_OUT];
         ik_parallel(s->ctx, radix->tasks, radix->n, write_share, &r);
         if (r.lossy)
-            restore_ties(s, radix->spare.keys, s->sizes[OUT], r.x, s->along.steps[X]);
+            restore_ties(s, radix->spare.keys, s->sizes[IK_OUT], r.x, s->along.steps[IK_X]);
         if (r.staged)
             ik_parallel(s->ctx, radix->tasks, radix->n, unstage_share, &r);
     }
@@ -205,9 +198,8 @@ static void sort_rows(void *job, int32_t task, int64_t begin, int64_t end) {
 /* Tasks take whole rows if those share out evenly enough, and else work together on each row. */
 static ik_status sort_long_rows(ik_call *call, sorting *s, double total_ns) {
     const int64_t n = s->along.extent, rows = s->rows.count;
-    /* A team meets about eight times per row, and each meeting must pay for itself. */
-    const int32_t team = ik_task_count(s->ctx, n, total_ns / (double)rows / 8);
-    const bool together = team > 1 && rows < 4L * team && rows % team != 0;
+    const int32_t team = ik_task_count(s->ctx, n, total_ns / (double)rows / MEETINGS_PER_ROW);
+    const bool together = !ik_shares_evenly(rows, team);
     const int32_t tasks = together ? 1 : ik_task_count(s->ctx, rows, total_ns);
     IK_TRY(ik_scratch(call, &s->radixes, tasks, sizeof(ik_radix)));
     for (int32_t task = 0; task < tasks; task++) {
@@ -235,33 +227,32 @@ static ik_status sort(ik_call *call, int32_t op, const ik_tensor *out, const ik_
                       int32_t axis) {
     const ik_op_info *info = &ik_sort_family.ops[op];
     ik_view views[2];
-    IK_TRY(ik_view_output(call->name, &views[OUT], out, "out"));
-    IK_TRY(ik_view_input(call->name, &views[X], x, "x"));
+    IK_TRY(ik_view_output(call->name, &views[IK_OUT], out, "out"));
+    IK_TRY(ik_view_input(call->name, &views[IK_X], x, "x"));
     IK_TRY(ik_check_axis(call->name, &axis, x->ndim));
-    IK_TRY(ik_check_shape(call->name, &views[OUT], x->ndim, x->shape));
-    IK_TRY(op == IK_OP_SORT ? ik_check_same_dtype(call->name, &views[OUT], &views[X])
-                            : check_positions(call->name, &views[OUT], &views[X], axis));
+    IK_TRY(ik_check_shape(call->name, &views[IK_OUT], x->ndim, x->shape));
+    IK_TRY(op == IK_OP_SORT ? ik_check_same_dtype(call->name, &views[IK_OUT], &views[IK_X])
+                            : check_positions(call->name, &views[IK_OUT], &views[IK_X], axis));
     IK_TRY(ik_check_supported(call->name, info, x->dtype));
-    if (views[X].count == 0)
+    if (views[IK_X].count == 0)
         return IK_OK;
-    IK_TRY(ik_isolate_unless_in_place(call, &views[X], &views[OUT]));
+    IK_TRY(ik_isolate_unless_in_place(call, &views[IK_X], &views[IK_OUT]));
 
     sorting s = {.ctx = call->ctx,
                  .positioned = op == IK_OP_ARGSORT,
-                 .dtype = x->dtype,
                  .key_size = ik_max(ik_size_of(x->dtype), 4),
-                 .along = {x->shape[axis], {views[OUT].steps[axis], views[X].steps[axis]}},
+                 .along = {x->shape[axis], {views[IK_OUT].steps[axis], views[IK_X].steps[axis]}},
                  .encode = IK_KERNEL(call->ctx, sort.encode[x->dtype]),
                  .decode = IK_KERNEL(call->ctx, sort.decode[x->dtype])};
     s.kernels = IK_KERNEL(call->ctx, sort.keys[ik_size_slot(s.key_size)]);
-    for (int32_t k = OUT; k <= X; k++) {
+    for (int32_t k = IK_OUT; k <= IK_X; k++) {
         s.data[k] = views[k].data;
         s.sizes[k] = ik_size_of(views[k].dtype);
-        s.copy[k] = IK_KERNEL(call->ctx, layout.copy_block[ik_size_slot(s.sizes[k])]);
+        s.dtypes[k] = views[k].dtype;
     }
     ik_loop_over(&s.rows, views, 2, ik_all_axes(x->ndim) & ~ik_axis_bit(axis));
-    ik_loop_follow(&s.rows, X);
-    const double total_ns = (double)views[X].count * info->cost;
+    ik_loop_follow(&s.rows, IK_X);
+    const double total_ns = (double)views[IK_X].count * info->cost;
     if (!rows_are_short(&s))
         return sort_long_rows(call, &s, total_ns);
     sort_short_rows(&s, total_ns);

@@ -19,8 +19,8 @@ static tap nth_tap(const ik_conv *conv, int32_t d, int64_t output, int64_t n) {
     return (tap){spread % axis->stride == 0, index, spread / axis->stride};
 }
 
-static number at(const ik_grid *grid, int64_t c, int64_t h, int64_t w) {
-    return get(grid->dtype, ik_grid_from(*grid, 0, c, h, w).data);
+static number at(const ik_strided *images, int64_t c, int64_t h, int64_t w) {
+    return get(images->dtype, ik_box_at(*images, 0, c, h, w).data);
 }
 
 static bool is_inside(const ik_conv_axis *axis, tap t) {
@@ -28,8 +28,8 @@ static bool is_inside(const ik_conv_axis *axis, tap t) {
 }
 
 /* `x` and `weight` start at the first input channel of this output. */
-static number sum_of_taps(const ik_conv *conv, const ik_grid *x, const ik_grid *weight, int64_t row,
-                          int64_t column) {
+static number sum_of_taps(const ik_conv *conv, const ik_strided *x, const ik_strided *weight,
+                          int64_t row, int64_t column) {
     number total = 0, chain = 0;
     int64_t count = 0;
     for (int64_t c = 0; c < conv->inputs; c++) {
@@ -55,15 +55,15 @@ static number sum_of_taps(const ik_conv *conv, const ik_grid *x, const ik_grid *
 
 static void convolve(const ik_conv *conv, int64_t image, int64_t channel) {
     const int64_t group = channel / conv->outputs;
-    const ik_grid x = ik_grid_from(conv->x, image, group * conv->inputs, 0, 0);
-    const ik_grid weight =
-        ik_grid_from(ik_group_weight(conv, group), channel % conv->outputs, 0, 0, 0);
+    const ik_strided x = ik_box_at(conv->x, image, group * conv->inputs, 0, 0);
+    const ik_strided weight =
+        ik_box_at(ik_group_weight(conv, group), channel % conv->outputs, 0, 0, 0);
     for (int64_t row = 0; row < conv->axes[0].out; row++) {
         for (int64_t column = 0; column < conv->axes[1].out; column++) {
             number sum = sum_of_taps(conv, &x, &weight, row, column);
             if (conv->bias.data)
                 sum += at(&conv->bias, channel, 0, 0);
-            put(conv->out.dtype, ik_grid_from(conv->out, image, channel, row, column).data, sum);
+            put(conv->out.dtype, ik_box_at(conv->out, image, channel, row, column).data, sum);
         }
     }
 }

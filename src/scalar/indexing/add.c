@@ -17,6 +17,6 @@ static void add_one(void *slot, void *item) {
         *(element *)slot = sum(*(element *)slot, *(element *)item);
 }
 
-static void add(const ik_indexed_block *block) { for_each_slot(block, add_one); }
+static void add(const ik_indexed_tile *tile) { for_each_slot(tile, add_one); }
 
 void INSTALL_KERNELS(ik_indexing_kernels *table) { table->add[DTYPE] = add; }

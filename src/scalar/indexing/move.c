@@ -14,8 +14,8 @@ static void scatter_one(void *slot, void *item) {
         memcpy(slot, item, sizeof(element));
 }
 
-static void gather(const ik_indexed_block *block) { for_each_slot(block, gather_one); }
-static void scatter(const ik_indexed_block *block) { for_each_slot(block, scatter_one); }
+static void gather(const ik_indexed_tile *tile) { for_each_slot(tile, gather_one); }
+static void scatter(const ik_indexed_tile *tile) { for_each_slot(tile, scatter_one); }
 
 void INSTALL_KERNELS(ik_indexing_kernels *table) {
     table->gather[ik_size_slot(sizeof(element))] = gather;

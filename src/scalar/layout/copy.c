@@ -3,14 +3,12 @@
 #include "core/kernels/layout.h"
 #include <string.h>
 
-static void copy_block(const ik_block *block) {
-    for (int64_t row = 0; row < block->rows; row++)
-        for (int64_t column = 0; column < block->columns; column++)
-            memcpy(block->to + row * block->to_row_step + column * block->to_column_step,
-                   block->from + row * block->from_row_step + column * block->from_column_step,
-                   sizeof(element));
+static void copy(int64_t rows, int64_t columns, const ik_strided *to, const ik_strided *from) {
+    for (int64_t row = 0; row < rows; row++)
+        for (int64_t column = 0; column < columns; column++)
+            memcpy(ik_address(*to, row, column), ik_address(*from, row, column), sizeof(element));
 }
 
 void INSTALL_KERNELS(ik_layout_kernels *table) {
-    table->copy_block[ik_size_slot(sizeof(element))] = copy_block;
+    table->copy[ik_size_slot(sizeof(element))] = copy;
 }

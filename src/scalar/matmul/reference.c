@@ -2,18 +2,14 @@
 #include "core/kernels/matmul.h"
 #include "scalar/matmul/sums.h"
 
-static char *address(const ik_matrix *matrix, int64_t row, int64_t column) {
-    return matrix->data + row * matrix->row_step + column * matrix->column_step;
-}
-
 /* Row i of a times column j of b. */
-static number dot(const ik_matrix *a, const ik_matrix *b, int64_t i, int64_t j, int64_t k) {
+static number dot(const ik_strided *a, const ik_strided *b, int64_t i, int64_t j, int64_t k) {
     number total = 0;
     for (int64_t start = 0; start < k; start += IK_MATMUL_BLOCK) {
         number chain = 0;
         for (int64_t p = start; p < ik_min(start + IK_MATMUL_BLOCK, k); p++)
-            chain = multiply_add(get(a->dtype, address(a, i, p)), get(b->dtype, address(b, p, j)),
-                                 chain);
+            chain = multiply_add(get(a->dtype, ik_address(*a, i, p)),
+                                 get(b->dtype, ik_address(*b, p, j)), chain);
         total = start == 0 ? chain : total + chain;
     }
     return total;
@@ -22,16 +18,17 @@ static number dot(const ik_matrix *a, const ik_matrix *b, int64_t i, int64_t j, 
 static void real_element(const ik_addmm_args *args, int64_t i, int64_t j) {
     const ik_dtype dtype = args->out.dtype;
     number result = dot(&args->a, &args->b, i, j, args->k);
-    if (args->alpha)
-        result *= get(DTYPE, args->alpha);
+    if (args->factors.alpha)
+        result *= get(DTYPE, args->factors.alpha);
     if (args->c.data)
-        result += (args->beta ? get(DTYPE, args->beta) : 1) * get(dtype, address(&args->c, i, j));
-    put(dtype, address(&args->out, i, j), result);
+        result += (args->factors.beta ? get(DTYPE, args->factors.beta) : 1) *
+                  get(dtype, ik_address(args->c, i, j));
+    put(dtype, ik_address(args->out, i, j), result);
 }
 
 #if IS_FLOAT
 /* The real (0) or imaginary (1) parts of a complex matrix. */
-static ik_matrix parts(ik_matrix matrix, int32_t part) {
+static ik_strided parts(ik_strided matrix, int32_t part) {
     matrix.dtype = ik_part_dtype(matrix.dtype);
     if (matrix.data)
         matrix.data += part * ik_size_of(matrix.dtype);
@@ -52,22 +49,22 @@ static void complex_element(const ik_addmm_args *args, int64_t i, int64_t j) {
     number sums[2][2];
     for (int32_t p = 0; p < 2; p++)
         for (int32_t q = 0; q < 2; q++) {
-            const ik_matrix a = parts(args->a, p), b = parts(args->b, q);
-            const bool negated = (p && args->flags & IK_MATMUL_CONJUGATE_A) !=
-                                 (q && args->flags & IK_MATMUL_CONJUGATE_B);
+            const ik_strided a = parts(args->a, p), b = parts(args->b, q);
+            const bool negated = (p && args->factors.flags & IK_MATMUL_CONJUGATE_A) !=
+                                 (q && args->factors.flags & IK_MATMUL_CONJUGATE_B);
             const number sum = dot(&a, &b, i, j, args->k);
             sums[p][q] = negated ? 0 - sum : sum;
         }
     number result[2] = {sums[0][0] - sums[1][1], sums[0][1] + sums[1][0]};
-    scale(result, args->alpha);
+    scale(result, args->factors.alpha);
     if (args->c.data) {
         number addend[2];
-        memcpy(addend, address(&args->c, i, j), sizeof addend);
-        scale(addend, args->beta);
+        memcpy(addend, ik_address(args->c, i, j), sizeof addend);
+        scale(addend, args->factors.beta);
         result[0] += addend[0];
         result[1] += addend[1];
     }
-    number *out = (number *)address(&args->out, i, j);
+    number *out = (number *)ik_address(args->out, i, j);
     out[0] = canonical(result[0]);
     out[1] = canonical(result[1]);
 }

@@ -4,13 +4,13 @@
 
 /* The inputs of one output element. */
 typedef struct window {
-    ik_pixels x;
+    ik_strided x;
     int64_t channel;
     ik_reach down, across;
     double area;
 } window;
 
-static element *element_at(ik_pixels image, int64_t row, int64_t column, int64_t channel) {
+static element *element_at(ik_strided image, int64_t row, int64_t column, int64_t channel) {
     return (element *)(image.data + row * image.row_step + column * image.column_step) + channel;
 }
 

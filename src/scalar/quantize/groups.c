@@ -2,7 +2,7 @@
 #include "core/kernels/quantize.h"
 #include "scalar/typed.h"
 
-enum { STRIPE_ROWS = 4 };
+enum { PANEL_ROWS = 4 };
 
 static void *part(const ik_weight_groups *groups, int32_t which, int64_t group) {
     return groups->data[which] + group * groups->steps[which];
@@ -90,39 +90,39 @@ static void extend_chains(const ik_weight_groups *groups, const void *x) {
     }
 }
 
-static float chain_of(const ik_stripe *stripe, int32_t r, const char *x, int64_t x_step) {
-    const element *scales = stripe->scales, *biases = stripe->biases;
-    const uint32_t *words = (const uint32_t *)(stripe->codes + r * stripe->row_step);
-    const int32_t size = stripe->packing.group_size;
+static float chain_of(const ik_code_panel *panel, int32_t r, const char *x, int64_t x_step) {
+    const element *scales = panel->scales, *biases = panel->biases;
+    const uint32_t *words = (const uint32_t *)(panel->codes + r * panel->row_step);
+    const int32_t size = panel->packing.group_size;
     float chain = 0;
-    for (int32_t i = 0; i < stripe->groups * size; i++) {
-        const int32_t at = i / size * STRIPE_ROWS + r;
+    for (int32_t i = 0; i < panel->groups * size; i++) {
+        const int32_t at = i / size * PANEL_ROWS + r;
         const element weight =
-            weight_of(get_code(words, i, stripe->packing.bits), scales[at], biases[at]);
+            weight_of(get_code(words, i, panel->packing.bits), scales[at], biases[at]);
         chain = fmaf(widen(*(const element *)(x + i * x_step)), widen(weight), chain);
     }
     return chain;
 }
 
-static void run_chains(float *chains, const ik_stripe *stripe, const ik_activations *x) {
-    for (int64_t i = 0; i < x->rows; i++)
-        for (int32_t r = 0; r < STRIPE_ROWS; r++)
-            chains[i * STRIPE_ROWS + r] =
-                chain_of(stripe, r, x->data + i * x->row_step, x->column_step);
+static void run_chains(float *chains, const ik_code_panel *panel, const ik_strided *x,
+                       int64_t x_rows) {
+    for (int64_t i = 0; i < x_rows; i++)
+        for (int32_t r = 0; r < PANEL_ROWS; r++)
+            chains[i * PANEL_ROWS + r] =
+                chain_of(panel, r, x->data + i * x->row_step, x->column_step);
 }
 
-static void add_chains(float *totals, const float *chains, int64_t n) {
+static void end_chains(float *totals, const float *chains, int64_t n, bool add) {
     for (int64_t i = 0; i < n; i++)
-        totals[i] += chains[i];
-}
-
-static void narrow(void *out, const float *totals, int64_t n) {
-    for (int64_t i = 0; i < n; i++)
-        ((element *)out)[i] = finish(totals[i]);
+        totals[i] = canonical(add ? totals[i] + chains[i] : chains[i]);
 }
 
 void INSTALL_KERNELS(ik_quantize_kernels *table) {
-    static const ik_group_kernels kernels = {quantize,    dequantize, extend_chains, run_chains,
-                                             STRIPE_ROWS, add_chains, narrow};
+    static const ik_group_kernels kernels = {.quantize = quantize,
+                                             .dequantize = dequantize,
+                                             .extend_chains = extend_chains,
+                                             .run_chains = run_chains,
+                                             .panel_rows = PANEL_ROWS,
+                                             .end_chains = end_chains};
     table->groups[DTYPE] = &kernels;
 }

@@ -27,25 +27,25 @@ typedef double carry;
 typedef element carry;
 #endif
 
-static const element *input_at(const ik_sweep *sweep, int64_t lane, int64_t i) {
-    return (const element *)(sweep->x + i * sweep->x_step) + lane;
+static const element *input_at(const ik_scan_tile *tile, int64_t lane, int64_t i) {
+    return (const element *)(tile->x + i * tile->x_step) + lane;
 }
 
-static element *output_at(const ik_sweep *sweep, int64_t lane, int64_t i) {
-    return (element *)(sweep->out + i * sweep->out_step) + lane;
+static element *output_at(const ik_scan_tile *tile, int64_t lane, int64_t i) {
+    return (element *)(tile->out + i * tile->out_step) + lane;
 }
 
-static void accumulate(const ik_sweep *sweep, total op(total, total), total identity) {
-    carry *carries = sweep->carries;
-    for (int64_t lane = 0; lane < sweep->lanes; lane++) {
-        for (int64_t i = 0; i < sweep->n; i++) {
-            const bool first = sweep->starts && i == 0;
-            const total x = *input_at(sweep, lane, i);
+static void accumulate(const ik_scan_tile *tile, total op(total, total), total identity) {
+    carry *carries = tile->carries;
+    for (int64_t lane = 0; lane < tile->lanes; lane++) {
+        for (int64_t i = 0; i < tile->n; i++) {
+            const bool first = tile->starts && i == 0;
+            const total x = *input_at(tile, lane, i);
             total before = identity;
             if (!first)
                 before = carries[lane];
             const total after = first ? x : op(before, x);
-            *output_at(sweep, lane, i) = rounded(sweep->exclusive ? before : after);
+            *output_at(tile, lane, i) = rounded(tile->exclusive ? before : after);
 #if IS_FLOAT
             carries[lane] = after;
 #else
@@ -55,8 +55,8 @@ static void accumulate(const ik_sweep *sweep, total op(total, total), total iden
     }
 }
 
-static void running_sum(const ik_sweep *sweep) { accumulate(sweep, add, ZERO); }
-static void running_product(const ik_sweep *sweep) { accumulate(sweep, multiply, ONE); }
+static void running_sum(const ik_scan_tile *tile) { accumulate(tile, add, ZERO); }
+static void running_product(const ik_scan_tile *tile) { accumulate(tile, multiply, ONE); }
 
 #if !IS_COMPLEX
 static number worst(ik_ranking ranking) {
@@ -68,14 +68,14 @@ static number worst(ik_ranking ranking) {
 #endif
 }
 
-static void running_extreme(const ik_sweep *sweep) {
-    number *carries = sweep->carries;
-    for (int64_t lane = 0; lane < sweep->lanes; lane++) {
-        number best = sweep->starts ? worst(sweep->ranking) : carries[lane];
-        for (int64_t i = 0; i < sweep->n; i++) {
+static void running_extreme(const ik_scan_tile *tile) {
+    number *carries = tile->carries;
+    for (int64_t lane = 0; lane < tile->lanes; lane++) {
+        number best = tile->starts ? worst(tile->ranking) : carries[lane];
+        for (int64_t i = 0; i < tile->n; i++) {
             const number before = best;
-            best = extreme(best, *input_at(sweep, lane, i), sweep->ranking);
-            *output_at(sweep, lane, i) = finish(sweep->exclusive ? before : best);
+            best = extreme(best, *input_at(tile, lane, i), tile->ranking);
+            *output_at(tile, lane, i) = finish(tile->exclusive ? before : best);
         }
         carries[lane] = best;
     }
@@ -88,7 +88,7 @@ static double logaddexp(double a, double b) {
     return (a > b ? a : b) + SLEEF(log1p, u10)(SLEEF(exp, u10)(gap));
 }
 
-static void running_logaddexp(const ik_sweep *sweep) { accumulate(sweep, logaddexp, -INFINITY); }
+static void running_logaddexp(const ik_scan_tile *tile) { accumulate(tile, logaddexp, -INFINITY); }
 #endif
 
 void INSTALL_KERNELS(ik_reduce_kernels *table) {

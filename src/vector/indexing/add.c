@@ -36,7 +36,7 @@ IK_INLINE void add_item(char *slot, char *item, int64_t bytes) {
     }
 }
 
-static void add(const ik_indexed_block *b) {
+static void add(const ik_indexed_tile *b) {
     if (has_whole_rows(b) && b->columns > 4)
         for_each_row(b, add_row, leave_items);
     else

@@ -24,13 +24,13 @@ IK_INLINE void gather_row(char *slots, char *items, int64_t bytes) {
     copy_row(items, slots, bytes);
 }
 IK_INLINE void gather_past_cache(char *slots, char *items, int64_t bytes) {
-    stream_row(items, slots, bytes);
+    copy_row_non_temporal(items, slots, bytes);
 }
 
-static void gather(const ik_indexed_block *b) {
+static void gather(const ik_indexed_tile *b) {
     if (!has_whole_rows(b)) {
         for_each_item(b, gather_item, zero_items);
-    } else if (VEC_STREAMS && b->stream && b->columns * SIZE >= LONG_ROW_BYTES) {
+    } else if (VEC_STREAMS && b->non_temporal && b->columns * SIZE >= LONG_ROW_BYTES) {
         for_each_row(b, gather_past_cache, zero_items);
         vec_stream_fence();
     } else {
@@ -43,7 +43,7 @@ IK_INLINE void scatter_row(char *slots, char *items, int64_t bytes) {
     copy_row(slots, items, bytes);
 }
 
-static void scatter(const ik_indexed_block *b) {
+static void scatter(const ik_indexed_tile *b) {
     if (has_whole_rows(b))
         for_each_row(b, scatter_row, leave_items);
     else

@@ -1,16 +1,16 @@
-/* Moves blocks of elements of one size. */
+/* Moves matrices of elements of one size. */
 #include "vector/layout/rows.h"
 #include "vector/layout/transposes.h"
 
 enum { LIBC_ROW_BYTES = 2048 };
 
-static void swap_axes(ik_block *b) {
-    *b = (ik_block){b->columns,          b->rows,         b->to,
-                    b->to_column_step,   b->to_row_step,  b->from,
-                    b->from_column_step, b->from_row_step};
+static void swap_axes(copying *b) {
+    *b = (copying){b->columns,          b->rows,         b->to,
+                   b->to_column_step,   b->to_row_step,  b->from,
+                   b->from_column_step, b->from_row_step};
 }
 
-static void flip_rows(ik_block *b) {
+static void flip_rows(copying *b) {
     b->to += (b->rows - 1) * b->to_row_step;
     b->from += (b->rows - 1) * b->from_row_step;
     b->to_row_step = -b->to_row_step;
@@ -18,7 +18,7 @@ static void flip_rows(ik_block *b) {
 }
 
 /* Makes rows run upwards along the axis on which `to` is densest, and as long as they can be. */
-static void orient(ik_block *b) {
+static void orient(copying *b) {
     if (b->columns == 1 || (b->rows > 1 && ik_abs(b->to_row_step) < ik_abs(b->to_column_step)))
         swap_axes(b);
     if (b->to_column_step < 0) {
@@ -33,8 +33,8 @@ static void orient(ik_block *b) {
     }
 }
 
-IK_INLINE void copy_rows(const void *block, int64_t width) {
-    const ik_block b = *(const ik_block *)block;
+IK_INLINE void copy_rows(const void *job, int64_t width) {
+    const copying b = *(const copying *)job;
     for (int64_t row = 0; row < b.rows; row++) {
         char *to = b.to + row * b.to_row_step;
         const char *from = b.from + row * b.from_row_step;
@@ -60,8 +60,8 @@ IK_INLINE void move_pattern(char *to, const void *pattern, int64_t at, int64_t w
     vec_store(to + at, *(const vu8 *)pattern, width);
 }
 
-IK_INLINE void fill_rows(const void *block, int64_t width) {
-    const ik_block b = *(const ik_block *)block;
+IK_INLINE void fill_rows(const void *job, int64_t width) {
+    const copying b = *(const copying *)job;
     for (int64_t row = 0; row < b.rows; row++) {
         const vu8 pattern = splat_element(b.from + row * b.from_row_step);
         cover_row(b.to + row * b.to_row_step, &pattern, b.columns * SIZE, width, SIZE,
@@ -77,8 +77,8 @@ IK_INLINE void move_reversed(char *to, const void *first, int64_t at, int64_t wi
     vec_store(to + at, width == VEC_BYTES ? vec_reverse_segments(v) : v, width);
 }
 
-static void reverse_rows(const ik_block *shared) {
-    const ik_block b = *shared;
+static void reverse_rows(const copying *shared) {
+    const copying b = *shared;
     const int64_t bytes = b.columns * SIZE;
     for (int64_t row = 0; row < b.rows; row++) {
         char *to = b.to + row * b.to_row_step;
@@ -107,7 +107,7 @@ static void repeat_row(char *to, const char *row, int64_t row_bytes, int64_t byt
 }
 
 /* Elements with gaps between them move one by one: a vector would touch the gaps. */
-static void move_elements(ik_block b) {
+static void move_elements(copying b) {
     enum { AT_ONCE = 4 };
     if (b.columns < 2 * AT_ONCE && b.rows > b.columns)
         swap_axes(&b);
@@ -126,8 +126,9 @@ static void move_elements(ik_block b) {
     }
 }
 
-static void copy_block(const ik_block *block) {
-    ik_block b = *block;
+static void copy(int64_t rows, int64_t columns, const ik_strided *to, const ik_strided *from) {
+    copying b = {rows,       columns,        to->data,         to->row_step, to->column_step,
+                 from->data, from->row_step, from->column_step};
     if (b.rows == 0 || b.columns == 0)
         return;
     orient(&b);
@@ -147,11 +148,9 @@ static void copy_block(const ik_block *block) {
         if (b.from_row_step == -SIZE)
             flip_rows(&b);
         if (b.from_row_step == SIZE && b.rows > 1)
-            transpose_block(&b);
+            transpose_matrix(&b);
         move_elements(b);
     }
 }
 
-void INSTALL_KERNELS(ik_layout_kernels *table) {
-    table->copy_block[ik_size_slot(SIZE)] = copy_block;
-}
+void INSTALL_KERNELS(ik_layout_kernels *table) { table->copy[ik_size_slot(SIZE)] = copy; }

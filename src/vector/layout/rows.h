@@ -43,8 +43,8 @@ IK_INLINE void move_bytes(char *to, const void *from, int64_t at, int64_t width)
         memcpy(to + at, (const char *)from + at, width);
 }
 
-/* Only whole lines are streamed: a part of one would cost a read after all. */
-IK_INLINE void stream_row(char *to, const char *from, int64_t bytes) {
+/* Only whole lines bypass the cache: a part of one would cost a read after all. */
+IK_INLINE void copy_row_non_temporal(char *to, const char *from, int64_t bytes) {
     int64_t i = ik_min((int64_t)(-(uintptr_t)to % IK_CACHE_LINE), bytes);
     if (i > 0)
         memcpy(to, from, i);

@@ -1,5 +1,5 @@
-/* Transposing blocks: `to` is dense along a row, and `from` along a column. A tile that would cross
- * an edge moves back to overlap its neighbour. */
+/* Transposing matrices: `to` is dense along a row, and `from` along a column. A tile that would
+ * cross an edge moves back to overlap its neighbour. */
 #ifndef IK_VECTOR_LAYOUT_TRANSPOSES_H
 #define IK_VECTOR_LAYOUT_TRANSPOSES_H
 
@@ -15,8 +15,17 @@ enum {
     PER_LINE = IK_CACHE_LINE / SIZE,
 };
 
+/* The kernel's arguments, in few enough words to stay in registers as it turns them about. */
+typedef struct copying {
+    int64_t rows, columns;
+    char *to;
+    int64_t to_row_step, to_column_step;
+    const char *from;
+    int64_t from_row_step, from_column_step;
+} copying;
+
 /* Moves PER_SEGMENT rows of `width` columns, which is PER_VECTOR or PER_SEGMENT. */
-IK_INLINE void transpose_tile(const ik_block *b, char *to, const char *from, int64_t width) {
+IK_INLINE void transpose_tile(const copying *b, char *to, const char *from, int64_t width) {
     vu8 v[PER_SEGMENT];
     if (width == PER_VECTOR) {
         load_transposed(v, from, b->from_column_step, SIZE);
@@ -33,7 +42,7 @@ IK_INLINE void transpose_tile(const ik_block *b, char *to, const char *from, int
 
 /* Moves up to PER_LINE rows from `top`, which use up a cache line of each column at once. At a
  * power-of-two stride those lines compete for a few sets, and would not stay for long. */
-IK_INLINE void transpose_band(const ik_block *b, int64_t top, int64_t tiles, int64_t width) {
+IK_INLINE void transpose_strip(const copying *b, int64_t top, int64_t tiles, int64_t width) {
     for (int64_t next = 0; next < b->columns; next += width) {
         const int64_t column = ik_min(next, b->columns - width);
         char *to = b->to + top * b->to_row_step + column * SIZE;
@@ -44,24 +53,24 @@ IK_INLINE void transpose_band(const ik_block *b, int64_t top, int64_t tiles, int
     }
 }
 
-IK_INLINE void transpose_bands(const ik_block *shared, int64_t width) {
-    const ik_block b = *shared;
+IK_INLINE void transpose_strips(const copying *shared, int64_t width) {
+    const copying b = *shared;
     for (int64_t top = 0; top < b.rows;) {
         top = ik_min(top, b.rows - PER_SEGMENT);
         const int64_t tiles = ik_min(b.rows - top, PER_LINE) / PER_SEGMENT;
-        transpose_band(&b, top, tiles, width);
+        transpose_strip(&b, top, tiles, width);
         top += tiles * PER_SEGMENT;
     }
 }
 
-static __attribute__((noinline)) void transpose_wide(const ik_block *b) {
-    transpose_bands(b, PER_VECTOR);
+static __attribute__((noinline)) void transpose_wide(const copying *b) {
+    transpose_strips(b, PER_VECTOR);
 }
-static __attribute__((noinline)) void transpose_narrow(const ik_block *b) {
-    transpose_bands(b, PER_SEGMENT);
+static __attribute__((noinline)) void transpose_narrow(const copying *b) {
+    transpose_strips(b, PER_SEGMENT);
 }
 
-/* Thin blocks: one side holds packed pixels of a few channels, the other a plane per channel.
+/* Thin matrices: one side holds packed pixels of a few channels, the other a plane per channel.
  * With the channels padded to `slots`, a power of two, one shuffle sorts a segment's pixels by
  * channel, and what is left is a square transpose of lanes of 16 / slots bytes. */
 
@@ -88,15 +97,15 @@ IK_INLINE vu8 packing_order(int64_t channels, int32_t slots) {
 }
 
 /* Padding makes each move of a segment reach past its pixels, by less than as many again. This
- * many pixels can be moved without leaving the block. */
+ * many pixels can be moved without leaving the matrix. */
 IK_INLINE int64_t pixels_within_reach(int64_t pixels, int64_t channels, int32_t slots) {
     const int64_t spare = channels == slots ? 0 : PER_SEGMENT / slots;
     return pixels - spare >= PER_VECTOR ? pixels - spare : 0;
 }
 
 /* Columns are pixels. Returns how many it moved. */
-IK_INLINE int64_t split_channels(const ik_block *shared, int32_t slots) {
-    const ik_block b = *shared;
+IK_INLINE int64_t split_channels(const copying *shared, int32_t slots) {
+    const copying b = *shared;
     const int64_t pixels = pixels_within_reach(b.columns, b.rows, slots);
     const int64_t step = PER_SEGMENT / slots * b.from_column_step;
     const vu8 order = sorting_order(b.rows, slots);
@@ -117,8 +126,8 @@ IK_INLINE int64_t split_channels(const ik_block *shared, int32_t slots) {
 }
 
 /* Rows are pixels. Returns how many it moved. Each store overwrites the last one's padding. */
-IK_INLINE int64_t merge_channels(const ik_block *shared, int32_t slots) {
-    const ik_block b = *shared;
+IK_INLINE int64_t merge_channels(const copying *shared, int32_t slots) {
+    const copying b = *shared;
     const int64_t pixels = pixels_within_reach(b.rows, b.columns, slots);
     const int64_t step = PER_SEGMENT / slots * b.to_row_step;
     const vu8 order = packing_order(b.columns, slots);
@@ -144,8 +153,8 @@ IK_INLINE int64_t merge_channels(const ik_block *shared, int32_t slots) {
 }
 
 /* For 2 to PER_SEGMENT - 1 channels. */
-IK_INLINE int64_t with_slots(const ik_block *b, int64_t channels,
-                             int64_t move(const ik_block *, int32_t)) {
+IK_INLINE int64_t with_slots(const copying *b, int64_t channels,
+                             int64_t move(const copying *, int32_t)) {
     if (PER_SEGMENT > 8 && channels > 8)
         return move(b, 16);
     if (PER_SEGMENT > 4 && channels > 4)
@@ -155,9 +164,9 @@ IK_INLINE int64_t with_slots(const ik_block *b, int64_t channels,
     return 0;
 }
 
-/* Moves what it can of a block of at least 2 x 2, and leaves the rest in *b. A thin block keeps
+/* Moves what it can of a matrix of at least 2 x 2, and leaves the rest in *b. A thin matrix keeps
  * at least one pixel, so that its pointers stay inside the tensors. */
-static void transpose_block(ik_block *b) {
+static void transpose_matrix(copying *b) {
     if (b->rows >= PER_SEGMENT && b->columns >= PER_SEGMENT) {
         (b->columns >= PER_VECTOR ? transpose_wide : transpose_narrow)(b);
         b->rows = 0;

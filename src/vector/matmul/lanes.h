@@ -9,23 +9,24 @@
 
 enum { SIZE = sizeof(element) };
 
-IK_INLINE vec sum_of(vec a, vec b) { return IS_SIGNED ? (vec)((vbits)a + (vbits)b) : a + b; }
+/* A file for an integer dot instruction defines this first, with its own multiply_add. */
+#ifndef K_PER_LANE
+#define K_PER_LANE 1
 
 IK_INLINE vec multiply_add(vec a, vec b, vec sum) {
 #if IS_FLOAT
     return TYPED(fma)(a, b, sum);
-#elif IS_SIGNED /* sums are unsigned, so i32 is free to stand for pairs of i16 */
-    return sum_of(vi16_dot((vi16)a, (vi16)b), sum);
 #else
     return a * b + sum;
 #endif
 }
+#endif
 
 IK_INLINE vec splat_at(const char *from) { return splat(*(const element *)from); }
 
 /* Stores finished chains, or adds them to the totals that are there. */
 IK_INLINE void deliver(char *to, vec chains, int64_t lanes, bool add) {
-    store((element *)to, add ? sum_of(load((const element *)to, lanes), chains) : chains, lanes);
+    store((element *)to, add ? load((const element *)to, lanes) + chains : chains, lanes);
 }
 
 /* Lane j of rows[i] becomes element i of the dense column at from + j * step. Only `depth` elements

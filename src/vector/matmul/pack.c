@@ -3,7 +3,7 @@
 
 IK_INLINE void put(char *to, vec v, int64_t lanes) { vec_store(to, (vu8)v, lanes * SIZE); }
 
-static void pack_rows(ik_panels to, ik_matrix from) {
+static void pack_rows(ik_panels to, ik_strided from) {
     for (int64_t i = 0; i < to.rows; i++) {
         const element *row = (const element *)(from.data + i * from.row_step);
         char *panel = to.data + i * to.width * SIZE;
@@ -35,7 +35,7 @@ static void transpose_columns(char *to, int64_t row_step, const char *from, int6
     }
 }
 
-static void pack_columns(ik_panels to, ik_matrix from) {
+static void pack_columns(ik_panels to, ik_strided from) {
     char *panel = to.data;
     for (int64_t first = 0; first < to.columns; first += to.width, panel += to.step) {
         const int64_t columns = ik_min(to.width, to.columns - first);
@@ -46,7 +46,7 @@ static void pack_columns(ik_panels to, ik_matrix from) {
     }
 }
 
-static void pack(const ik_panels *to, const ik_matrix *from) {
+static void pack(const ik_panels *to, const ik_strided *from) {
     if (from->column_step == SIZE)
         pack_rows(*to, *from);
     else

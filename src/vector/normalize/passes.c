@@ -103,8 +103,8 @@ IK_INLINE void write_range(const row *at, compute_fn *compute, int64_t i, int64_
         store(at->out + i, compute(at, i, end - i), end - i);
 }
 
-/* Streams the whole cache lines of a row, and returns where they end. */
-IK_INLINE int64_t stream_lines(const row *at, compute_fn *compute, int64_t n) {
+/* Writes the whole cache lines of a row past the cache, and returns where they end. */
+IK_INLINE int64_t put_lines_non_temporal(const row *at, compute_fn *compute, int64_t n) {
     enum { LINE = IK_CACHE_LINE / sizeof(number) };
     int64_t i = ik_min(n, (int64_t)(-(uintptr_t)at->out % IK_CACHE_LINE / sizeof(number)));
     write_range(at, compute, 0, i);
@@ -117,7 +117,7 @@ IK_INLINE void write_rows(const ik_rows *shared, compute_fn *compute) {
     const ik_rows rows = *shared;
     for (int64_t r = 0; r < rows.count; r++) {
         const row at = row_at(&rows, r);
-        const int64_t done = rows.stream ? stream_lines(&at, compute, rows.n) : 0;
+        const int64_t done = rows.non_temporal ? put_lines_non_temporal(&at, compute, rows.n) : 0;
         write_range(&at, compute, done, rows.n);
     }
 }

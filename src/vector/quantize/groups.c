@@ -1,6 +1,6 @@
 /* Codes to weights, with consecutive codes of one row in the lanes. */
 #include "vector/quantize/pack.h"
-#include "vector/quantize/stripe.h"
+#include "vector/quantize/panel.h"
 
 IK_INLINE vf32 broadcast(const void *from) {
     const element x = *(const element *)from;
@@ -20,9 +20,9 @@ IK_INLINE vu8 load_repeated(const char *from, int32_t bytes) {
     return bytes == 4 ? (vu8)SPLAT(vu32, (uint32_t)value) : (vu8)SPLAT(vu64, value);
 }
 
-/* Codes [first, first + LANES) of a chunk, without reading outside it. With constant `first` and
+/* Codes [first, first + LANES) of a pack, without reading outside it. With constant `first` and
  * `bits`, this is a load, a shuffle if one word does not hold them all, a shift and a mask. */
-IK_INLINE vu32 unpack(const char *chunk, int32_t first, int32_t bits) {
+IK_INLINE vu32 unpack(const char *pack, int32_t first, int32_t bits) {
     static const union {
         uint32_t each[16];
         vu32 vector;
@@ -30,7 +30,7 @@ IK_INLINE vu32 unpack(const char *chunk, int32_t first, int32_t bits) {
     const int32_t window = LANES * bits <= 32 ? 4 : LANES * bits <= 64 ? 8 : 16;
     const int32_t start = (int32_t)ik_min(first * bits / 8, 4 * bits - window);
     const vu32 places = (lanes.vector + first) * bits - 8 * start;
-    const vu8 bytes = load_repeated(chunk + start, window);
+    const vu8 bytes = load_repeated(pack + start, window);
     const uint32_t mask = (1U << bits) - 1;
     if (window == 4)
         return (vu32)bytes >> places & mask;
@@ -47,13 +47,14 @@ IK_INLINE void walk_groups(const ik_weight_groups *shared, vf32 x, weights_sink 
     for (int64_t g = 0; g < groups.count; g++) {
         const vf32 scale = broadcast(part(&groups, IK_SCALES, g));
         const vf32 bias = broadcast(part(&groups, IK_BIASES, g));
-        const char *chunk = part(&groups, IK_CODES, g);
-        for (int32_t i = 0; i < groups.packing.group_size; i += IK_CHUNK_CODES, chunk += 4 * bits) {
-            __builtin_prefetch(chunk + groups.ahead);
+        const char *pack = part(&groups, IK_CODES, g);
+        for (int32_t i = 0; i < groups.packing.group_size;
+             i += IK_CODES_PER_PACK, pack += 4 * bits) {
+            __builtin_prefetch(pack + groups.ahead);
             IK_UNROLL
-            for (int32_t first = 0; first < IK_CHUNK_CODES; first += LANES)
+            for (int32_t first = 0; first < IK_CODES_PER_PACK; first += LANES)
                 sink(part(&groups, IK_WEIGHTS, g), i + first,
-                     weights_of(unpack(chunk, first, bits), scale, bias), x);
+                     weights_of(unpack(pack, first, bits), scale, bias), x);
         }
     }
 }
@@ -89,21 +90,20 @@ static void extend_chains(const ik_weight_groups *groups, const void *x) {
     for_each_weight(groups, broadcast(x), extend);
 }
 
-static void add_chains(float *totals, const float *chains, int64_t n) {
+static void end_chains(float *totals, const float *chains, int64_t n, bool add) {
     for (int64_t i = 0; i < n; i += LANES) {
-        const vf32 sum =
-            (vf32)vec_load(totals + i, VEC_BYTES) + (vf32)vec_load(chains + i, VEC_BYTES);
-        vec_store(totals + i, (vu8)sum, VEC_BYTES);
+        const vf32 chain = (vf32)vec_load(chains + i, VEC_BYTES);
+        const vf32 sum = add ? (vf32)vec_load(totals + i, VEC_BYTES) + chain : chain;
+        vec_store(totals + i, (vu8)vf32_canonical(sum), VEC_BYTES);
     }
 }
 
-static void narrow(void *out, const float *totals, int64_t n) {
-    for (int64_t i = 0; i < n; i += LANES)
-        store((element *)out + i, (vf32)vec_load(totals + i, VEC_BYTES), LANES);
-}
-
 void INSTALL_KERNELS(ik_quantize_kernels *table) {
-    static const ik_group_kernels kernels = {quantize,    dequantize, extend_chains, run_chains,
-                                             STRIPE_ROWS, add_chains, narrow};
+    static const ik_group_kernels kernels = {.quantize = quantize,
+                                             .dequantize = dequantize,
+                                             .extend_chains = extend_chains,
+                                             .run_chains = run_chains,
+                                             .panel_rows = PANEL_ROWS,
+                                             .end_chains = end_chains};
     table->groups[DTYPE] = &kernels;
 }

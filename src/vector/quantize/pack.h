@@ -76,7 +76,7 @@ static void pack_group(const ik_weight_groups *groups, int64_t g, float scale, f
         vu32 codes[4] = {0};
         IK_UNROLL
         for (int32_t v = 0; v < 4; v++)
-            if (v * LANES < IK_CHUNK_CODES || i + v * LANES < packing.group_size)
+            if (v * LANES < IK_CODES_PER_PACK || i + v * LANES < packing.group_size)
                 codes[v] = codes_of(weights + i + v * LANES, scale, bias, packing.bits);
         const vu8 bytes = vu16_pack(vu32_pack(codes[0], codes[1]), vu32_pack(codes[2], codes[3]));
         vec_store(eights + i / 8, (vu8)close_gaps(bytes, packing.bits), VEC_BYTES);

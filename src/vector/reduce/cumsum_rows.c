@@ -43,12 +43,12 @@ IK_INLINE void make_canonical(vu8 square[LANES], vu8 last) {
 }
 
 /* n elements from each of `rows` rows. */
-IK_INLINE void sum_square(const ik_sweep *sweep, totals *t, char *out, const char *x, int64_t rows,
-                          int64_t n) {
+IK_INLINE void sum_square(const ik_scan_tile *tile, totals *t, char *out, const char *x,
+                          int64_t rows, int64_t n) {
     const int64_t bytes = n * (int64_t)sizeof(element);
     vu8 square[LANES];
     IK_UNROLL
-    for (int32_t k = 0; k < LANES; k++, x += k < rows ? sweep->x_lane_step : 0) {
+    for (int32_t k = 0; k < LANES; k++, x += k < rows ? tile->x_lane_step : 0) {
         square[k] = vec_load(x, bytes);
         prefetch(x, PREFETCH_BYTES, 1);
     }
@@ -59,7 +59,7 @@ IK_INLINE void sum_square(const ik_sweep *sweep, totals *t, char *out, const cha
         add_column(t, square[k]);
         square[k] = t->results;
     }
-    if (sweep->exclusive) {
+    if (tile->exclusive) {
         IK_UNROLL
         for (int32_t k = LANES - 1; k >= 0; k--)
             square[k] = k > 0 ? square[k - 1] : first;
@@ -67,24 +67,24 @@ IK_INLINE void sum_square(const ik_sweep *sweep, totals *t, char *out, const cha
     make_canonical(square, t->results);
     transpose_square(square, sizeof(element));
     IK_UNROLL
-    for (int32_t k = 0; k < LANES; k++, out += k < rows ? sweep->out_lane_step : 0) {
+    for (int32_t k = 0; k < LANES; k++, out += k < rows ? tile->out_lane_step : 0) {
         vec_store(out, square[k], bytes);
         prefetch(out, PREFETCH_BYTES, 1);
     }
 }
 
-static void sum_rows(const ik_sweep *shared) {
-    const ik_sweep sweep = *shared;
-    for (int64_t row = 0; row < sweep.lanes; row += LANES) {
-        const int64_t rows = ik_min(LANES, sweep.lanes - row);
-        const char *x = sweep.x + row * sweep.x_lane_step;
-        char *out = sweep.out + row * sweep.out_lane_step;
+static void sum_rows(const ik_scan_tile *shared) {
+    const ik_scan_tile tile = *shared;
+    for (int64_t row = 0; row < tile.lanes; row += LANES) {
+        const int64_t rows = ik_min(LANES, tile.lanes - row);
+        const char *x = tile.x + row * tile.x_lane_step;
+        char *out = tile.out + row * tile.out_lane_step;
         totals t = {-(vtotal){0}, -(vtotal){0}, {0}}; /* adding to -0 changes nothing */
-        int64_t left = sweep.n;
+        int64_t left = tile.n;
         for (; left >= LANES && rows == LANES; left -= LANES, x += VEC_BYTES, out += VEC_BYTES)
-            sum_square(&sweep, &t, out, x, LANES, LANES);
+            sum_square(&tile, &t, out, x, LANES, LANES);
         for (; left > 0; left -= LANES, x += VEC_BYTES, out += VEC_BYTES)
-            sum_square(&sweep, &t, out, x, rows, ik_min(LANES, left));
+            sum_square(&tile, &t, out, x, rows, ik_min(LANES, left));
     }
 }
 

@@ -1,5 +1,5 @@
 /* Scans. A file compiled for a signed type serves the unsigned one too. */
-#include "vector/reduce/sweep.h"
+#include "vector/reduce/scan_loop.h"
 
 #if IS_COMPLEX
 #include "vector/reduce/complex_product.h"
@@ -22,21 +22,21 @@ IK_INLINE vec add(vec a, vec b) { return (vec)((vtotal)a + (vtotal)b); }
 IK_INLINE vec multiply(vec a, vec b) { return (vec)((vtotal)a * (vtotal)b); }
 IK_INLINE vec one(void) { return (vec)SPLAT(vtotal, 1); }
 
-static void running_extreme(const ik_sweep *sweep) {
-    sweep_lanes((sweeper){least, worst(), ALWAYS_AGREES, false, flip_for(sweep->ranking)}, sweep);
+static void running_extreme(const ik_scan_tile *tile) {
+    scan_lanes((scanner){least, worst(), ALWAYS_AGREES, false, flip_for(tile->ranking)}, tile);
 }
 #endif
 
 enum { WIDENS = IS_FLOAT && NUMBER_BITS == 32 };
 
 /* f64 has 29 bits to spare on f32 values, so most of their sums are exact, in any order. */
-static void running_sum(const ik_sweep *sweep) {
+static void running_sum(const ik_scan_tile *tile) {
     const regrouping regrouped = IS_COMPLEX ? NEVER_AGREES : IS_FLOAT ? MAY_AGREE : ALWAYS_AGREES;
-    sweep_lanes((sweeper){add, {0}, regrouped, WIDENS}, sweep);
+    scan_lanes((scanner){add, {0}, regrouped, WIDENS}, tile);
 }
 
-static void running_product(const ik_sweep *sweep) {
-    sweep_lanes((sweeper){multiply, one(), NEVER_AGREES, WIDENS}, sweep);
+static void running_product(const ik_scan_tile *tile) {
+    scan_lanes((scanner){multiply, one(), NEVER_AGREES, WIDENS}, tile);
 }
 
 #if IS_FLOAT && NUMBER_BITS == 64
@@ -47,12 +47,12 @@ IK_INLINE vec logaddexp(vec a, vec b) {
     return vf64_max(a, b) + SLEEF(log1p, u10)(SLEEF(exp, u10)(gap));
 }
 
-static void running_logaddexp(const ik_sweep *sweep) {
-    sweep_lanes((sweeper){logaddexp, -worst()}, sweep);
+static void running_logaddexp(const ik_scan_tile *tile) {
+    scan_lanes((scanner){logaddexp, -worst()}, tile);
 }
 #endif
 
-static void install(ik_reduce_kernels *table, ik_scan_kind kind, ik_sweep_kernel *kernel) {
+static void install(ik_reduce_kernels *table, ik_scan_kind kind, ik_scan_kernel *kernel) {
     table->scan[kind][DTYPE] = kernel;
     table->scan[kind][TWIN_DTYPE] = kernel;
 }

@@ -1,7 +1,7 @@
 /* The loop that turns an operation on vectors into a scan kernel. A vector holds the running values
  * of neighbouring lanes, as `vec` whatever their type. */
-#ifndef IK_VECTOR_REDUCE_SWEEP_H
-#define IK_VECTOR_REDUCE_SWEEP_H
+#ifndef IK_VECTOR_REDUCE_SCAN_LOOP_H
+#define IK_VECTOR_REDUCE_SCAN_LOOP_H
 
 #include "core/kernels/reduce.h"
 #include "vector/typed.h"
@@ -11,27 +11,27 @@
 IK_INLINE vu8 vec_slide(vu8 earlier, vu8 later, int32_t bytes);
 #include "slide.h"
 
-enum { SWEEP_ROWS = 8, SWEEP_VECTORS = 4 };
+enum { SCAN_ROWS = 8, SCAN_VECTORS = 4 };
 enum { WINDOW_LEVELS = 6, WINDOW_VECTORS = 2, LONGEST_BACKOFF = 2048 };
 
 /* Whether combining neighbours first gives what index order gives. */
 typedef enum regrouping { NEVER_AGREES, MAY_AGREE, ALWAYS_AGREES } regrouping;
 
 /* All but `flip` must be constants. */
-typedef struct sweeper {
+typedef struct scanner {
     vec (*combine)(vec earlier, vec later);
     vec identity;
     regrouping regrouped;
     bool widens; /* f32 elements run as f64 */
     vu8 flip;    /* bits that are inverted on the way to `combine`, and again on the way back */
-} sweeper;
+} scanner;
 
-IK_INLINE int32_t sweep_width(sweeper s) { return s.widens ? LANES64 : LANES; }
+IK_INLINE int32_t scan_width(scanner s) { return s.widens ? LANES64 : LANES; }
 
 /* A lone lane is worth its own moves: it is what a scan of one long row runs on. */
 IK_INLINE bool is_lone(int64_t n) { return __builtin_constant_p(n) && n == 1; }
 
-IK_INLINE vec sweep_read(sweeper s, const element *x, int64_t n) {
+IK_INLINE vec scan_read(scanner s, const element *x, int64_t n) {
 #if IS_COMPLEX
     const vec v = load(x, n);
 #else
@@ -42,12 +42,12 @@ IK_INLINE vec sweep_read(sweeper s, const element *x, int64_t n) {
     return s.widens ? (vec)vf32_widen((vf32)v) : (vec)((vu8)v ^ s.flip);
 }
 
-IK_INLINE vec sweep_results(sweeper s, vec running) {
+IK_INLINE vec scan_results(scanner s, vec running) {
     return s.widens ? (vec)vf64_pack((vf64)running, (vf64)running) : (vec)((vu8)running ^ s.flip);
 }
 
-IK_INLINE void sweep_write(sweeper s, element *out, vec running, int64_t n) {
-    const vec v = sweep_results(s, running);
+IK_INLINE void scan_write(scanner s, element *out, vec running, int64_t n) {
+    const vec v = scan_results(s, running);
 #if !IS_COMPLEX
     if (is_lone(n)) {
         *out = s.widens ? (element)((vf64)running)[0] : v[0];
@@ -62,27 +62,26 @@ IK_INLINE void sweep_write(sweeper s, element *out, vec running, int64_t n) {
 }
 
 /* Rows [begin, end) of `vectors` vectors of n lanes each. */
-IK_INLINE void sweep_strip(sweeper s, const ik_sweep *sweep, int64_t lane, int64_t begin,
-                           int64_t end, int32_t vectors, int64_t n) {
-    const int64_t width = sweep_width(s);
-    vec *carries = (vec *)sweep->carries + lane / width, running[SWEEP_VECTORS];
-    const bool starts = sweep->starts && begin == 0;
+IK_INLINE void scan_strip(scanner s, const ik_scan_tile *tile, int64_t lane, int64_t begin,
+                          int64_t end, int32_t vectors, int64_t n) {
+    const int64_t width = scan_width(s);
+    vec *carries = (vec *)tile->carries + lane / width, running[SCAN_VECTORS];
+    const bool starts = tile->starts && begin == 0;
     IK_UNROLL
     for (int32_t k = 0; k < vectors; k++) {
         const int64_t j = lane + k * width;
-        running[k] = starts ? sweep_read(s, (const element *)sweep->x + j, n) : carries[k];
+        running[k] = starts ? scan_read(s, (const element *)tile->x + j, n) : carries[k];
         if (starts)
-            sweep_write(s, (element *)sweep->out + j, sweep->exclusive ? s.identity : running[k],
-                        n);
+            scan_write(s, (element *)tile->out + j, tile->exclusive ? s.identity : running[k], n);
     }
     for (int64_t i = begin + starts; i < end; i++) {
-        const element *x = (const element *)(sweep->x + i * sweep->x_step) + lane;
-        element *out = (element *)(sweep->out + i * sweep->out_step) + lane;
+        const element *x = (const element *)(tile->x + i * tile->x_step) + lane;
+        element *out = (element *)(tile->out + i * tile->out_step) + lane;
         IK_UNROLL
         for (int32_t k = 0; k < vectors; k++) {
             const vec before = running[k];
-            running[k] = s.combine(before, sweep_read(s, x + k * width, n));
-            sweep_write(s, out + k * width, sweep->exclusive ? before : running[k], n);
+            running[k] = s.combine(before, scan_read(s, x + k * width, n));
+            scan_write(s, out + k * width, tile->exclusive ? before : running[k], n);
         }
     }
     IK_UNROLL
@@ -90,13 +89,13 @@ IK_INLINE void sweep_strip(sweeper s, const ik_sweep *sweep, int64_t lane, int64
         carries[k] = running[k];
 }
 
-IK_INLINE int32_t lane_bytes(sweeper s) { return VEC_BYTES / sweep_width(s); }
+IK_INLINE int32_t lane_bytes(scanner s) { return VEC_BYTES / scan_width(s); }
 
 /* Each lane of x combined with the elements before it, a vector's width in all. The windows grow by
  * doubling, and `earlier` holds those of each length from the vector before. */
-IK_INLINE vec windows_of(sweeper s, vec x, vec earlier[WINDOW_LEVELS]) {
+IK_INLINE vec windows_of(scanner s, vec x, vec earlier[WINDOW_LEVELS]) {
     IK_UNROLL
-    for (int32_t level = 0; level < __builtin_ctz(sweep_width(s)); level++) {
+    for (int32_t level = 0; level < __builtin_ctz(scan_width(s)); level++) {
         const vec before = (vec)vec_slide((vu8)earlier[level], (vu8)x, lane_bytes(s) << level);
         earlier[level] = x;
         x = s.combine(before, x);
@@ -108,35 +107,35 @@ IK_INLINE vec windows_of(sweeper s, vec x, vec earlier[WINDOW_LEVELS]) {
  * value is the one a vector earlier, combined with the window between them. If every value also
  * equals its predecessor combined with its own element then, by induction, all are those of index
  * order. A NaN fails that test, and the sign of a zero sum depends on no order. */
-IK_INLINE int64_t sweep_by_windows(sweeper s, const ik_sweep *sweep, int64_t i) {
-    const int64_t width = sweep_width(s);
+IK_INLINE int64_t scan_by_windows(scanner s, const ik_scan_tile *tile, int64_t i) {
+    const int64_t width = scan_width(s);
     const bool checks = s.regrouped == MAY_AGREE;
-    vec *carry = sweep->carries, earlier[WINDOW_LEVELS];
+    vec *carry = tile->carries, earlier[WINDOW_LEVELS];
     vec running = s.widens ? (vec)SPLAT(vf64, ((vf64)*carry)[0]) : splat((*carry)[0]);
     IK_UNROLL
     for (int32_t level = 0; level < WINDOW_LEVELS; level++)
         earlier[level] = checks ? (vec)SPLAT(vf64, -0.0) : s.identity;
-    for (; i + WINDOW_VECTORS * width <= sweep->n; i += WINDOW_VECTORS * width) {
+    for (; i + WINDOW_VECTORS * width <= tile->n; i += WINDOW_VECTORS * width) {
         vec results[WINDOW_VECTORS], last = running;
         vi64 differs = {0};
         IK_UNROLL
         for (int32_t k = 0; k < WINDOW_VECTORS; k++) {
-            const vec x = sweep_read(s, (const element *)sweep->x + i + k * width, width);
+            const vec x = scan_read(s, (const element *)tile->x + i + k * width, width);
             const vec after = s.combine(last, windows_of(s, x, earlier));
             const vec before = (vec)vec_slide((vu8)last, (vu8)after, lane_bytes(s));
             differs |= (vf64)s.combine(before, x) != (vf64)after;
-            results[k] = sweep->exclusive ? before : after;
+            results[k] = tile->exclusive ? before : after;
             last = after;
         }
         if (checks && ANY(differs))
             break;
         IK_UNROLL
         for (int32_t k = 0; k < WINDOW_VECTORS; k++) {
-            element *out = (element *)sweep->out + i + k * width;
+            element *out = (element *)tile->out + i + k * width;
             if (checks)
-                vec_store(out, (vu8)sweep_results(s, results[k]), width * (int64_t)sizeof *out);
+                vec_store(out, (vu8)scan_results(s, results[k]), width * (int64_t)sizeof *out);
             else
-                sweep_write(s, out, results[k], width);
+                scan_write(s, out, results[k], width);
         }
         running = last;
     }
@@ -145,34 +144,34 @@ IK_INLINE int64_t sweep_by_windows(sweeper s, const ik_sweep *sweep, int64_t i) 
 }
 
 /* Steps one by one to start, to finish, and for ever longer while regrouping keeps failing. */
-IK_INLINE void sweep_one_lane(sweeper s, const ik_sweep *sweep) {
-    const bool regroups = s.regrouped != NEVER_AGREES && sweep->x_step == sizeof(element) &&
-                          sweep->out_step == sizeof(element);
-    const int64_t least = WINDOW_VECTORS * sweep_width(s);
-    int64_t steps = regroups ? least : sweep->n;
-    for (int64_t i = 0; i < sweep->n;) {
-        const int64_t end = ik_min(i + steps, sweep->n);
-        sweep_strip(s, sweep, 0, i, end, 1, 1);
-        i = regroups ? sweep_by_windows(s, sweep, end) : end;
+IK_INLINE void scan_one_lane(scanner s, const ik_scan_tile *tile) {
+    const bool regroups = s.regrouped != NEVER_AGREES && tile->x_step == sizeof(element) &&
+                          tile->out_step == sizeof(element);
+    const int64_t least = WINDOW_VECTORS * scan_width(s);
+    int64_t steps = regroups ? least : tile->n;
+    for (int64_t i = 0; i < tile->n;) {
+        const int64_t end = ik_min(i + steps, tile->n);
+        scan_strip(s, tile, 0, i, end, 1, 1);
+        i = regroups ? scan_by_windows(s, tile, end) : end;
         steps = i - end > 2 * least ? least : ik_min(2 * steps, LONGEST_BACKOFF);
     }
 }
 
-IK_INLINE void sweep_lanes(sweeper s, const ik_sweep *shared) {
-    const ik_sweep sweep = *shared;
-    if (sweep.lanes == 1) {
-        sweep_one_lane(s, &sweep);
+IK_INLINE void scan_lanes(scanner s, const ik_scan_tile *shared) {
+    const ik_scan_tile tile = *shared;
+    if (tile.lanes == 1) {
+        scan_one_lane(s, &tile);
         return;
     }
-    const int64_t width = sweep_width(s), wide = SWEEP_VECTORS * width;
-    const int64_t pass_rows = sweep.lanes <= wide ? 16 * SWEEP_ROWS : SWEEP_ROWS;
-    for (int64_t begin = 0; begin < sweep.n; begin += pass_rows) {
-        const int64_t end = ik_min(begin + pass_rows, sweep.n);
+    const int64_t width = scan_width(s), wide = SCAN_VECTORS * width;
+    const int64_t pass_rows = tile.lanes <= wide ? 16 * SCAN_ROWS : SCAN_ROWS;
+    for (int64_t begin = 0; begin < tile.n; begin += pass_rows) {
+        const int64_t end = ik_min(begin + pass_rows, tile.n);
         int64_t lane = 0;
-        for (; lane + wide <= sweep.lanes; lane += wide)
-            sweep_strip(s, &sweep, lane, begin, end, SWEEP_VECTORS, width);
-        for (; lane < sweep.lanes; lane += width)
-            sweep_strip(s, &sweep, lane, begin, end, 1, ik_min(width, sweep.lanes - lane));
+        for (; lane + wide <= tile.lanes; lane += wide)
+            scan_strip(s, &tile, lane, begin, end, SCAN_VECTORS, width);
+        for (; lane < tile.lanes; lane += width)
+            scan_strip(s, &tile, lane, begin, end, 1, ik_min(width, tile.lanes - lane));
     }
 }
 

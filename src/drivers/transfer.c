@@ -1,0 +1,95 @@
+#include "drivers/transfer.h"
+
+#include "drivers/cast_route.h"
+
+/* Whether a cast can take the matrix where it lies: as one run, or a long row at a time. */
+static bool is_castable(ik_strided x, int64_t rows, int64_t columns) {
+    return ik_is_run(x, rows, columns) || (ik_has_dense_rows(x) && columns >= IK_LEAST_DIRECT_ROW);
+}
+
+IK_INLINE void cast_rows(const ik_cast_route *route, int64_t rows, int64_t columns, ik_strided to,
+                         ik_strided from) {
+    const bool as_one = ik_is_run(to, rows, columns) && ik_is_run(from, rows, columns);
+    for (int64_t i = 0; i < (as_one ? 1 : rows); i++)
+        ik_cast_run(route, as_one ? rows * columns : columns, ik_address(to, i, 0),
+                    ik_address(from, i, 0));
+}
+
+/* Gathers, converts and scatters, leaving out the steps that a tile does not need. */
+static void convert_in_tiles(const ik_context *ctx, const ik_cast_route *route, int64_t rows,
+                             int64_t columns, ik_strided to, ik_strided from) {
+    _Alignas(IK_CACHE_LINE) char gathered[IK_TILE_BYTES], converted[IK_TILE_BYTES];
+    const int64_t elements = IK_TILE_BYTES / ik_max(ik_size_of(to.dtype), ik_size_of(from.dtype));
+    const int64_t width = ik_tile_width(rows, columns, elements), height = elements / width;
+    for (int64_t j = 0; j < columns; j += width) {
+        for (int64_t i = 0; i < rows; i += height) {
+            const int64_t m = ik_min(height, rows - i), n = ik_min(width, columns - j);
+            const ik_strided source = ik_at(from, i, j), target = ik_at(to, i, j);
+            const ik_strided in =
+                is_castable(source, m, n) ? source : ik_dense(gathered, from.dtype, m, n);
+            const ik_strided out =
+                is_castable(target, m, n) ? target : ik_dense(converted, to.dtype, m, n);
+            if (in.data == gathered)
+                ik_transfer(ctx, m, n, in, source);
+            cast_rows(route, m, n, out, in);
+            if (out.data == converted)
+                ik_transfer(ctx, m, n, target, out);
+        }
+    }
+}
+
+void ik_convert_matrix(const ik_context *ctx, int64_t rows, int64_t columns, const ik_strided *to,
+                       const ik_strided *from) {
+    ik_cast_route route;
+    ik_plan_cast(&route, ctx, from->dtype, to->dtype, 0);
+    if (columns == 1 && rows > 1)
+        convert_in_tiles(ctx, &route, 1, rows, ik_transposed(*to), ik_transposed(*from));
+    else if (is_castable(*to, rows, columns) && is_castable(*from, rows, columns))
+        cast_rows(&route, rows, columns, *to, *from);
+    else
+        convert_in_tiles(ctx, &route, rows, columns, *to, *from);
+}
+
+/* The source's innermost axis, if that is not axis 0. Otherwise the output's next. */
+int32_t ik_natural_rows(const ik_loop *loop) {
+    const ik_loop_axis *axes = loop->axes;
+    int32_t rows = 1;
+    for (int32_t i = 2; i < loop->ndim; i++)
+        if (ik_axis_depth(&axes[i], IK_X) < ik_axis_depth(&axes[rows], IK_X))
+            rows = i;
+    const bool transposed = axes[0].steps[IK_X] != 0 &&
+                            ik_axis_depth(&axes[rows], IK_X) < ik_axis_depth(&axes[0], IK_X);
+    return transposed ? rows : 1;
+}
+
+bool ik_has_tiny_matrices(const ik_loop *loop) {
+    return loop->ndim > 2 &&
+           loop->axes[0].extent * loop->axes[ik_natural_rows(loop)].extent < IK_LEAST_MATRIX;
+}
+
+void ik_take_matrix(ik_loop *loop, ik_loop_axis *rows, ik_loop_axis *columns) {
+    const bool tiny = ik_has_tiny_matrices(loop);
+    *rows =
+        ik_loop_take(loop, tiny ? ik_loop_find_long_axis(loop, INT64_MAX) : ik_natural_rows(loop));
+    *columns = ik_loop_take(loop, tiny ? ik_loop_find_long_axis(loop, INT64_MAX) : 0);
+}
+
+void ik_transfer_box(const ik_context *ctx, const int64_t extents[4], ik_strided to,
+                     ik_strided from) {
+    if (ik_min(ik_min(extents[0], extents[1]), ik_min(extents[2], extents[3])) < 1)
+        return;
+    if (extents[0] == 1 && extents[1] == 1) {
+        ik_transfer(ctx, extents[2], extents[3], to, from);
+        return;
+    }
+    ik_loop loop;
+    ik_loop_axis rows, columns;
+    ik_loop_over_box(&loop, extents, (ik_strided[]){to, from}, 2);
+    ik_take_matrix(&loop, &rows, &columns);
+    ik_cursor at;
+    ik_cursor_seek(&at, &loop, 0);
+    for (int64_t i = 0; i < loop.count; i++, ik_cursor_next(&at, &loop))
+        ik_transfer(ctx, rows.extent, columns.extent,
+                    ik_matrix_at(&at, IK_OUT, to.data, to.dtype, &rows, &columns),
+                    ik_matrix_at(&at, IK_X, from.data, from.dtype, &rows, &columns));
+}

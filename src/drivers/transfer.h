@@ -1,0 +1,49 @@
+/* Staging: moving part of an operand to or from the dense tile that a kernel takes, and converting
+ * it on the way as ik_cast does. A transfer runs on the calling thread, between memory that does
+ * not overlap, and takes up to 24 KB of stack. */
+#ifndef IK_DRIVERS_TRANSFER_H
+#define IK_DRIVERS_TRANSFER_H
+
+#include "core/kernels/table.h"
+#include "drivers/loop.h"
+
+enum {
+    IK_TILE_BYTES = 8 << 10, /* a few tiles fit L1 together */
+    IK_LEAST_DIRECT_ROW =
+        32,               /* elements; shorter rows are cheaper to stage than to call a kernel on */
+    IK_LEAST_MATRIX = 64, /* elements; fewer do not repay a call of a kernel */
+    IK_LEAST_TILE_WIDTH = 64 /* elements; whole cache lines, for any dtype */
+};
+
+/* The width at which to cut a matrix into tiles of `elements`. */
+static inline int64_t ik_tile_width(int64_t rows, int64_t columns, int64_t elements) {
+    return ik_min(columns, ik_max(elements / rows, IK_LEAST_TILE_WIDTH));
+}
+
+void ik_convert_matrix(const ik_context *ctx, int64_t rows, int64_t columns, const ik_strided *to,
+                       const ik_strided *from);
+
+/* The matrix must not be empty. */
+static inline void ik_transfer(const ik_context *ctx, int64_t rows, int64_t columns, ik_strided to,
+                               ik_strided from) {
+    if (ik_same_bits(to.dtype, from.dtype))
+        IK_KERNEL(ctx, layout.copy[ik_size_slot(ik_size_of(to.dtype))])(rows, columns, &to, &from);
+    else
+        ik_convert_matrix(ctx, rows, columns, &to, &from);
+}
+
+/* An extent below 1 moves nothing. */
+void ik_transfer_box(const ik_context *ctx, const int64_t extents[4], ik_strided to,
+                     ik_strided from);
+
+/* For a loop that follows the output, and whose operand 1 is the source: the axis to be the rows of
+ * the matrices that a copy moves, if axis 0 is their columns. */
+int32_t ik_natural_rows(const ik_loop *loop);
+
+/* Whether those matrices are too small, and the loop has other axes to offer. */
+bool ik_has_tiny_matrices(const ik_loop *loop);
+
+/* Takes from the loop the axes of those matrices, or if they are tiny, the longest two. */
+void ik_take_matrix(ik_loop *loop, ik_loop_axis *rows, ik_loop_axis *columns);
+
+#endif

@@ -1,0 +1,68 @@
+#include "gemm/describe.h"
+
+ik_status ik_check_product_dtypes(const char *function, const ik_op_info *op, const ik_view *out,
+                                  const ik_view *a, const ik_view *b) {
+    IK_TRY(ik_check_same_dtype(function, a, b));
+    const ik_dtype in = a->dtype;
+    IK_TRY(ik_check_supported(function, op, in));
+    const ik_dtype_set kind = ik_dtype_in(in, IK_INTEGERS) ? IK_INTEGERS
+                              : ik_dtype_in(in, IK_FLOATS) ? IK_FLOATS
+                                                           : IK_COMPLEX;
+    if (out->dtype != in &&
+        (!ik_dtype_in(out->dtype, kind) || ik_size_of(out->dtype) <= ik_size_of(in)))
+        return IK_FAIL(function, IK_INVALID_DTYPE,
+                       "out is %s but must be %s, or a larger dtype of the same kind",
+                       ik_dtype_name(out->dtype), ik_dtype_name(in));
+    return IK_OK;
+}
+
+ik_status ik_product_shape(const char *function, ik_shape *out, const ik_view *a,
+                           const ik_view *b) {
+    if (a->ndim == 0 || b->ndim == 0)
+        return IK_FAIL(function, IK_INVALID_SHAPE, "%s has rank 0 but needs at least one axis",
+                       a->ndim == 0 ? a->name : b->name);
+    const bool inner_sizes_agree = a->shape[a->ndim - 1] == b->shape[ik_max(b->ndim - 2, 0)];
+    out->ndim = 0;
+    if (!inner_sizes_agree || (a->ndim > 2 && !ik_shape_broadcast(out, a->ndim - 2, a->shape)) ||
+        (b->ndim > 2 && !ik_shape_broadcast(out, b->ndim - 2, b->shape)))
+        return IK_FAIL(function, IK_INVALID_SHAPE, "%s: %s is %s, %s is %s",
+                       inner_sizes_agree ? "batch axes do not broadcast" : "inner sizes differ",
+                       a->name, ik_shape_text(a).text, b->name, ik_shape_text(b).text);
+    if (a->ndim > 1)
+        out->extents[out->ndim++] = a->shape[a->ndim - 2];
+    if (b->ndim > 1)
+        out->extents[out->ndim++] = b->shape[b->ndim - 1];
+    return IK_OK;
+}
+
+/* A view's last axes. Where an operand is a vector, it and the output lack one of the two. */
+IK_INLINE ik_strided matrix_of(const ik_view *view, bool has_rows, bool has_columns) {
+    return ik_matrix(view->data, view->dtype,
+                     has_rows ? ik_step_from_end(view, has_columns ? 2 : 1) : 0,
+                     has_columns ? ik_step_from_end(view, 1) : 0);
+}
+
+void ik_describe_gemm(ik_gemm *gemm, const ik_view *out, const ik_view *a, const ik_view *b,
+                      const ik_view *c) {
+    const bool has_rows = a->ndim > 1, has_columns = b->ndim > 1;
+    const int32_t matrix_axes = has_rows + has_columns;
+    ik_addmm_args *args = &gemm->args;
+    args->m = has_rows ? a->shape[a->ndim - 2] : 1;
+    args->n = has_columns ? b->shape[b->ndim - 1] : 1;
+    args->k = a->shape[a->ndim - 1];
+    args->out = matrix_of(out, has_rows, has_columns);
+    args->a = matrix_of(a, has_rows, true);
+    args->b = matrix_of(b, true, has_columns);
+    args->c = c ? matrix_of(c, has_rows, has_columns) : ik_matrix(NULL, out->dtype, 0, 0);
+    args->factors = (ik_factors){0};
+    gemm->a = gemm->b = (ik_gemm_source){IK_STRIDED};
+    ik_loop_init(&gemm->batch);
+    for (int32_t back = 1; back <= out->ndim - matrix_axes; back++)
+        ik_loop_push(&gemm->batch,
+                     &(ik_loop_axis){out->shape[out->ndim - matrix_axes - back],
+                                     {[IK_GEMM_OUT] = ik_step_from_end(out, matrix_axes + back),
+                                      [IK_GEMM_A] = ik_step_from_end(a, 2 + back),
+                                      [IK_GEMM_B] = ik_step_from_end(b, 2 + back),
+                                      [IK_GEMM_C] = ik_step_from_end(c, matrix_axes + back)}});
+    ik_fold_batch(gemm);
+}
