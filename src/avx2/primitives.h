@@ -133,4 +133,100 @@ IK_INLINE vu16 vf32_to_f16(vf32 v) {
     return (vu16)_mm256_castsi128_si256(_mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
 }
 
+IK_INLINE vf64 vi32_to_f64(vi32 v) { return _mm256_cvtepi32_pd(LOWER_HALF(v)); }
+
+/* v - offset, since AVX2 cannot convert 64-bit integers itself. Each half of v becomes the mantissa
+ * of a power of two, exactly; only the sum rounds. */
+IK_INLINE vf64 join_halves(vu64 v, double offset) {
+    const vf64 high = (vf64)(v >> 32 | (vu64)_mm256_set1_pd(0x1p84));
+    const vf64 low = (vf64)_mm256_blend_epi32((__m256i)v, (__m256i)_mm256_set1_pd(0x1p52), 0xaa);
+    return (high - (0x1p84 + 0x1p52 + offset)) + low;
+}
+
+IK_INLINE vf64 vi64_to_f64(vi64 v) { return join_halves((vu64)(v ^ INT64_MIN), 0x1p63); }
+IK_INLINE vf64 vu64_to_f64(vu64 v) { return join_halves(v, 0); }
+
+IK_INLINE vi32 vf32_to_i32(vf32 v) { return (vi32)_mm256_cvttps_epi32(v); }
+
+IK_INLINE vi32 vf64_to_i32(vf64 low, vf64 high) {
+    return (vi32)_mm256_set_m128i(_mm256_cvttpd_epi32(high), _mm256_cvttpd_epi32(low));
+}
+
+/* Shifts the significand down by its exponent. A shift past 63 gives 0. */
+IK_INLINE vi64 vf64_to_i64(vf64 v) {
+    const vi64 significand = (vi64)((vu64)v << 11) | INT64_MIN;
+    const vu64 shift = 1023 + 63 - ((vu64)v << 1 >> 53);
+    const vu64 magnitude = (vu64)_mm256_srlv_epi64((__m256i)significand, (__m256i)shift);
+    const vu64 negative = (vu64)(v < 0);
+    return (vi64)((magnitude ^ negative) - negative);
+}
+
+IK_INLINE vf64 vf64_even_lanes(vf64 low, vf64 high) {
+    return (vf64)order_quarters((__m256i)_mm256_unpacklo_pd(low, high));
+}
+
+IK_INLINE vf64 vf64_spread(vf64 v) {
+    return _mm256_unpacklo_pd((vf64)order_quarters((__m256i)v), _mm256_setzero_pd());
+}
+
+/* By whole bytes it is one shuffle, whose indices are those of the bytes, rotated. */
+IK_INLINE vu32 vu32_rotate(vu32 v, int32_t bits) {
+    if (bits % 8)
+        return v << bits | v >> (32 - bits);
+    const vu32 bytes = 0x03020100 + (vu32){0, 1, 2, 3, 0, 1, 2, 3} * 0x04040404;
+    return (vu32)_mm256_shuffle_epi8((__m256i)v, (__m256i)(bytes << bits | bytes >> (32 - bits)));
+}
+
+IK_INLINE vu8 vec_slide(vu8 earlier, vu8 later, int32_t bytes) {
+    const __m256i b = (__m256i)later;
+    const __m256i by_segment = _mm256_permute2x128_si256((__m256i)earlier, b, 0x21);
+    switch (bytes) {
+    case 1: return (vu8)_mm256_alignr_epi8(b, by_segment, 15);
+    case 2: return (vu8)_mm256_alignr_epi8(b, by_segment, 14);
+    case 4: return (vu8)_mm256_alignr_epi8(b, by_segment, 12);
+    case 8: return (vu8)_mm256_alignr_epi8(b, by_segment, 8);
+    default: return (vu8)by_segment;
+    }
+}
+
+IK_INLINE vu8 vec_load_segments(const void *from, int64_t step) {
+    return (vu8)_mm256_loadu2_m128i((const void *)((const char *)from + step), from);
+}
+
+IK_INLINE void vec_store_segment(void *to, vu8 v, int32_t segment) {
+    _mm_storeu_si128(to, segment == 0 ? LOWER_HALF(v) : _mm256_extracti128_si256((__m256i)v, 1));
+}
+
+IK_INLINE vu8 vec_zip_lower(vu8 a, vu8 b, int32_t size) {
+    switch (size) {
+    case 1: return (vu8)_mm256_unpacklo_epi8((__m256i)a, (__m256i)b);
+    case 2: return (vu8)_mm256_unpacklo_epi16((__m256i)a, (__m256i)b);
+    case 4: return (vu8)_mm256_unpacklo_epi32((__m256i)a, (__m256i)b);
+    default: return (vu8)_mm256_unpacklo_epi64((__m256i)a, (__m256i)b);
+    }
+}
+
+IK_INLINE vu8 vec_zip_upper(vu8 a, vu8 b, int32_t size) {
+    switch (size) {
+    case 1: return (vu8)_mm256_unpackhi_epi8((__m256i)a, (__m256i)b);
+    case 2: return (vu8)_mm256_unpackhi_epi16((__m256i)a, (__m256i)b);
+    case 4: return (vu8)_mm256_unpackhi_epi32((__m256i)a, (__m256i)b);
+    default: return (vu8)_mm256_unpackhi_epi64((__m256i)a, (__m256i)b);
+    }
+}
+
+IK_INLINE vu8 vec_shuffle_segments(vu8 v, vu8 order) {
+    return (vu8)_mm256_shuffle_epi8((__m256i)v, (__m256i)order);
+}
+
+IK_INLINE vu8 vec_reverse_segments(vu8 v) {
+    return (vu8)_mm256_permute2x128_si256((__m256i)v, (__m256i)v, 0x01);
+}
+
+IK_INLINE void vec_transpose_segments(vu8 v[SEGMENTS]) {
+    const __m256i a = (__m256i)v[0], b = (__m256i)v[1];
+    v[0] = (vu8)_mm256_inserti128_si256(a, LOWER_HALF(b), 1);
+    v[1] = (vu8)_mm256_permute2x128_si256(a, b, 0x31);
+}
+
 #endif

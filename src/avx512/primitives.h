@@ -111,4 +111,99 @@ IK_INLINE vu16 vf32_to_f16(vf32 v) {
     return (vu16)_mm512_castsi256_si512(_mm512_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
 }
 
+IK_INLINE vf64 vi32_to_f64(vi32 v) { return _mm512_cvtepi32_pd(LOWER_HALF(v)); }
+IK_INLINE vf64 vi64_to_f64(vi64 v) { return _mm512_cvtepi64_pd((__m512i)v); }
+IK_INLINE vf64 vu64_to_f64(vu64 v) { return _mm512_cvtepu64_pd((__m512i)v); }
+
+IK_INLINE vi32 vf32_to_i32(vf32 v) { return (vi32)_mm512_cvttps_epi32(v); }
+
+IK_INLINE vi32 vf64_to_i32(vf64 low, vf64 high) {
+    const __m512i lower = _mm512_castsi256_si512(_mm512_cvttpd_epi32(low));
+    return (vi32)_mm512_inserti64x4(lower, _mm512_cvttpd_epi32(high), 1);
+}
+
+IK_INLINE vi64 vf64_to_i64(vf64 v) { return (vi64)_mm512_cvttpd_epi64(v); }
+
+IK_INLINE vf64 vf64_even_lanes(vf64 low, vf64 high) {
+    return _mm512_permutex2var_pd(low, (__m512i)(vi64){0, 2, 4, 6, 8, 10, 12, 14}, high);
+}
+
+IK_INLINE vf64 vf64_spread(vf64 v) {
+    return _mm512_permutex2var_pd(v, (__m512i)(vi64){0, 8, 1, 8, 2, 8, 3, 8}, _mm512_setzero_pd());
+}
+
+IK_INLINE vu32 vu32_rotate(vu32 v, int32_t bits) {
+    return (vu32)_mm512_rolv_epi32((__m512i)v, _mm512_set1_epi32(bits));
+}
+
+IK_INLINE vu8 vec_slide(vu8 earlier, vu8 later, int32_t bytes) {
+    const __m512i a = (__m512i)earlier, b = (__m512i)later;
+    const __m512i by_segment = _mm512_alignr_epi64(b, a, 6);
+    switch (bytes) {
+    case 1: return (vu8)_mm512_alignr_epi8(b, by_segment, 15);
+    case 2: return (vu8)_mm512_alignr_epi8(b, by_segment, 14);
+    case 4: return (vu8)_mm512_alignr_epi32(b, a, 15);
+    case 8: return (vu8)_mm512_alignr_epi64(b, a, 7);
+    case 16: return (vu8)by_segment;
+    default: return (vu8)_mm512_alignr_epi64(b, a, 4);
+    }
+}
+
+IK_INLINE vu8 vec_load_segments(const void *from, int64_t step) {
+    if (__builtin_constant_p(step) && step == 0)
+        return (vu8)_mm512_broadcast_i32x4(_mm_loadu_si128(from));
+    const char *first = from;
+    __m512i v = _mm512_castsi128_si512(_mm_loadu_si128(from));
+    v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)(first + step)), 1);
+    v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)(first + 2 * step)), 2);
+    return (vu8)_mm512_inserti32x4(v, _mm_loadu_si128((const void *)(first + 3 * step)), 3);
+}
+
+IK_INLINE void vec_store_segment(void *to, vu8 v, int32_t segment) {
+    switch (segment) {
+    case 0: _mm_storeu_si128(to, _mm512_castsi512_si128((__m512i)v)); break;
+    case 1: _mm_storeu_si128(to, _mm512_extracti32x4_epi32((__m512i)v, 1)); break;
+    case 2: _mm_storeu_si128(to, _mm512_extracti32x4_epi32((__m512i)v, 2)); break;
+    default: _mm_storeu_si128(to, _mm512_extracti32x4_epi32((__m512i)v, 3)); break;
+    }
+}
+
+IK_INLINE vu8 vec_zip_lower(vu8 a, vu8 b, int32_t size) {
+    switch (size) {
+    case 1: return (vu8)_mm512_unpacklo_epi8((__m512i)a, (__m512i)b);
+    case 2: return (vu8)_mm512_unpacklo_epi16((__m512i)a, (__m512i)b);
+    case 4: return (vu8)_mm512_unpacklo_epi32((__m512i)a, (__m512i)b);
+    default: return (vu8)_mm512_unpacklo_epi64((__m512i)a, (__m512i)b);
+    }
+}
+
+IK_INLINE vu8 vec_zip_upper(vu8 a, vu8 b, int32_t size) {
+    switch (size) {
+    case 1: return (vu8)_mm512_unpackhi_epi8((__m512i)a, (__m512i)b);
+    case 2: return (vu8)_mm512_unpackhi_epi16((__m512i)a, (__m512i)b);
+    case 4: return (vu8)_mm512_unpackhi_epi32((__m512i)a, (__m512i)b);
+    default: return (vu8)_mm512_unpackhi_epi64((__m512i)a, (__m512i)b);
+    }
+}
+
+IK_INLINE vu8 vec_shuffle_segments(vu8 v, vu8 order) {
+    return (vu8)_mm512_shuffle_epi8((__m512i)v, (__m512i)order);
+}
+
+IK_INLINE vu8 vec_reverse_segments(vu8 v) {
+    return (vu8)_mm512_shuffle_i32x4((__m512i)v, (__m512i)v, 0x1b);
+}
+
+IK_INLINE void vec_transpose_segments(vu8 v[SEGMENTS]) {
+    enum { EVEN = 0x88, ODD = 0xdd }; /* two segments of the first operand, two of the second */
+    const __m512i even01 = _mm512_shuffle_i32x4((__m512i)v[0], (__m512i)v[1], EVEN);
+    const __m512i odd01 = _mm512_shuffle_i32x4((__m512i)v[0], (__m512i)v[1], ODD);
+    const __m512i even23 = _mm512_shuffle_i32x4((__m512i)v[2], (__m512i)v[3], EVEN);
+    const __m512i odd23 = _mm512_shuffle_i32x4((__m512i)v[2], (__m512i)v[3], ODD);
+    v[0] = (vu8)_mm512_shuffle_i32x4(even01, even23, EVEN);
+    v[1] = (vu8)_mm512_shuffle_i32x4(odd01, odd23, EVEN);
+    v[2] = (vu8)_mm512_shuffle_i32x4(even01, even23, ODD);
+    v[3] = (vu8)_mm512_shuffle_i32x4(odd01, odd23, ODD);
+}
+
 #endif

@@ -80,4 +80,64 @@ IK_INLINE vu16 vf32_to_f16(vf32 v) {
     return vcombine_u16((uint16x4_t)vcvt_f16_f32(v), vdup_n_u16(0));
 }
 
+IK_INLINE vf64 vi32_to_f64(vi32 v) { return vcvtq_f64_s64(vi32_widen(v)); }
+IK_INLINE vf64 vi64_to_f64(vi64 v) { return vcvtq_f64_s64(v); }
+IK_INLINE vf64 vu64_to_f64(vu64 v) { return vcvtq_f64_u64(v); }
+
+IK_INLINE vi32 vf32_to_i32(vf32 v) { return vcvtq_s32_f32(v); }
+
+IK_INLINE vi32 vf64_to_i32(vf64 low, vf64 high) {
+    return vuzp1q_s32((vi32)vcvtq_s64_f64(low), (vi32)vcvtq_s64_f64(high));
+}
+
+IK_INLINE vi64 vf64_to_i64(vf64 v) { return vcvtq_s64_f64(v); }
+
+IK_INLINE vf64 vf64_even_lanes(vf64 low, vf64 high) { return vuzp1q_f64(low, high); }
+IK_INLINE vf64 vf64_spread(vf64 v) { return vzip1q_f64(v, vdupq_n_f64(0)); }
+
+/* An addition, which merges with the right shift into USRA. */
+IK_INLINE vu32 vu32_rotate(vu32 v, int32_t bits) { return (v << bits) + (v >> (32 - bits)); }
+
+IK_INLINE vu8 vec_slide(vu8 earlier, vu8 later, int32_t bytes) {
+    switch (bytes) {
+    case 1: return vextq_u8(earlier, later, 15);
+    case 2: return vextq_u8(earlier, later, 14);
+    case 4: return vextq_u8(earlier, later, 12);
+    default: return vextq_u8(earlier, later, 8);
+    }
+}
+
+/* A vector is one segment. */
+IK_INLINE vu8 vec_load_segments(const void *from, int64_t step) {
+    (void)step;
+    return vld1q_u8(from);
+}
+
+IK_INLINE void vec_store_segment(void *to, vu8 v, int32_t segment) {
+    (void)segment;
+    vst1q_u8(to, v);
+}
+
+IK_INLINE vu8 vec_zip_lower(vu8 a, vu8 b, int32_t size) {
+    switch (size) {
+    case 1: return vzip1q_u8(a, b);
+    case 2: return (vu8)vzip1q_u16((vu16)a, (vu16)b);
+    case 4: return (vu8)vzip1q_u32((vu32)a, (vu32)b);
+    default: return (vu8)vzip1q_u64((vu64)a, (vu64)b);
+    }
+}
+
+IK_INLINE vu8 vec_zip_upper(vu8 a, vu8 b, int32_t size) {
+    switch (size) {
+    case 1: return vzip2q_u8(a, b);
+    case 2: return (vu8)vzip2q_u16((vu16)a, (vu16)b);
+    case 4: return (vu8)vzip2q_u32((vu32)a, (vu32)b);
+    default: return (vu8)vzip2q_u64((vu64)a, (vu64)b);
+    }
+}
+
+IK_INLINE vu8 vec_shuffle_segments(vu8 v, vu8 order) { return vqtbl1q_u8(v, order); }
+IK_INLINE vu8 vec_reverse_segments(vu8 v) { return v; }
+IK_INLINE void vec_transpose_segments(vu8 v[SEGMENTS]) { (void)v; }
+
 #endif

@@ -1,5 +1,5 @@
-/* Vectors of the ISA being compiled, and the contract of the primitives that each ISA folder
- * defines in its primitives.h.
+/* Vectors of the ISA being compiled, and the contract of every primitive. Each ISA folder defines
+ * them in its primitives.h, and each needs a test in tests/primitives/per_isa/contract.c to build.
  *
  * The types are GNU C vectors, so arithmetic, shifts and comparisons are plain operators, and a
  * cast reinterprets bits. A comparison gives a mask: signed lanes of the same width, each all ones
@@ -37,7 +37,7 @@ IK_INLINE void vec_stream_fence(void);
 
 /* SELECT(mask, yes, no) takes each lane from `yes` where the mask is set, else from `no`. It is a
  * macro that the ISA defines, for vectors of any type. */
-IK_INLINE bool vec_any(vu8 mask);
+IK_INLINE bool vec_any(vu8 mask); /* whether any lane of a mask is set */
 
 /* Each NaN becomes the positive quiet one with no payload: CPUs disagree on those they compute. */
 IK_INLINE vf32 vf32_canonical(vf32 x);
@@ -89,6 +89,48 @@ IK_INLINE vf32 vf64_pack(vf64 low, vf64 high);
 
 /* Each lane rounded to f16, in the lower half. The rest is unspecified. */
 IK_INLINE vu16 vf32_to_f16(vf32 v);
+
+/* These round to nearest. vi32_to_f64 takes the lower half of the lanes. */
+IK_INLINE vf64 vi32_to_f64(vi32 v);
+IK_INLINE vf64 vi64_to_f64(vi64 v);
+IK_INLINE vf64 vu64_to_f64(vu64 v);
+
+/* These truncate. A lane that is out of range, or NaN, is unspecified. */
+IK_INLINE vi32 vf32_to_i32(vf32 v);
+IK_INLINE vi32 vf64_to_i32(vf64 low, vf64 high);
+IK_INLINE vi64 vf64_to_i64(vf64 v);
+
+/* The even lanes of `low`, then of `high`; and the lower half of the lanes, each followed by 0. */
+IK_INLINE vf64 vf64_even_lanes(vf64 low, vf64 high);
+IK_INLINE vf64 vf64_spread(vf64 v);
+
+/* Each lane rotated left by a constant from 1 to 31. */
+IK_INLINE vu32 vu32_rotate(vu32 v, int32_t bits);
+
+/* The last `bytes` of `earlier`, then the first of `later`. `bytes` is a constant power of two
+ * below VEC_BYTES. */
+IK_INLINE vu8 vec_slide(vu8 earlier, vu8 later, int32_t bytes);
+
+/* Shuffles are cheap within a segment of a vector, and dear across segments. Each `segment` and
+ * `size` below must be a constant. */
+enum { SEGMENT_BYTES = 16, SEGMENTS = VEC_BYTES / SEGMENT_BYTES };
+
+/* At any alignment. Segment s comes from `step` * s bytes past `from`. */
+IK_INLINE vu8 vec_load_segments(const void *from, int64_t step);
+IK_INLINE void vec_store_segment(void *to, vu8 v, int32_t segment);
+
+/* In each segment: a0 b0 a1 b1 ..., from its lower or its upper half. Lanes have 1 to 8 bytes. */
+IK_INLINE vu8 vec_zip_lower(vu8 a, vu8 b, int32_t size);
+IK_INLINE vu8 vec_zip_upper(vu8 a, vu8 b, int32_t size);
+
+/* Byte i of each segment becomes byte order[i] of that segment. Each index is below 16. */
+IK_INLINE vu8 vec_shuffle_segments(vu8 v, vu8 order);
+
+/* The segments from last to first, each with its bytes in order. */
+IK_INLINE vu8 vec_reverse_segments(vu8 v);
+
+/* Segment s of v[i] changes places with segment i of v[s]. */
+IK_INLINE void vec_transpose_segments(vu8 v[SEGMENTS]);
 
 #include "primitives.h"
 

@@ -1,33 +1,10 @@
-/* Transposes in registers, for lanes of 1, 2, 4, 8 or 16 bytes, and the contract of the primitives
- * that each ISA folder defines in its transpose_tile.h.
- *
- * Shuffles are cheap within a 16-byte segment of a vector and dear across segments. So a transpose
- * zips within segments, and leaves the crossing to the loads or stores wherever it can. Every
- * `size`, `count` and `segment` here must be a constant, and steps are in bytes. */
+/* Transposes in registers, for lanes of 1, 2, 4, 8 or 16 bytes. They zip within segments, and leave
+ * the crossing of segments to the loads or stores wherever they can. Every `size` here must be a
+ * constant, and steps are in bytes. */
 #ifndef IK_VECTOR_TRANSPOSE_H
 #define IK_VECTOR_TRANSPOSE_H
 
 #include "vector/simd.h"
-
-enum { SEGMENT_BYTES = 16, SEGMENTS = VEC_BYTES / SEGMENT_BYTES };
-
-/* Segment s comes from `from + s * step`. */
-IK_INLINE vu8 vec_load_segments(const void *from, int64_t step);
-IK_INLINE void vec_store_segment(void *to, vu8 v, int32_t segment);
-
-/* In each segment: a0 b0 a1 b1 ..., from its lower or its upper half. Lanes have 1 to 8 bytes. */
-IK_INLINE vu8 vec_zip_lower(vu8 a, vu8 b, int32_t size);
-IK_INLINE vu8 vec_zip_upper(vu8 a, vu8 b, int32_t size);
-
-/* Byte i of each segment becomes byte order[i] of that segment. Each index is below 16. */
-IK_INLINE vu8 vec_shuffle_segments(vu8 v, vu8 order);
-
-IK_INLINE vu8 vec_reverse_segments(vu8 v);
-
-/* Segment s of v[i] changes places with segment i of v[s]. */
-IK_INLINE void vec_transpose_segments(vu8 v[SEGMENTS]);
-
-#include "transpose_tile.h"
 
 /* Transposes the square that each segment of the 16 / size vectors holds. */
 IK_INLINE void transpose_within_segments(vu8 *v, int32_t size) {

@@ -7,23 +7,6 @@
 #include "vector/simd.h"
 #include <string.h>
 
-/* The primitives of each ISA's conversions.h. These round to nearest; vi32_to_f64 takes the lower
- * half of the lanes. */
-IK_INLINE vf64 vi32_to_f64(vi32 v);
-IK_INLINE vf64 vi64_to_f64(vi64 v);
-IK_INLINE vf64 vu64_to_f64(vu64 v);
-
-/* These truncate. A lane that is out of range, or NaN, is unspecified. */
-IK_INLINE vi32 vf32_to_i32(vf32 v);
-IK_INLINE vi32 vf64_to_i32(vf64 low, vf64 high);
-IK_INLINE vi64 vf64_to_i64(vf64 v);
-
-/* The even lanes of `low`, then of `high`; and the lower half of the lanes, each followed by 0. */
-IK_INLINE vf64 vf64_even_lanes(vf64 low, vf64 high);
-IK_INLINE vf64 vf64_spread(vf64 v);
-
-#include "conversions.h"
-
 enum { BLOCK_VECTORS = 8 };
 
 /* Every field but the vectors is a constant once the code is inlined. */

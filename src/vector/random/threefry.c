@@ -2,11 +2,6 @@
 #include "core/kernels/random.h"
 #include "vector/simd.h"
 
-/* The primitive of each ISA's rotate.h: each lane rotated left by a constant from 1 to 31. */
-IK_INLINE vu32 vu32_rotate(vu32 v, int32_t bits);
-
-#include "rotate.h"
-
 /* A round is three dependent steps, so it takes several vectors at once to fill the pipelines. */
 enum { CHAINS = 6 };
 

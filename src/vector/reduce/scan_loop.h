@@ -6,11 +6,6 @@
 #include "core/kernels/reduce.h"
 #include "vector/typed.h"
 
-/* The last `bytes` of `earlier`, then the first of `later`. `bytes` is a constant power of two
- * below VEC_BYTES. */
-IK_INLINE vu8 vec_slide(vu8 earlier, vu8 later, int32_t bytes);
-#include "slide.h"
-
 enum { SCAN_ROWS = 8, SCAN_VECTORS = 4 };
 enum { WINDOW_LEVELS = 6, WINDOW_VECTORS = 2, LONGEST_BACKOFF = 2048 };
 
