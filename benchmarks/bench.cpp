@@ -56,7 +56,7 @@ Tensor::Tensor(ik_dtype dtype, std::vector<int64_t> shape, double low, double hi
     memory_.reset(allocate(ik_operand_bytes(&operand)), std::free);
     operand.values = memory_.get();
     static ik_rng rng{1};
-    const ik_recipe typical{};
+    const ik_case_spec typical{};
     ik_fill_operand(&operand, &typical, 0, &rng);
 }
 

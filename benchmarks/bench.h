@@ -12,7 +12,7 @@
 #include <vector>
 
 extern "C" {
-#include "cases/rig.h"
+#include "cases/fixture.h"
 }
 
 namespace bench {

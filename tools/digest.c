@@ -17,12 +17,12 @@ int digest_command(int argc, char **argv) {
         fputs("This CPU lacks AVX2 and FMA: families with transcendentals will differ.\n", stderr);
 
     printf("numerics version %d\n", ik_numerics_version());
-    ik_cell cell = {0};
-    for (bool more = ik_next_cell(&cell); more;) {
-        const ik_family *family = cell.family;
+    ik_typed_op op = {0};
+    for (bool more = ik_next_op(&op); more;) {
+        const ik_family *family = op.family;
         uint64_t hash = IK_HASH_START;
-        for (; more && cell.family == family; more = ik_next_cell(&cell))
-            if (ik_digest_cell(ctx, &cell, &hash) != IK_OK)
+        for (; more && op.family == family; more = ik_next_op(&op))
+            if (ik_digest_op(ctx, &op, &hash) != IK_OK)
                 refuse("%s", ik_last_error());
         printf("%016" PRIx64 " %s\n", hash, family->name);
     }

@@ -61,10 +61,10 @@ static char what_runs(const ik_op_info *info, ik_dtype dtype) {
 
 static void print_family(const ik_family *family) {
     printf("\n## %s\n\n| %-20s |", family->name, "op");
-    for (ik_dtype dtype = IK_BOOL; dtype <= IK_C128; dtype++)
+    for (ik_dtype dtype = IK_BOOL; ik_dtype_known(dtype); dtype++)
         printf(" %s |", ik_dtype_name(dtype));
     printf("\n| -------------------- |");
-    for (ik_dtype dtype = IK_BOOL; dtype <= IK_C128; dtype++)
+    for (ik_dtype dtype = IK_BOOL; ik_dtype_known(dtype); dtype++)
         printf(" %.*s |", (int)strlen(ik_dtype_name(dtype)), "------");
     putchar('\n');
 
@@ -73,7 +73,7 @@ static void print_family(const ik_family *family) {
         if (!info->name)
             continue;
         printf("| %-20s |", info->name);
-        for (ik_dtype dtype = IK_BOOL; dtype <= IK_C128; dtype++)
+        for (ik_dtype dtype = IK_BOOL; ik_dtype_known(dtype); dtype++)
             printf(" %-*c |", (int)strlen(ik_dtype_name(dtype)), what_runs(info, dtype));
         putchar('\n');
     }
@@ -96,9 +96,9 @@ static void print_kernels(void) {
          "| S | the reference | the reference, for the reason under the table |\n"
          "| blank | `IK_UNSUPPORTED` | `IK_UNSUPPORTED` |");
     const ik_family *printed = NULL;
-    for (ik_cell cell = {0}; ik_next_cell(&cell); printed = cell.family)
-        if (cell.family != printed)
-            print_family(cell.family);
+    for (ik_typed_op op = {0}; ik_next_op(&op); printed = op.family)
+        if (op.family != printed)
+            print_family(op.family);
 }
 
 int info_command(int argc, char **argv) {

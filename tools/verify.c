@@ -2,7 +2,8 @@
  * kernels on dense operands. */
 #include "commands.h"
 
-#include "cases/experiment.h"
+#include "cases/fuzz.h"
+#include "reproducer.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -16,7 +17,7 @@
 #define REPLAY "isokern verify --replay "
 
 /* One f32 or bf16 product in this many is large, and takes as long as some hundred cases. */
-enum { LARGE_PRODUCT_ODDS = 32 };
+enum { LARGE_PRODUCT_ODDS = 32, DEFAULT_SECONDS = 10 };
 
 typedef struct settings {
     uint64_t seed, cases;
@@ -31,7 +32,7 @@ typedef struct tally {
     uint64_t cases, runs[IK_LEVEL_SLOTS];
     double seconds;
     bool failed;
-    ik_experiment failure;
+    reproducer failure;
     ik_report report;
 } tally;
 
@@ -98,18 +99,23 @@ static settings parse_arguments(int argc, char **argv) {
         }
     }
     if (s.seconds == 0)
-        s.seconds = s.cases ? INFINITY : 10;
+        s.seconds = s.cases ? INFINITY : DEFAULT_SECONDS;
     if (s.cases == 0)
         s.cases = UINT64_MAX;
     return s;
 }
 
-/* A stray access hits a guard page, so the way to replay each run is ready before it starts. */
-static ik_ticket running;
+static ik_fixture fixture;
 
-static void note_running(const ik_experiment *experiment) {
-    running = ik_experiment_ticket(experiment);
+/* A stray access hits a guard page, so the way to replay each run is ready before it starts. */
+static reproducer_text running;
+
+static bool passes(const reproducer *r, ik_report *report) {
+    running = format_reproducer(r);
+    return ik_matches_reference(&fixture, &r->spec, r->config, report);
 }
+
+static bool fails(const reproducer *r) { return !passes(r, &(ik_report){""}); }
 
 static void report_crash(int signal_number) {
     const char *const parts[] = {"\nisokern: a case crashed. To run it again:\n  " REPLAY,
@@ -130,42 +136,43 @@ static const char *row_name(ik_level level) {
     return level == IK_NO_LEVEL ? "default" : ik_level_name(level);
 }
 
-static void run_case(const settings *s, tally *t, ik_rig *rig, ik_recipe recipe, ik_rng *rng) {
-    ik_experiment experiment = {recipe, {.level = IK_LEVEL_SCALAR, .threads = 1}};
-    note_running(&experiment);
+static void run_case(const settings *s, tally *t, ik_case_spec spec, ik_rng *rng) {
+    reproducer r = {.spec = spec, .config = {.level = IK_LEVEL_SCALAR, .threads = 1}};
+    running = format_reproducer(&r);
     ik_case c;
-    ik_case_make(&c, &recipe);
-    ik_outcome reference = ik_reference_outcome(rig, &c);
+    ik_case_make(&c, &spec);
+    ik_outputs reference = ik_reference_outputs(&fixture, &c);
     for (ik_level level = IK_NO_LEVEL; level < IK_LEVEL_SLOTS && !t->failed; level++) {
-        experiment.setup = ik_draw_setup(rng, level);
+        /* Drawn for every level, so that a seed means the same cases on any CPU. */
+        r.config = ik_draw_config(rng, level);
         if (!is_chosen(s, level))
             continue;
-        note_running(&experiment);
+        running = format_reproducer(&r);
         t->runs[level]++;
-        t->failed = !ik_trial(rig, &c, &reference, experiment.setup, NULL, &t->report);
-        t->failure = experiment;
+        t->failed = !ik_run_matches(&fixture, &c, &reference, r.config, NULL, &t->report);
+        t->failure = r;
     }
-    ik_outcome_free(&reference);
+    ik_outputs_free(&reference);
     ik_case_free(&c);
     t->cases++;
 }
 
 /* A family first, so that those with few ops, which are the intricate ones, get their share. */
-static ik_cell draw_cell(ik_rng *rng, const ik_cell_list *list) {
-    const ik_cell cell = list->cells[ik_rng_between(rng, 0, list->count - 1)];
+static ik_typed_op draw_op(ik_rng *rng, const ik_op_list *list) {
+    const ik_typed_op op = list->ops[ik_rng_between(rng, 0, list->count - 1)];
     if (ik_rng_one_in(rng, 2))
-        return cell;
+        return op;
     int32_t starts[64] = {0}, families = 1;
     for (int32_t i = 1; i < list->count; i++)
-        if (list->cells[i].family != list->cells[i - 1].family)
+        if (list->ops[i].family != list->ops[i - 1].family)
             starts[families++] = i;
     starts[families] = list->count;
     const int64_t family = ik_rng_between(rng, 0, families - 1);
-    return list->cells[ik_rng_between(rng, starts[family], starts[family + 1] - 1)];
+    return list->ops[ik_rng_between(rng, starts[family], starts[family + 1] - 1)];
 }
 
-static void fuzz(const settings *s, tally *t, ik_rig *rig) {
-    const ik_cell_list list = ik_list_cells(s->pattern);
+static void fuzz(const settings *s, tally *t) {
+    const ik_op_list list = ik_list_ops(s->pattern);
     if (list.count == 0)
         refuse("no op or family matches \"%s\"; `isokern info --kernels` lists them", s->pattern);
     const bool on_terminal = isatty(STDERR_FILENO);
@@ -173,11 +180,10 @@ static void fuzz(const settings *s, tally *t, ik_rig *rig) {
     double next_progress = interval;
     ik_rng rng = {s->seed};
     while (!t->failed && t->cases < s->cases && t->seconds < s->seconds) {
-        const ik_cell cell = draw_cell(&rng, &list);
-        const bool large = ik_is_product(&cell) &&
-                           (cell.dtype == IK_F32 || cell.dtype == IK_BF16) &&
+        const ik_typed_op op = draw_op(&rng, &list);
+        const bool large = ik_is_product(&op) && (op.dtype == IK_F32 || op.dtype == IK_BF16) &&
                            ik_rng_one_in(&rng, LARGE_PRODUCT_ODDS);
-        run_case(s, t, rig, (large ? ik_draw_large_product : ik_draw_recipe)(&rng, cell), &rng);
+        run_case(s, t, (large ? ik_draw_large_product : ik_draw_spec)(&rng, op), &rng);
         t->seconds = now() - start;
         if (t->seconds >= next_progress) {
             fprintf(stderr, "%.0f s, %" PRIu64 " cases%s", t->seconds, t->cases,
@@ -187,28 +193,27 @@ static void fuzz(const settings *s, tally *t, ik_rig *rig) {
     }
     if (on_terminal)
         fputs("\033[K", stderr);
-    free(list.cells);
+    free(list.ops);
     if (t->failed) {
         /* A race may not recur, and then the first report stands. */
         ik_report smaller;
-        ik_experiment_shrink(rig, &t->failure, note_running);
-        if (!ik_experiment_passes(rig, &t->failure, &smaller))
+        shrink_reproducer(&t->failure, fails);
+        if (!passes(&t->failure, &smaller))
             t->report = smaller;
     }
 }
 
-static void replay(const settings *s, tally *t, ik_rig *rig) {
-    if (!ik_experiment_from_ticket(&t->failure, s->replay))
+static void replay(const settings *s, tally *t) {
+    if (!parse_reproducer(&t->failure, s->replay))
         refuse("\"%s\" is not a case that this version printed", s->replay);
-    if (t->failure.setup.level && !ik_level_runs(t->failure.setup.level))
-        refuse("%s cannot run here", ik_level_name(t->failure.setup.level));
-    note_running(&t->failure);
-    t->failed = !ik_experiment_passes(rig, &t->failure, &t->report);
-    t->cases = t->runs[t->failure.setup.level] = 1;
+    if (t->failure.config.level && !ik_level_runs(t->failure.config.level))
+        refuse("%s cannot run here", ik_level_name(t->failure.config.level));
+    t->failed = !passes(&t->failure, &t->report);
+    t->cases = t->runs[t->failure.config.level] = 1;
 }
 
 static const char *verdict(const tally *t, ik_level level) {
-    if (t->failed && t->failure.setup.level == level)
+    if (t->failed && t->failure.config.level == level)
         return "mismatch";
     return t->runs[level] ? "ok" : !level || ik_level_runs(level) ? "not run" : "cannot run here";
 }
@@ -220,7 +225,7 @@ static void print_text(const settings *s, const tally *t) {
         printf("%-12s %10" PRIu64 "  %s\n", row_name(level), t->runs[level], verdict(t, level));
     if (t->failed)
         printf("\n%s\nTo run it again:\n  " REPLAY "%s\n", t->report.text,
-               ik_experiment_ticket(&t->failure).text);
+               format_reproducer(&t->failure).text);
 }
 
 static void print_json(const settings *s, const tally *t) {
@@ -234,7 +239,7 @@ static void print_json(const settings *s, const tally *t) {
     putchar('}');
     if (t->failed) {
         printf(", \"replay\": \"" REPLAY "%s\", \"mismatch\": \"",
-               ik_experiment_ticket(&t->failure).text);
+               format_reproducer(&t->failure).text);
         for (const char *c = t->report.text; *c; c++)
             printf(*c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", *c);
         putchar('"');
@@ -251,9 +256,8 @@ int verify_command(int argc, char **argv) {
         signal(crashes[i], report_crash);
 
     tally t = {0};
-    ik_rig rig = {0};
-    (s.replay ? replay : fuzz)(&s, &t, &rig);
-    ik_rig_free(&rig);
+    (s.replay ? replay : fuzz)(&s, &t);
+    ik_fixture_free(&fixture);
     (s.json ? print_json : print_text)(&s, &t);
     return t.failed ? EXIT_MISMATCH : EXIT_SUCCESS;
 }

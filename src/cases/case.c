@@ -6,50 +6,55 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each list ends with an empty form. */
-extern const ik_form ik_elementwise_forms[], ik_cast_forms[], ik_layout_forms[],
-    ik_indexing_forms[], ik_reduce_forms[], ik_normalize_forms[], ik_sort_forms[],
-    ik_matmul_forms[], ik_conv_forms[], ik_pool_forms[], ik_random_forms[], ik_quantize_forms[];
+/* Each list ends with an empty generator. */
+extern const ik_generator ik_elementwise_generators[], ik_cast_generators[], ik_layout_generators[],
+    ik_indexing_generators[], ik_reduce_generators[], ik_normalize_generators[],
+    ik_sort_generators[], ik_matmul_generators[], ik_conv_generators[], ik_pool_generators[],
+    ik_random_generators[], ik_quantize_generators[];
 
 static const struct {
     const ik_family *family;
-    const ik_form *forms;
+    const ik_generator *generators;
 } families[] = {
-    {&ik_elementwise_family, ik_elementwise_forms},
-    {&ik_cast_family, ik_cast_forms},
-    {&ik_layout_family, ik_layout_forms},
-    {&ik_indexing_family, ik_indexing_forms},
-    {&ik_reduce_family, ik_reduce_forms},
-    {&ik_normalize_family, ik_normalize_forms},
-    {&ik_sort_family, ik_sort_forms},
-    {&ik_matmul_family, ik_matmul_forms},
-    {&ik_conv_family, ik_conv_forms},
-    {&ik_pool_family, ik_pool_forms},
-    {&ik_random_family, ik_random_forms},
-    {&ik_quantize_family, ik_quantize_forms},
+    {&ik_elementwise_family, ik_elementwise_generators},
+    {&ik_cast_family, ik_cast_generators},
+    {&ik_layout_family, ik_layout_generators},
+    {&ik_indexing_family, ik_indexing_generators},
+    {&ik_reduce_family, ik_reduce_generators},
+    {&ik_normalize_family, ik_normalize_generators},
+    {&ik_sort_family, ik_sort_generators},
+    {&ik_matmul_family, ik_matmul_generators},
+    {&ik_conv_family, ik_conv_generators},
+    {&ik_pool_family, ik_pool_generators},
+    {&ik_random_family, ik_random_generators},
+    {&ik_quantize_family, ik_quantize_generators},
 };
 
-static const ik_form *find_form(const ik_form *forms, const char *function) {
-    for (; forms->function; forms++)
-        if (strcmp(forms->function, function) == 0)
-            return forms;
-    fprintf(stderr, "the catalogue names %s, which has no form in src/cases\n", function);
+static const ik_generator *find_generator(const ik_generator *generators, const char *function) {
+    for (; generators->function; generators++)
+        if (strcmp(generators->function, function) == 0)
+            return generators;
+    fprintf(stderr, "the catalogue names %s, which has no generator in src/cases\n", function);
     abort();
 }
 
-bool ik_next_cell(ik_cell *cell) {
-    int32_t f = 0, op = cell->op, dtype = (int32_t)cell->dtype + 1;
-    while (cell->family && families[f].family != cell->family)
+bool ik_next_op(ik_typed_op *op) {
+    int32_t f = 0, id = op->id, dtype = (int32_t)op->dtype + 1;
+    while (op->family && families[f].family != op->family)
         f++;
-    for (; f < IK_COUNT(families); f++, op = 0) {
+    for (; f < IK_COUNT(families); f++, id = 0) {
         const ik_family *family = families[f].family;
-        for (; op < family->slots; op++, dtype = IK_BOOL) {
-            const ik_op_info *info = &family->ops[op];
+        for (; id < family->slots; id++, dtype = IK_BOOL) {
+            const ik_op_info *info = &family->ops[id];
             for (; dtype < IK_DTYPE_SLOTS; dtype++) {
                 if (!ik_dtype_in(dtype, info->dtypes))
                     continue;
-                *cell = (ik_cell){family, info, find_form(families[f].forms, info->function), op,
-                                  dtype};
+                *op = (ik_typed_op){.family = family,
+                                    .info = info,
+                                    .generator =
+                                        find_generator(families[f].generators, info->function),
+                                    .id = id,
+                                    .dtype = dtype};
                 return true;
             }
         }
@@ -57,46 +62,46 @@ bool ik_next_cell(ik_cell *cell) {
     return false;
 }
 
-bool ik_cell_matches(const ik_cell *cell, const char *pattern) {
-    return fnmatch(pattern, cell->info->name, FNM_CASEFOLD) == 0 ||
-           fnmatch(pattern, cell->family->name, FNM_CASEFOLD) == 0;
+bool ik_op_matches(const ik_typed_op *op, const char *pattern) {
+    return fnmatch(pattern, op->info->name, FNM_CASEFOLD) == 0 ||
+           fnmatch(pattern, op->family->name, FNM_CASEFOLD) == 0;
 }
 
-ik_cell ik_find_cell(const char *name, ik_dtype dtype) {
-    for (ik_cell cell = {0}; ik_next_cell(&cell);)
-        if (cell.dtype == dtype && strcmp(cell.info->name, name) == 0)
-            return cell;
-    return (ik_cell){0};
+ik_typed_op ik_op_named(const char *name, ik_dtype dtype) {
+    for (ik_typed_op op = {0}; ik_next_op(&op);)
+        if (op.dtype == dtype && strcmp(op.info->name, name) == 0)
+            return op;
+    return (ik_typed_op){0};
 }
 
-/* Returns the generator, for the values to go on from. */
-static ik_rng draw_operands(ik_case *c, const ik_recipe *recipe) {
-    *c = (ik_case){.recipe = *recipe};
-    ik_rng rng = {recipe->seed * 0x100000001b3 + (uint64_t)recipe->size};
-    recipe->cell.form->draw(c, &rng);
+/* Returns the random state, for the values to go on from. */
+static ik_rng draw_operands(ik_case *c, const ik_case_spec *spec) {
+    *c = (ik_case){.spec = *spec};
+    ik_rng rng = {spec->seed * 0x100000001b3 + (uint64_t)spec->size};
+    spec->op.generator->draw(c, &rng);
     return rng;
 }
 
-double ik_recipe_flops(const ik_recipe *recipe) {
+double ik_spec_flops(const ik_case_spec *spec) {
     ik_case c;
-    draw_operands(&c, recipe);
+    draw_operands(&c, spec);
     return c.flops;
 }
 
-void ik_case_make(ik_case *c, const ik_recipe *recipe) {
-    ik_rng rng = draw_operands(c, recipe);
+void ik_case_make(ik_case *c, const ik_case_spec *spec) {
+    ik_rng rng = draw_operands(c, spec);
     int32_t inputs = 0;
     for (int32_t k = 0; k < c->count; k++) {
         ik_operand *operand = &c->operands[k];
         if (operand->role == IK_OUTPUT)
             continue;
-        if (recipe->irregular && operand->role == IK_INPUT && ik_rng_one_in(&rng, 6))
+        if (spec->irregular && operand->role == IK_INPUT && ik_rng_one_in(&rng, 6))
             operand->constant_axes = ik_rng_next(&rng);
         operand->values = ik_must_allocate(ik_operand_bytes(operand));
-        ik_fill_operand(operand, recipe, inputs++, &rng);
+        ik_fill_operand(operand, spec, inputs++, &rng);
     }
-    if (recipe->cell.form->adjust)
-        recipe->cell.form->adjust(c, &rng);
+    if (spec->op.generator->adjust)
+        spec->op.generator->adjust(c, &rng);
     for (int32_t k = 0; k < c->count; k++)
         ik_repeat_along_constant_axes(&c->operands[k]);
 }
@@ -107,7 +112,7 @@ void ik_case_free(ik_case *c) {
 }
 
 ik_operand *ik_case_add(ik_case *c, ik_role role, ik_dtype dtype, const ik_shape *shape) {
-    const ik_op_info *info = c->recipe.cell.info;
+    const ik_op_info *info = c->spec.op.info;
     const bool has_domain = info->low != info->high;
     ik_operand *operand = &c->operands[c->count++];
     *operand = (ik_operand){.role = role,

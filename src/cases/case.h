@@ -1,5 +1,5 @@
 /* The case generator. A case is one valid call of a catalogue op: its shapes, parameters and input
- * values, with nothing about where they lie in memory (rig.h decides that). The tests, the
+ * values, with nothing about where they lie in memory (fixture.h decides that). The tests, the
  * benchmarks and the fuzzer all draw from here. Running out of memory aborts. */
 #ifndef IK_CASES_CASE_H
 #define IK_CASES_CASE_H
@@ -10,51 +10,52 @@
 
 enum { IK_CASE_OPERANDS = 8, IK_CASE_INTEGERS = 96, IK_CASE_REALS = 4 };
 
-/* An op and one of its dtypes. */
-typedef struct ik_cell {
+/* An op of the catalogue, and one of its dtypes. */
+typedef struct ik_typed_op {
     const ik_family *family;
     const ik_op_info *info;
-    const struct ik_form *form;
-    int32_t op; /* the index in its family */
+    const struct ik_generator *generator;
+    int32_t id; /* the op's number in its family */
     ik_dtype dtype;
-} ik_cell;
+} ik_typed_op;
 
-/* Steps through the catalogue, starting from a zeroed cell. False at the end. */
-bool ik_next_cell(ik_cell *cell);
+/* Steps through the catalogue, starting from a zeroed op. False at the end. */
+bool ik_next_op(ik_typed_op *op);
 
 /* Whether the op's name or its family's matches a shell pattern, in any letter case. */
-bool ik_cell_matches(const ik_cell *cell, const char *pattern);
+bool ik_op_matches(const ik_typed_op *op, const char *pattern);
 
-static inline bool ik_is_product(const ik_cell *cell) {
-    return cell->family == &ik_matmul_family || cell->family == &ik_conv_family;
+static inline bool ik_is_product(const ik_typed_op *op) {
+    return op->family == &ik_matmul_family || op->family == &ik_conv_family;
 }
 
-/* The cell of a named op; its info is NULL if there is none. */
-ik_cell ik_find_cell(const char *name, ik_dtype dtype);
+/* Its info is NULL if the catalogue has no such op, or the op no such dtype. */
+ik_typed_op ik_op_named(const char *name, ik_dtype dtype);
 
-typedef enum ik_mix {
-    IK_MIX_TYPICAL,       /* from the op's domain */
-    IK_MIX_RARE_SPECIALS, /* typical, with about two special values per operand */
-    IK_MIX_WILD,          /* a third each of typical values, special values and random bits */
-    IK_MIX_SPECIALS,      /* the special values in a cycle, which the seed rotates */
-    IK_MIX_COUNT
-} ik_mix;
+/* What a case's inputs hold. */
+typedef enum ik_distribution {
+    IK_VALUES_TYPICAL,       /* from the op's domain */
+    IK_VALUES_RARE_SPECIALS, /* typical, with about two special values per operand */
+    IK_VALUES_WILD,          /* a third each of typical values, special values and random bits */
+    IK_VALUES_SPECIALS,      /* the special values in a cycle, which the seed rotates */
+    IK_DISTRIBUTION_COUNT
+} ik_distribution;
 
 /* The length of that cycle. It is prime, so each value meets each lane; and the second input moves
  * on by one per cycle, so IK_SPECIAL_VALUES^2 elements hold every pair. */
 enum { IK_SPECIAL_VALUES = 37 };
 
 /* Everything that determines a case. */
-typedef struct ik_recipe {
-    ik_cell cell;
+typedef struct ik_case_spec {
+    ik_typed_op op;
     /* If false, the op's everyday shape and parameters, scaled so that its kernel's loop (or for a
      * benchmark, its largest operand) has about `size` elements. If true, random ranks, extents,
      * flags and secondary dtypes, with at most a few times `size` elements per operand. */
     bool irregular;
     int64_t size;
-    ik_mix mix;
+    ik_distribution distribution;
     uint64_t seed;
-} ik_recipe;
+} ik_case_spec;
 
 typedef enum ik_role { IK_INPUT, IK_OUTPUT, IK_UPDATED /* read and written */ } ik_role;
 
@@ -69,10 +70,10 @@ typedef struct ik_operand {
 } ik_operand;
 
 typedef struct ik_case {
-    ik_recipe recipe;
+    ik_case_spec spec;
     int32_t count;
     ik_operand operands[IK_CASE_OPERANDS];
-    /* Parameters, which mean what the form likes. */
+    /* Parameters, which mean what the generator likes. */
     uint32_t flags;
     int32_t integer_count;
     int64_t integers[IK_CASE_INTEGERS];
@@ -81,23 +82,23 @@ typedef struct ik_case {
 } ik_case;
 
 /* How to draw and make the calls of one public function. */
-typedef struct ik_form {
+typedef struct ik_generator {
     const char *function;
-    /* Adds the operands and parameters that c->recipe asks for. */
+    /* Adds the operands and parameters that c->spec asks for. */
     void (*draw)(ik_case *c, ik_rng *rng);
     /* `tensors` are the operands, in the order that they were added. */
     ik_status (*call)(const ik_context *ctx, const ik_case *c, const ik_tensor *tensors);
     /* Optional: changes the generated values, say to make the call valid. */
     void (*adjust)(ik_case *c, ik_rng *rng);
-} ik_form;
+} ik_generator;
 
-void ik_case_make(ik_case *c, const ik_recipe *recipe);
+void ik_case_make(ik_case *c, const ik_case_spec *spec);
 void ik_case_free(ik_case *c);
 
 /* The flops of the case, without making its values. */
-double ik_recipe_flops(const ik_recipe *recipe);
+double ik_spec_flops(const ik_case_spec *spec);
 
-/* For forms. The operand's domain starts as the op's. */
+/* For generators. The operand's domain starts as the op's. */
 ik_operand *ik_case_add(ik_case *c, ik_role role, ik_dtype dtype, const ik_shape *shape);
 void ik_case_add_integer(ik_case *c, int64_t value);
 

@@ -1,6 +1,6 @@
 #include "cases/digest.h"
 
-#include "cases/rig.h"
+#include "cases/fixture.h"
 
 uint64_t ik_hash(uint64_t hash, const void *bytes, int64_t count) {
     for (int64_t i = 0; i < count; i++)
@@ -8,25 +8,32 @@ uint64_t ik_hash(uint64_t hash, const void *bytes, int64_t count) {
     return hash;
 }
 
-ik_status ik_digest_cell(const ik_context *ctx, const ik_cell *cell, uint64_t *hash) {
-    const ik_recipe recipes[] = {
-        {*cell, false, 4500, IK_MIX_TYPICAL, 1},     {*cell, false, 1400, IK_MIX_SPECIALS, 2},
-        {*cell, false, 1000, IK_MIX_WILD, 3},        {*cell, true, 600, IK_MIX_TYPICAL, 4},
-        {*cell, true, 300, IK_MIX_RARE_SPECIALS, 5}, {*cell, true, 100, IK_MIX_TYPICAL, 6},
+ik_status ik_digest_op(const ik_context *ctx, const ik_typed_op *op, uint64_t *hash) {
+    const ik_case_spec specs[] = {
+        {.op = *op, .seed = 1, .size = 4500, .distribution = IK_VALUES_TYPICAL},
+        {.op = *op, .seed = 2, .size = 1400, .distribution = IK_VALUES_SPECIALS},
+        {.op = *op, .seed = 3, .size = 1000, .distribution = IK_VALUES_WILD},
+        {.op = *op, .seed = 4, .size = 600, .distribution = IK_VALUES_TYPICAL, .irregular = true},
+        {.op = *op,
+         .seed = 5,
+         .size = 300,
+         .distribution = IK_VALUES_RARE_SPECIALS,
+         .irregular = true},
+        {.op = *op, .seed = 6, .size = 100, .distribution = IK_VALUES_TYPICAL, .irregular = true},
     };
-    ik_rig rig = {0};
+    ik_fixture fixture = {0};
     ik_status status = IK_OK;
-    for (int32_t i = 0; i < IK_COUNT(recipes) && status == IK_OK; i++) {
+    for (int32_t i = 0; i < IK_COUNT(specs) && status == IK_OK; i++) {
         ik_case c;
-        ik_case_make(&c, &recipes[i]);
-        ik_outcome outcome = ik_rig_run(&rig, ctx, &c, IK_AFTER_GUARD, 0);
+        ik_case_make(&c, &specs[i]);
+        ik_outputs outputs = ik_fixture_run(&fixture, ctx, &c, IK_AFTER_GUARD, 0);
         for (int32_t k = 0; k < c.count; k++)
-            if (outcome.outputs[k])
-                *hash = ik_hash(*hash, outcome.outputs[k], ik_operand_bytes(&c.operands[k]));
-        status = outcome.status;
-        ik_outcome_free(&outcome);
+            if (outputs.values[k])
+                *hash = ik_hash(*hash, outputs.values[k], ik_operand_bytes(&c.operands[k]));
+        status = outputs.status;
+        ik_outputs_free(&outputs);
         ik_case_free(&c);
     }
-    ik_rig_free(&rig);
+    ik_fixture_free(&fixture);
     return status;
 }

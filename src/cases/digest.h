@@ -9,7 +9,7 @@
 /* 64-bit FNV-1a. */
 uint64_t ik_hash(uint64_t hash, const void *bytes, int64_t count);
 
-/* Folds the cell's outputs into *hash. */
-ik_status ik_digest_cell(const ik_context *ctx, const ik_cell *cell, uint64_t *hash);
+/* Folds the op's outputs into *hash. */
+ik_status ik_digest_op(const ik_context *ctx, const ik_typed_op *op, uint64_t *hash);
 
 #endif

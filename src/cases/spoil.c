@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The arguments of one call, which can be changed without touching the rig or the case. */
+/* The arguments of one call, which can be changed without touching the fixture or the case. */
 typedef struct call_copy {
     ik_case c;
     ik_tensor tensors[IK_CASE_OPERANDS];
@@ -48,7 +48,8 @@ static bool impossible_rank(call_copy *call, int32_t k, ik_rng *rng) {
 }
 
 static bool unknown_dtype(call_copy *call, int32_t k, ik_rng *rng) {
-    call->tensors[k].dtype = ik_rng_one_in(rng, 2) ? 0 : (ik_dtype)ik_rng_between(rng, 18, 1 << 30);
+    call->tensors[k].dtype =
+        ik_rng_one_in(rng, 2) ? 0 : (ik_dtype)ik_rng_between(rng, IK_DTYPE_SLOTS, 1 << 30);
     return true;
 }
 
@@ -131,43 +132,43 @@ static const struct {
     {"another parameter", other_parameter},
 };
 
-static void copy_call(call_copy *call, const ik_rig *rig, const ik_case *c, int32_t k) {
+static void copy_call(call_copy *call, const ik_fixture *fixture, const ik_case *c, int32_t k) {
     call->c = *c;
-    memcpy(call->tensors, rig->tensors, sizeof call->tensors);
-    const ik_tensor *tensor = &rig->tensors[k];
+    memcpy(call->tensors, fixture->tensors, sizeof call->tensors);
+    const ik_tensor *tensor = &fixture->tensors[k];
     for (int32_t axis = 0; axis <= IK_MAX_NDIM; axis++) {
         call->shape[axis] = axis < tensor->ndim ? tensor->shape[axis] : 1;
-        call->strides[axis] = axis < tensor->ndim ? rig->strides[k][axis] : 0;
+        call->strides[axis] = axis < tensor->ndim ? fixture->strides[k][axis] : 0;
     }
     call->tensors[k].shape = call->shape;
     call->tensors[k].strides = call->strides;
 }
 
-bool ik_spoiled_call_is_clean(ik_rig *rig, const ik_context *ctx, const ik_case *c, ik_rng *rng,
-                              ik_report *report) {
+bool ik_spoiled_call_is_clean(ik_fixture *fixture, const ik_context *ctx, const ik_case *c,
+                              ik_rng *rng, ik_report *report) {
     const ik_placement placement = (ik_placement)ik_rng_between(rng, 0, IK_PLACEMENT_COUNT - 1);
-    ik_rig_place(rig, c, placement, ik_rng_next(rng));
+    ik_fixture_place(fixture, c, placement, ik_rng_next(rng));
     const int32_t k = (int32_t)ik_rng_between(rng, 0, c->count - 1);
     const int64_t way = ik_rng_between(rng, 0, IK_COUNT(spoilers) - 1);
     call_copy call;
-    copy_call(&call, rig, c, k);
+    copy_call(&call, fixture, c, k);
     const bool must_fail = spoilers[way].spoil(&call, k, rng);
 
     ik_set_error("stale", "no message");
-    const ik_status status = c->recipe.cell.form->call(ctx, &call.c, call.tensors);
-    ik_outcome outcome = ik_rig_collect(rig, c, status);
-    ik_outcome_free(&outcome);
+    const ik_status status = c->spec.op.generator->call(ctx, &call.c, call.tensors);
+    ik_outputs outputs = ik_fixture_collect(fixture, c, status);
+    ik_outputs_free(&outputs);
     const char *fault = NULL;
     if (status == IK_OK && must_fail)
         fault = "succeeded";
-    else if (outcome.strayed)
+    else if (outputs.strayed)
         fault = status == IK_OK ? "wrote outside its outputs" : "failed, but wrote";
     else if (status != IK_OK && strncmp(ik_last_error(), "ik_", 3) != 0)
         fault = "failed with no message";
 
     report->text[0] = '\0';
     if (fault) {
-        ik_describe_case(report, c, rig);
+        ik_describe_case(report, c, fixture);
         const size_t used = strlen(report->text);
         snprintf(report->text + used, sizeof report->text - used,
                  "  given %s (operand %d), the call %s", spoilers[way].name, k, fault);

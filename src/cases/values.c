@@ -101,10 +101,10 @@ static uint64_t draw_typical(const ik_operand *operand, ik_dtype dtype, ik_rng *
     return ik_rng_between(rng, least, ik_max(least, ik_min((int64_t)operand->high, largest)));
 }
 
-void ik_fill_operand(ik_operand *operand, const ik_recipe *recipe, int32_t position, ik_rng *rng) {
+void ik_fill_operand(ik_operand *operand, const ik_case_spec *spec, int32_t position, ik_rng *rng) {
     const ik_dtype dtype = ik_part_dtype(operand->dtype);
     const int64_t size = ik_size_of(dtype), count = ik_operand_bytes(operand) / size;
-    const ik_mix mix = operand->tame ? IK_MIX_TYPICAL : recipe->mix;
+    const ik_distribution distribution = operand->tame ? IK_VALUES_TYPICAL : spec->distribution;
     uint64_t specials[IK_SPECIAL_VALUES];
     if (ik_dtype_in(dtype, IK_FLOATS))
         list_special_floats(specials, dtype);
@@ -113,14 +113,14 @@ void ik_fill_operand(ik_operand *operand, const ik_recipe *recipe, int32_t posit
 
     for (int64_t i = 0; i < count; i++) {
         uint64_t bits;
-        if (mix == IK_MIX_SPECIALS)
-            bits = specials[(recipe->seed % IK_SPECIAL_VALUES + i +
+        if (distribution == IK_VALUES_SPECIALS)
+            bits = specials[(spec->seed % IK_SPECIAL_VALUES + i +
                              position * (i / IK_SPECIAL_VALUES + 1)) %
                             IK_SPECIAL_VALUES];
-        else if (mix != IK_MIX_TYPICAL &&
-                 ik_rng_one_in(rng, mix == IK_MIX_WILD ? 3 : count / 2 + 1))
+        else if (distribution != IK_VALUES_TYPICAL &&
+                 ik_rng_one_in(rng, distribution == IK_VALUES_WILD ? 3 : count / 2 + 1))
             bits = specials[ik_rng_next(rng) % IK_SPECIAL_VALUES];
-        else if (mix == IK_MIX_WILD && ik_rng_one_in(rng, 2))
+        else if (distribution == IK_VALUES_WILD && ik_rng_one_in(rng, 2))
             bits = ik_rng_next(rng);
         else
             bits = draw_typical(operand, dtype, rng);

@@ -10,9 +10,9 @@ START_TEST(every_8_and_16_bit_input_matches_scalar) {
     static ik_c128 expected[COUNT], actual[COUNT];
     for (int32_t i = 0; i < COUNT; i++)
         codes[i] = (uint16_t)i;
-    for (ik_dtype from = IK_BOOL; from <= IK_C128; from++) {
+    for (ik_dtype from = IK_BOOL; ik_dtype_known(from); from++) {
         const int64_t n = ik_size_of(from) == 1 ? 512 : COUNT;
-        for (ik_dtype to = IK_BOOL; to <= IK_C128 && ik_size_of(from) <= 2; to++)
+        for (ik_dtype to = IK_BOOL; ik_dtype_known(to) && ik_size_of(from) <= 2; to++)
             for (uint32_t flags = 0; flags <= SATURATE; flags += SATURATE)
                 FOR_EACH_LEVEL(level) {
                     const ik_tensor *x = IK_DENSE(codes, from, n);
@@ -128,8 +128,8 @@ START_TEST(safe_conversions) {
         [IK_F64] = "..............x.x",    [IK_C64] = "...............xx",
         [IK_C128] = "................x",
     };
-    for (ik_dtype from = IK_BOOL; from <= IK_C128; from++)
-        for (ik_dtype to = IK_BOOL; to <= IK_C128; to++)
+    for (ik_dtype from = IK_BOOL; ik_dtype_known(from); from++)
+        for (ik_dtype to = IK_BOOL; ik_dtype_known(to); to++)
             EXPECT(ik_can_convert(from, to) == (allowed[from][to - IK_BOOL] == 'x'), "%s to %s",
                    ik_dtype_name(from), ik_dtype_name(to));
     ck_assert(!ik_can_convert((ik_dtype)0, IK_F64));

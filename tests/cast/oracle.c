@@ -249,7 +249,7 @@ static void expect_refusals(const char *x, ik_dtype from, ik_dtype to) {
 
 START_TEST(ties_range_ends_and_special_values) {
     const ik_dtype from = (ik_dtype)_i;
-    for (ik_dtype to = IK_BOOL; to <= IK_C128; to++) {
+    for (ik_dtype to = IK_BOOL; ik_dtype_known(to); to++) {
         choose_samples(ik_part_dtype(from), ik_part_dtype(to));
         char *x = sample_tensor(from);
         for (uint32_t flags = 0; flags <= (IK_CAST_SATURATE_INTEGERS | IK_CAST_SATURATE_FLOATS);
@@ -262,5 +262,5 @@ START_TEST(ties_range_ends_and_special_values) {
 END_TEST
 
 void ADD_TESTS(TCase *tests) {
-    tcase_add_loop_test(tests, ties_range_ends_and_special_values, IK_BOOL, IK_C128 + 1);
+    tcase_add_loop_test(tests, ties_range_ends_and_special_values, IK_BOOL, IK_DTYPE_SLOTS);
 }

@@ -19,12 +19,12 @@ static FILE *open_digests(const ik_family *family, const char *mode) {
     return file;
 }
 
-static void digest_op(char line[LINE_BYTES], ik_cell cell, ik_level level) {
+static void digest_op(char line[LINE_BYTES], ik_typed_op op, ik_level level) {
     uint64_t hash = IK_HASH_START;
-    for (cell.dtype = IK_BOOL; cell.dtype <= IK_C128; cell.dtype++)
-        if (ik_dtype_in(cell.dtype, cell.info->dtypes))
-            EXPECT_OK(ik_digest_cell(context_for(level, 1), &cell, &hash));
-    snprintf(line, LINE_BYTES, "%016" PRIx64 " %s\n", hash, cell.info->name);
+    for (op.dtype = IK_BOOL; ik_dtype_known(op.dtype); op.dtype++)
+        if (ik_dtype_in(op.dtype, op.info->dtypes))
+            EXPECT_OK(ik_digest_op(context_for(level, 1), &op, &hash));
+    snprintf(line, LINE_BYTES, "%016" PRIx64 " %s\n", hash, op.info->name);
 }
 
 static bool is_recorded(const ik_family *family, const char *line) {
@@ -38,24 +38,24 @@ static bool is_recorded(const ik_family *family, const char *line) {
 }
 
 START_TEST(digests_are_as_recorded) {
-    ik_cell last = {0};
-    FOR_EACH_CELL(cell) {
+    ik_typed_op last = {0};
+    FOR_EACH_OP(op) {
         char line[LINE_BYTES];
-        if (cell.info == last.info)
+        if (op.info == last.info)
             continue;
         if (getenv("ISOKERN_TEST_RECORD")) {
-            const bool continues_family = last.family && last.family == cell.family;
-            FILE *file = open_digests(cell.family, continues_family ? "a" : "w");
-            digest_op(line, cell, IK_LEVEL_SCALAR);
+            const bool continues_family = last.family && last.family == op.family;
+            FILE *file = open_digests(op.family, continues_family ? "a" : "w");
+            digest_op(line, op, IK_LEVEL_SCALAR);
             fputs(line, file);
             fclose(file);
         }
         FOR_EACH_LEVEL(level) {
-            digest_op(line, cell, level);
-            EXPECT(is_recorded(cell.family, line), "on %s, a new digest: %s", ik_level_name(level),
+            digest_op(line, op, level);
+            EXPECT(is_recorded(op.family, line), "on %s, a new digest: %s", ik_level_name(level),
                    line);
         }
-        last = cell;
+        last = op;
     }
 }
 END_TEST

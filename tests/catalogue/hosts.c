@@ -1,5 +1,4 @@
 /* Every op works in the places that a host may call it from. */
-#include "cases/experiment.h"
 #include "core/context.h"
 #include "support/harness.h"
 #include <pthread.h>
@@ -30,40 +29,47 @@ static void use_small_integers(ik_case *c) {
     }
 }
 
-static void run_recipe(caller *self, ik_rig *own_rig, const ik_recipe *recipe) {
+static void run_spec(caller *self, ik_fixture *own_fixture, const ik_case_spec *spec) {
     ik_case c;
-    ik_case_make(&c, recipe);
-    if (ik_is_product(&recipe->cell))
+    ik_case_make(&c, spec);
+    if (ik_is_product(&spec->op))
         use_small_integers(&c);
-    ik_outcome reference = ik_reference_outcome(own_rig, &c);
-    const ik_placement placement = recipe->irregular ? IK_OVERLAPPED : IK_AFTER_GUARD;
-    ik_outcome outcome = ik_rig_run(own_rig, self->ctx, &c, placement, recipe->seed);
+    ik_outputs reference = ik_reference_outputs(own_fixture, &c);
+    const ik_placement placement = spec->irregular ? IK_OVERLAPPED : IK_AFTER_GUARD;
+    ik_outputs outputs = ik_fixture_run(own_fixture, self->ctx, &c, placement, spec->seed);
     char why[600];
-    const bool declined = outcome.status == IK_UNSUPPORTED && ik_is_product(&recipe->cell) &&
+    const bool declined = outputs.status == IK_UNSUPPORTED && ik_is_product(&spec->op) &&
                           self->ctx->options.engine == IK_ENGINE_ONEDNN;
-    if (!declined && !ik_outcome_matches(&c, &reference, &outcome, why, sizeof why))
-        snprintf(self->why.text, sizeof self->why.text, "%s %s: %s", recipe->cell.info->name,
-                 ik_dtype_name(recipe->cell.dtype), why);
-    ik_outcome_free(&reference);
-    ik_outcome_free(&outcome);
+    if (!declined && !ik_outputs_match(&c, &reference, &outputs, why, sizeof why))
+        snprintf(self->why.text, sizeof self->why.text, "%s %s: %s", spec->op.info->name,
+                 ik_dtype_name(spec->op.dtype), why);
+    ik_outputs_free(&reference);
+    ik_outputs_free(&outputs);
     ik_case_free(&c);
 }
 
 static void *call_ops(void *data) {
     caller *self = data;
-    ik_rig own_rig = {0};
+    ik_fixture own_fixture = {0};
     int32_t position = 0;
-    FOR_EACH_CELL(cell) {
-        const bool onednn_may_serve = ik_is_product(&cell) && cell.dtype == IK_F32;
+    FOR_EACH_OP(op) {
+        const bool onednn_may_serve = ik_is_product(&op) && op.dtype == IK_F32;
         if (position++ % self->step != self->first && !onednn_may_serve)
             continue;
-        if (ik_is_product(&cell) && !onednn_may_serve &&
+        if (ik_is_product(&op) && !onednn_may_serve &&
             self->ctx->options.engine == IK_ENGINE_ONEDNN)
             continue;
-        run_recipe(self, &own_rig, &(ik_recipe){cell, false, 3000, IK_MIX_TYPICAL, position});
-        run_recipe(self, &own_rig, &(ik_recipe){cell, true, 3000, IK_MIX_TYPICAL, position});
+        run_spec(self, &own_fixture,
+                 &(ik_case_spec){
+                     .op = op, .size = 3000, .distribution = IK_VALUES_TYPICAL, .seed = position});
+        run_spec(self, &own_fixture,
+                 &(ik_case_spec){.op = op,
+                                 .irregular = true,
+                                 .size = 3000,
+                                 .distribution = IK_VALUES_TYPICAL,
+                                 .seed = position});
     }
-    ik_rig_free(&own_rig);
+    ik_fixture_free(&own_fixture);
     return NULL;
 }
 

@@ -1,31 +1,35 @@
 /* No result depends on layout, overlap, threads or the caller's floating-point mode. */
-#include "cases/experiment.h"
+#include "cases/fuzz.h"
 #include "core/context.h"
 #include "platform/float_mode.h"
 #include "support/harness.h"
 
-static ik_recipe irregular_recipe(ik_cell cell, uint64_t seed) {
+static ik_case_spec irregular_spec(ik_typed_op op, uint64_t seed) {
     ik_rng rng = {seed};
     const int64_t largest = seed % 8 == 7 ? 20000 : seed % 2 ? 2000 : 100;
     const int64_t size = ik_rng_between(&rng, 1, largest);
-    return (ik_recipe){cell, true, size, (ik_mix)ik_rng_between(&rng, 0, IK_MIX_WILD), seed};
+    return (ik_case_spec){.op = op,
+                          .irregular = true,
+                          .size = size,
+                          .distribution = (ik_distribution)ik_rng_between(&rng, 0, IK_VALUES_WILD),
+                          .seed = seed};
 }
 
 START_TEST(layouts_and_overlaps) {
     uint64_t seed = 0;
-    FOR_EACH_CELL(cell) {
+    FOR_EACH_OP(op) {
         for (int64_t i = 0; i < repeats(24); i++, seed++) {
-            const ik_recipe recipe = irregular_recipe(cell, seed);
+            const ik_case_spec spec = irregular_spec(op, seed);
             ik_case c;
-            ik_case_make(&c, &recipe);
-            ik_outcome reference = ik_reference_outcome(&rig, &c);
-            ik_report report;
+            ik_case_make(&c, &spec);
+            ik_outputs reference = ik_reference_outputs(&fixture, &c);
             FOR_EACH_LEVEL(level) {
                 const ik_placement placement = (ik_placement)((seed + level) % IK_PLACEMENT_COUNT);
-                const ik_setup setup = {level, 1, placement, seed / 2 + level};
-                EXPECT(ik_trial(&rig, &c, &reference, setup, NULL, &report), "%s", report.text);
+                const ik_run_config config = {
+                    .level = level, .threads = 1, .placement = placement, .seed = seed / 2 + level};
+                expect_run_matches(&c, &reference, config);
             }
-            ik_outcome_free(&reference);
+            ik_outputs_free(&reference);
             ik_case_free(&c);
         }
     }
@@ -36,20 +40,27 @@ END_TEST
 START_TEST(threads) {
     static const int32_t counts[] = {2, 3, 7};
     uint64_t seed = 0;
-    FOR_EACH_CELL(cell) {
+    FOR_EACH_OP(op) {
         for (int64_t i = 0; i < repeats(3); i++, seed++) {
-            const ik_recipe recipe = {cell, i % 3 != 0, 20000, IK_MIX_TYPICAL, seed};
+            const ik_case_spec spec = {.op = op,
+                                       .irregular = i % 3 != 0,
+                                       .size = 20000,
+                                       .distribution = IK_VALUES_TYPICAL,
+                                       .seed = seed};
             ik_case c;
-            ik_case_make(&c, &recipe);
-            ik_outcome reference = ik_reference_outcome(&rig, &c);
-            ik_report report;
+            ik_case_make(&c, &spec);
+            ik_outputs reference = ik_reference_outputs(&fixture, &c);
             FOR_EACH_LEVEL(level) {
                 const int32_t count = counts[(seed / 3 + i) % 3];
-                const ik_setup setup = {level, count, seed % 2 ? IK_SCATTERED : IK_BEFORE_GUARD,
-                                        seed / 2, .backwards = seed % 11 != 0};
-                EXPECT(ik_trial(&rig, &c, &reference, setup, NULL, &report), "%s", report.text);
+                const ik_run_config config = {.level = level,
+                                              .threads = count,
+                                              .placement =
+                                                  seed % 2 ? IK_SCATTERED : IK_BEFORE_GUARD,
+                                              .seed = seed / 2,
+                                              .backwards = seed % 11 != 0};
+                expect_run_matches(&c, &reference, config);
             }
-            ik_outcome_free(&reference);
+            ik_outputs_free(&reference);
             ik_case_free(&c);
         }
     }
@@ -58,15 +69,16 @@ END_TEST
 
 START_TEST(the_default_context) {
     ik_rng rng = {1};
-    FOR_EACH_CELL(cell) {
-        const bool onednn_could =
-            ik_is_product(&cell) && (cell.dtype == IK_F32 || cell.dtype == IK_BF16);
+    FOR_EACH_OP(op) {
+        const bool onednn_could = ik_is_product(&op) && (op.dtype == IK_F32 || op.dtype == IK_BF16);
         for (int64_t i = 0; i < repeats(onednn_could ? 4 : 1); i++) {
-            const ik_experiment experiment = {
-                (onednn_could ? ik_draw_large_product : ik_draw_recipe)(&rng, cell),
-                {IK_NO_LEVEL, 1, i % 2 ? IK_SCATTERED : IK_BEFORE_GUARD, ik_rng_next(&rng)}};
+            const ik_case_spec spec =
+                (onednn_could ? ik_draw_large_product : ik_draw_spec)(&rng, op);
+            const ik_run_config config = {.level = IK_NO_LEVEL,
+                                          .placement = i % 2 ? IK_SCATTERED : IK_BEFORE_GUARD,
+                                          .seed = ik_rng_next(&rng)};
             ik_report report;
-            EXPECT(ik_experiment_passes(&rig, &experiment, &report), "%s", report.text);
+            EXPECT(ik_matches_reference(&fixture, &spec, config, &report), "%s", report.text);
         }
     }
 }
@@ -96,11 +108,14 @@ static void hostile_workers(void *mode_was_lost, int32_t count, ik_task_fn *task
 
 START_TEST(rounding_and_flush_to_zero) {
     uint64_t seed = 0;
-    FOR_EACH_CELL(cell) {
-        const ik_recipe recipe = {cell, false, 2500, (ik_mix)(seed++ % 2 * IK_MIX_WILD), 0};
+    FOR_EACH_OP(op) {
+        const ik_case_spec spec = {.op = op,
+                                   .size = 2500,
+                                   .distribution = (ik_distribution)(seed++ % 2 * IK_VALUES_WILD),
+                                   .seed = 0};
         ik_case c;
-        ik_case_make(&c, &recipe);
-        ik_outcome reference = ik_reference_outcome(&rig, &c);
+        ik_case_make(&c, &spec);
+        ik_outputs reference = ik_reference_outputs(&fixture, &c);
         FOR_EACH_LEVEL(level) {
             bool mode_was_lost = false;
             ik_context *ctx =
@@ -110,14 +125,14 @@ START_TEST(rounding_and_flush_to_zero) {
                                                       .parallel_for_data = &mode_was_lost},
                                  NULL);
             ik_float_mode_set(HOSTILE_MODE);
-            ik_outcome outcome = ik_rig_run(&rig, ctx, &c, IK_SCATTERED, seed);
+            ik_outputs outputs = ik_fixture_run(&fixture, ctx, &c, IK_SCATTERED, seed);
             mode_was_lost |= !in_hostile_mode();
             ik_float_mode_set(IK_STANDARD_FLOAT_MODE);
-            EXPECT(!mode_was_lost, "%s changed the floating-point mode", cell.info->name);
-            expect_same_outcome(&c, &reference, &outcome, ik_level_name(level));
+            EXPECT(!mode_was_lost, "%s changed the floating-point mode", op.info->name);
+            expect_same_outputs(&c, &reference, &outputs, ik_level_name(level));
             ik_context_destroy(ctx);
         }
-        ik_outcome_free(&reference);
+        ik_outputs_free(&reference);
         ik_case_free(&c);
     }
 }

@@ -1,5 +1,5 @@
 /* Every op refuses bad arguments, and survives a failing allocator, without writing anything. */
-#include "cases/experiment.h"
+#include "cases/fuzz.h"
 #include "cases/spoil.h"
 #include "support/harness.h"
 #include <stdlib.h>
@@ -8,13 +8,18 @@
 START_TEST(spoiled_calls) {
     ik_rng rng = {1};
     const ik_context *ctx = context_for(IK_NO_LEVEL, 1);
-    FOR_EACH_CELL(cell) {
+    FOR_EACH_OP(op) {
         for (int64_t i = 0; i < repeats(4); i++) {
             ik_case c;
-            ik_case_make(&c, &(ik_recipe){cell, i > 0, 60, IK_MIX_TYPICAL, ik_rng_next(&rng)});
+            ik_case_make(&c, &(ik_case_spec){.op = op,
+                                             .irregular = i > 0,
+                                             .size = 60,
+                                             .distribution = IK_VALUES_TYPICAL,
+                                             .seed = ik_rng_next(&rng)});
             ik_report report;
             for (int32_t j = 0; j < 16; j++)
-                EXPECT(ik_spoiled_call_is_clean(&rig, ctx, &c, &rng, &report), "%s", report.text);
+                EXPECT(ik_spoiled_call_is_clean(&fixture, ctx, &c, &rng, &report), "%s",
+                       report.text);
             ik_case_free(&c);
         }
     }
@@ -49,34 +54,34 @@ static void fail_each_request(const ik_case *c, ik_engine engine, ik_placement p
                                                             .release = release,
                                                             .allocator_data = &allocator},
                                        NULL);
-    const char *name = c->recipe.cell.info->name;
-    ik_outcome reference = ik_reference_outcome(&rig, c);
+    const char *name = c->spec.op.info->name;
+    ik_outputs reference = ik_reference_outputs(&fixture, c);
     for (int64_t n = 1, refused = true; refused; n++) {
         allocator = (faulty_allocator){.failing_request = n};
-        ik_outcome outcome = ik_rig_run(&rig, ctx, c, placement, c->recipe.seed);
+        ik_outputs outputs = ik_fixture_run(&fixture, ctx, c, placement, c->spec.seed);
         refused = allocator.requests >= n;
         EXPECT(allocator.bytes_held == 0, "%s leaks when request %ld fails", name, n);
-        EXPECT(!outcome.strayed, "%s writes although request %ld fails", name, n);
-        EXPECT(!refused || outcome.status == IK_OUT_OF_MEMORY, "%s ignores a failure", name);
+        EXPECT(!outputs.strayed, "%s writes although request %ld fails", name, n);
+        EXPECT(!refused || outputs.status == IK_OUT_OF_MEMORY, "%s ignores a failure", name);
         if (refused || engine == IK_ENGINE_ONEDNN)
-            ik_outcome_free(&outcome);
+            ik_outputs_free(&outputs);
         else
-            expect_same_outcome(c, &reference, &outcome, "with dirty scratch");
+            expect_same_outputs(c, &reference, &outputs, "with dirty scratch");
     }
-    ik_outcome_free(&reference);
+    ik_outputs_free(&reference);
     ik_context_destroy(ctx);
 }
 
 START_TEST(failing_allocator) {
     ik_rng rng = {2};
-    FOR_EACH_CELL(cell) {
+    FOR_EACH_OP(op) {
         for (int64_t i = 0; i < repeats(6); i++) {
-            const ik_recipe recipe = ik_draw_recipe(&rng, cell);
+            const ik_case_spec spec = ik_draw_spec(&rng, op);
             ik_case c;
-            ik_case_make(&c, &recipe);
+            ik_case_make(&c, &spec);
             const ik_placement placement = (ik_placement)(IK_SCATTERED + i % 3);
             fail_each_request(&c, IK_ENGINE_REPRODUCIBLE, placement);
-            if (IK_WITH_ONEDNN && cell.dtype == IK_F32)
+            if (IK_WITH_ONEDNN && op.dtype == IK_F32)
                 fail_each_request(&c, IK_ENGINE_ONEDNN, placement);
             ik_case_free(&c);
         }

@@ -62,7 +62,7 @@ START_TEST(self_overlap_is_decided_exactly) {
     static float memory[256];
     const float zero = 0;
     ik_rng rng = {3};
-    for (int64_t trial = 0; trial < repeats(5000); trial++) {
+    for (int64_t turn = 0; turn < repeats(5000); turn++) {
         int64_t shape[3], strides[3];
         for (int32_t axis = 0; axis < 3; axis++) {
             shape[axis] = ik_rng_between(&rng, 1, 4);

@@ -3,7 +3,7 @@
 
 START_TEST(every_dtype_comes_back) {
     ik_c128 data[6];
-    for (ik_dtype dtype = IK_BOOL; dtype <= IK_C128; dtype++) {
+    for (ik_dtype dtype = IK_BOOL; ik_dtype_known(dtype); dtype++) {
         const ik_tensor *tensor = IK_DENSE(data, dtype, 2, 3);
         int64_t strides[2];
         DLTensor dl;

@@ -150,21 +150,21 @@ static double draw(ik_rng *rng, ik_dtype dtype, int64_t i) {
 }
 
 /* Every pair of special values, then draws. Most powers are aimed at a finite result. */
-static void fill(const ik_cell *cell, void *x, void *other, int64_t n) {
+static void fill(const ik_typed_op *op, void *x, void *other, int64_t n) {
     static const double specials[] = {0, 1, 2, 3, 0.5, INFINITY, NAN, 0x1p-149, FLT_MAX, DBL_MAX};
     const int64_t kinds = 2 * IK_COUNT(specials);
-    ik_rng rng = {cell->op};
+    ik_rng rng = {op->id};
     for (int64_t i = 0; i < n; i++) {
-        double a = draw(&rng, cell->dtype, i), b = draw(&rng, cell->dtype, i / 8);
+        double a = draw(&rng, op->dtype, i), b = draw(&rng, op->dtype, i / 8);
         if (i < kinds * kinds) {
             a = specials[i / kinds / 2] * (i / kinds % 2 ? -1 : 1);
             b = specials[i % kinds / 2] * (i % 2 ? -1 : 1);
-        } else if (cell->op == IK_POW && i % 5) {
-            a = fabs(cell->dtype == IK_F32 ? (float)a : a);
+        } else if (op->id == IK_POW && i % 5) {
+            a = fabs(op->dtype == IK_F32 ? (float)a : a);
             b /= log(a);
         }
-        ik_set_real(x, cell->dtype, i, a);
-        ik_set_real(other, cell->dtype, i, is_backward(cell->op) ? 1 : b);
+        ik_set_real(x, op->dtype, i, a);
+        ik_set_real(other, op->dtype, i, is_backward(op->id) ? 1 : b);
     }
 }
 
@@ -177,24 +177,23 @@ static ik_status call(const ik_context *ctx, int32_t op, const ik_tensor *out, c
     return is_backward(op) ? ik_binary(ctx, op, out, other, x) : ik_binary(ctx, op, out, x, other);
 }
 
-static double worst_error(const ik_cell *cell, int64_t n) {
-    const int32_t op = cell->op;
-    const ik_dtype dtype = cell->dtype;
+static double worst_error(const ik_typed_op *op, int64_t n) {
+    const ik_dtype dtype = op->dtype;
     double *x = ik_must_allocate(3 * n * 8), *other = x + n, *out = other + n, worst = 0;
     long double *expected = ik_must_allocate(n * (int64_t)sizeof *expected);
     bool known = false;
-    fill(cell, x, other, n);
+    fill(op, x, other, n);
     FOR_EACH_LEVEL(level) {
-        EXPECT_OK(call(context_for(level, 1), op, IK_DENSE(out, dtype, n), IK_DENSE(x, dtype, n),
-                       IK_DENSE(other, dtype, n)));
+        EXPECT_OK(call(context_for(level, 1), op->id, IK_DENSE(out, dtype, n),
+                       IK_DENSE(x, dtype, n), IK_DENSE(other, dtype, n)));
         for (int64_t i = 0; i < n; i++) {
             const double a = ik_get_real(x, dtype, i), b = ik_get_real(other, dtype, i);
             const double actual = ik_get_real(out, dtype, i);
             if (!known)
-                expected[i] = exact(op, a, b, actual);
-            const double error = ulps_between(dtype, actual, expected[i], cell->info->ulps_of_one);
-            EXPECT(error <= cell->info->ulps, "%s %s on %s: (%a, %a) gives %a, not %La: %g ULP",
-                   cell->info->name, ik_dtype_name(dtype), ik_level_name(level), a, b, actual,
+                expected[i] = exact(op->id, a, b, actual);
+            const double error = ulps_between(dtype, actual, expected[i], op->info->ulps_of_one);
+            EXPECT(error <= op->info->ulps, "%s %s on %s: (%a, %a) gives %a, not %La: %g ULP",
+                   op->info->name, ik_dtype_name(dtype), ik_level_name(level), a, b, actual,
                    expected[i], error);
             worst = fmax(worst, error);
         }
@@ -206,11 +205,11 @@ static double worst_error(const ik_cell *cell, int64_t n) {
 }
 
 START_TEST(bounds_hold) {
-    FOR_EACH_CELL(cell) {
-        if (cell.family == &ik_elementwise_family && cell.info->ulps > 0 &&
-            (cell.dtype == IK_F32 || cell.dtype == IK_F64))
-            printf("%s %s: %.2f ULP\n", cell.info->name, ik_dtype_name(cell.dtype),
-                   worst_error(&cell, 400 + repeats(SAMPLES)));
+    FOR_EACH_OP(op) {
+        if (op.family == &ik_elementwise_family && op.info->ulps > 0 &&
+            (op.dtype == IK_F32 || op.dtype == IK_F64))
+            printf("%s %s: %.2f ULP\n", op.info->name, ik_dtype_name(op.dtype),
+                   worst_error(&op, 400 + repeats(SAMPLES)));
     }
     mpfr_free_cache();
 }

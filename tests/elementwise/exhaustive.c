@@ -16,31 +16,31 @@ static void fill_inputs(void) {
     }
 }
 
-static void compute(void *out, const ik_cell *cell, ik_level level) {
+static void compute(void *out, const ik_typed_op *op, ik_level level) {
     const ik_context *ctx = context_for(level, 1);
-    const ik_dtype dtype = cell->dtype;
-    const ik_dtype result = cell->op >= IK_EQ && cell->op <= IK_GE ? IK_BOOL : dtype;
-    const int64_t n = cell->info->kind == IK_UNARY && ik_size_of(dtype) == 1 ? 256 : N;
+    const ik_dtype dtype = op->dtype;
+    const ik_dtype result = op->id >= IK_EQ && op->id <= IK_GE ? IK_BOOL : dtype;
+    const int64_t n = op->info->kind == IK_UNARY && ik_size_of(dtype) == 1 ? 256 : N;
     const ik_tensor *x = IK_DENSE(ik_size_of(dtype) == 1 ? (void *)lows : words, dtype, n);
     memset(out, 0, sizeof actual);
-    EXPECT_OK(cell->info->kind == IK_UNARY ? ik_unary(ctx, cell->op, IK_DENSE(out, result, n), x)
-                                           : ik_binary(ctx, cell->op, IK_DENSE(out, result, n), x,
-                                                       IK_DENSE(highs, dtype, n)));
+    EXPECT_OK(op->info->kind == IK_UNARY
+                  ? ik_unary(ctx, op->id, IK_DENSE(out, result, n), x)
+                  : ik_binary(ctx, op->id, IK_DENSE(out, result, n), x, IK_DENSE(highs, dtype, n)));
 }
 
 START_TEST(vector_kernels_equal_scalar) {
     fill_inputs();
-    FOR_EACH_CELL(cell) {
-        if (cell.family != &ik_elementwise_family || cell.info->kind == IK_OWN_FUNCTION ||
-            ik_size_of(cell.dtype) > (cell.info->kind == IK_UNARY ? 2 : 1))
+    FOR_EACH_OP(op) {
+        if (op.family != &ik_elementwise_family || op.info->kind == IK_OWN_FUNCTION ||
+            ik_size_of(op.dtype) > (op.info->kind == IK_UNARY ? 2 : 1))
             continue;
-        compute(expected, &cell, IK_LEVEL_SCALAR);
+        compute(expected, &op, IK_LEVEL_SCALAR);
         FOR_EACH_LEVEL(level) {
             if (level == IK_LEVEL_SCALAR)
                 continue;
-            compute(actual, &cell, level);
+            compute(actual, &op, level);
             EXPECT(memcmp(actual, expected, sizeof actual) == 0, "%s %s differs on %s",
-                   cell.info->name, ik_dtype_name(cell.dtype), ik_level_name(level));
+                   op.info->name, ik_dtype_name(op.dtype), ik_level_name(level));
         }
     }
 }
@@ -67,17 +67,17 @@ static int64_t integer_result(int32_t op, int64_t a, int64_t b, int64_t least) {
 
 START_TEST(byte_arithmetic_is_right) {
     fill_inputs();
-    FOR_EACH_CELL(cell) {
-        if (cell.family != &ik_elementwise_family || cell.op < IK_ADD || cell.op > IK_GE ||
-            (cell.dtype != IK_U8 && cell.dtype != IK_I8))
+    FOR_EACH_OP(op) {
+        if (op.family != &ik_elementwise_family || op.id < IK_ADD || op.id > IK_GE ||
+            (op.dtype != IK_U8 && op.dtype != IK_I8))
             continue;
-        compute(actual, &cell, IK_LEVEL_SCALAR);
+        compute(actual, &op, IK_LEVEL_SCALAR);
         for (int32_t i = 0; i < N; i++) {
-            const int64_t a = (int64_t)ik_get_real(lows, cell.dtype, i);
-            const int64_t b = (int64_t)ik_get_real(highs, cell.dtype, i);
-            const int64_t least = cell.dtype == IK_I8 ? -128 : 0;
-            EXPECT(((uint8_t *)actual)[i] == (uint8_t)integer_result(cell.op, a, b, least),
-                   "%s of %ld and %ld", cell.info->name, a, b);
+            const int64_t a = (int64_t)ik_get_real(lows, op.dtype, i);
+            const int64_t b = (int64_t)ik_get_real(highs, op.dtype, i);
+            const int64_t least = op.dtype == IK_I8 ? -128 : 0;
+            EXPECT(((uint8_t *)actual)[i] == (uint8_t)integer_result(op.id, a, b, least),
+                   "%s of %ld and %ld", op.info->name, a, b);
         }
     }
 }
@@ -87,17 +87,17 @@ END_TEST
 START_TEST(narrow_floats_round_once) {
     static float wide[N];
     fill_inputs();
-    FOR_EACH_CELL(cell) {
-        if (cell.family != &ik_elementwise_family || cell.op > IK_ROUND_EVEN ||
-            (cell.dtype != IK_F16 && cell.dtype != IK_BF16))
+    FOR_EACH_OP(op) {
+        if (op.family != &ik_elementwise_family || op.id > IK_ROUND_EVEN ||
+            (op.dtype != IK_F16 && op.dtype != IK_BF16))
             continue;
         const ik_tensor *f32 = IK_DENSE(wide, IK_F32, N);
-        EXPECT_OK(ik_cast(NULL, f32, IK_DENSE(words, cell.dtype, N), 0));
-        EXPECT_OK(ik_unary(NULL, cell.op, f32, f32));
-        EXPECT_OK(ik_cast(NULL, IK_DENSE(expected, cell.dtype, N), f32, 0));
-        compute(actual, &cell, IK_LEVEL_SCALAR);
-        EXPECT(memcmp(actual, expected, sizeof actual) == 0, "%s %s", cell.info->name,
-               ik_dtype_name(cell.dtype));
+        EXPECT_OK(ik_cast(NULL, f32, IK_DENSE(words, op.dtype, N), 0));
+        EXPECT_OK(ik_unary(NULL, op.id, f32, f32));
+        EXPECT_OK(ik_cast(NULL, IK_DENSE(expected, op.dtype, N), f32, 0));
+        compute(actual, &op, IK_LEVEL_SCALAR);
+        EXPECT(memcmp(actual, expected, sizeof actual) == 0, "%s %s", op.info->name,
+               ik_dtype_name(op.dtype));
     }
 }
 END_TEST

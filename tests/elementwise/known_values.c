@@ -63,7 +63,7 @@ static const example examples[] = {
 
 START_TEST(examples_hold) {
     const example *e = &examples[_i];
-    const ik_cell cell = ik_find_cell(e->op, e->dtype);
+    const ik_typed_op op = ik_op_named(e->op, e->dtype);
     double a[N], b[N], out[N], expected;
     ik_set_real(&expected, e->dtype, 0, e->expected);
     expected = ik_get_real(&expected, e->dtype, 0);
@@ -74,13 +74,13 @@ START_TEST(examples_hold) {
     FOR_EACH_LEVEL(level) {
         const ik_context *ctx = context_for(level, 1);
         const ik_tensor *to = IK_DENSE(out, e->dtype, N), *x = IK_DENSE(a, e->dtype, N);
-        EXPECT_OK(cell.info->kind == IK_UNARY
-                      ? ik_unary(ctx, cell.op, to, x)
-                      : ik_binary(ctx, cell.op, to, x, IK_DENSE(b, e->dtype, N)));
+        EXPECT_OK(op.info->kind == IK_UNARY
+                      ? ik_unary(ctx, op.id, to, x)
+                      : ik_binary(ctx, op.id, to, x, IK_DENSE(b, e->dtype, N)));
         for (int32_t i = 0; i < N; i++) {
             const double actual = ik_get_real(out, e->dtype, i);
             EXPECT(ulps_between(e->dtype == IK_F32 ? IK_F32 : IK_F64, actual, expected, 0) <=
-                       cell.info->ulps,
+                       op.info->ulps,
                    "%s(%g, %g) is %a on %s", e->op, e->a, e->b, actual, ik_level_name(level));
         }
     }

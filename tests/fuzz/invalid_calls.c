@@ -5,7 +5,7 @@
 enum { CALLS_PER_CASE = 4 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static ik_rig rig;
+    static ik_fixture fixture;
     ik_case c;
     ik_rng rng;
     if (!read_case(&c, &rng, data, size))
@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         IK_NO_LEVEL, (ik_context_options){.threads = 1, .engine = IK_ENGINE_REPRODUCIBLE}, NULL);
     ik_report report;
     for (int32_t i = 0; i < CALLS_PER_CASE; i++)
-        require(ik_spoiled_call_is_clean(&rig, ctx, &c, &rng, &report), &report);
+        require(ik_spoiled_call_is_clean(&fixture, ctx, &c, &rng, &report), &report);
     ik_context_destroy(ctx);
     ik_case_free(&c);
     return 0;

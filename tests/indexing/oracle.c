@@ -46,9 +46,9 @@ static int64_t flatten(const ik_shape *shape, const int64_t *place, int32_t ndim
     return i;
 }
 
-static ik_outcome oracle(const ik_case *c) {
+static ik_outputs oracle(const ik_case *c) {
     const ik_operand *out = &c->operands[0], *input = &c->operands[1], *index = &c->operands[2];
-    const char *name = c->recipe.cell.info->name;
+    const char *name = c->spec.op.info->name;
     const bool reads = out->role == IK_OUTPUT, per_slice = strstr(name, "index_") != NULL;
     const ik_shape *table = reads ? &input->shape : &out->shape;
     const int32_t ndim = table->ndim;
@@ -86,30 +86,36 @@ static ik_outcome oracle(const ik_case *c) {
         }
     }
     free(sums);
-    return (ik_outcome){IK_OK, {result}};
+    return (ik_outputs){.values = {result}};
 }
 
 /* Also frees the case. */
 static void expect_oracle(ik_case *c, uint64_t seed) {
     static const int32_t threads[] = {1, 1, 1, 2, 1, 1, 1, 3, 1, 1, 7};
-    ik_outcome expected = oracle(c);
-    ik_report report;
+    ik_outputs expected = oracle(c);
     FOR_EACH_LEVEL(level) {
-        const ik_setup setup = {level, threads[seed % IK_COUNT(threads)],
-                                (ik_placement)((seed + level) % IK_PLACEMENT_COUNT), seed};
-        EXPECT(ik_trial(&rig, c, &expected, setup, NULL, &report), "%s", report.text);
+        const ik_run_config config = {.level = level,
+                                      .threads = threads[seed % IK_COUNT(threads)],
+                                      .placement =
+                                          (ik_placement)((seed + level) % IK_PLACEMENT_COUNT),
+                                      .seed = seed};
+        expect_run_matches(c, &expected, config);
     }
-    ik_outcome_free(&expected);
+    ik_outputs_free(&expected);
     ik_case_free(c);
 }
 
 START_TEST(random_shapes_flags_and_layouts) {
     ik_rng rng = {1};
-    for (ik_cell cell = {0}; ik_next_cell(&cell);) {
-        for (int64_t i = 0; cell.family == &ik_indexing_family && i < repeats(40); i++) {
+    FOR_EACH_OP(op) {
+        for (int64_t i = 0; op.family == &ik_indexing_family && i < repeats(40); i++) {
             const int64_t size = ik_rng_between(&rng, 1, i % 8 ? 300 : 9000);
             ik_case c;
-            ik_case_make(&c, &(ik_recipe){cell, true, size, (ik_mix)(i % 3), ik_rng_next(&rng)});
+            ik_case_make(&c, &(ik_case_spec){.op = op,
+                                             .irregular = true,
+                                             .size = size,
+                                             .distribution = (ik_distribution)(i % 3),
+                                             .seed = ik_rng_next(&rng)});
             expect_oracle(&c, ik_rng_next(&rng));
         }
     }
@@ -128,7 +134,7 @@ START_TEST(tables_beyond_the_cache) {
             const ik_shape table = {2, {TABLE / width, width}};
             const ik_shape items = {2, {5000 / width + 60, width}};
             const bool reads = op % 3 == 0;
-            ik_case c = {.recipe = {ik_find_cell(names[op], dtype)}, .integer_count = 1};
+            ik_case c = {.spec = {.op = ik_op_named(names[op], dtype)}, .integer_count = 1};
             ik_case_add(&c, reads ? IK_OUTPUT : IK_UPDATED, dtype, reads ? &items : &table);
             ik_case_add(&c, IK_INPUT, dtype, reads ? &table : &items);
             ik_case_add(&c, IK_INPUT, width == 12 ? IK_I32 : IK_I64,
@@ -137,7 +143,7 @@ START_TEST(tables_beyond_the_cache) {
             c.operands[2].low = 0;
             for (int32_t k = reads; k < c.count; k++) {
                 c.operands[k].values = ik_must_allocate(ik_operand_bytes(&c.operands[k]));
-                ik_fill_operand(&c.operands[k], &c.recipe, k, &rng);
+                ik_fill_operand(&c.operands[k], &c.spec, k, &rng);
             }
             expect_oracle(&c, ik_rng_next(&rng));
         }

@@ -42,13 +42,13 @@ static void check_block(ik_level level, int64_t size, uint64_t seed) {
     const side to = draw_side(&rng, rows, columns, size, false);
     const side from = draw_side(&rng, rows, columns, size, true);
 
-    /* Two arrays of bytes, which the rig puts against guard pages. */
+    /* Two arrays of bytes, which the fixture puts against guard pages. */
     ik_case c = {
         .count = 2,
         .operands = {{IK_OUTPUT, IK_U8, {1, {to.bytes}}}, {IK_OUTPUT, IK_U8, {1, {from.bytes}}}}};
-    ik_rig_place(&rig, &c, ik_rng_one_in(&rng, 4) ? IK_AFTER_GUARD : IK_BEFORE_GUARD, 0);
-    char *target = rig.tensors[0].data, *source = rig.tensors[1].data;
-    char *expected = ik_rig_read(&rig, &c, 0);
+    ik_fixture_place(&fixture, &c, ik_rng_one_in(&rng, 4) ? IK_AFTER_GUARD : IK_BEFORE_GUARD, 0);
+    char *target = fixture.tensors[0].data, *source = fixture.tensors[1].data;
+    char *expected = ik_fixture_read(&fixture, &c, 0);
     for (int64_t i = 0; i < from.bytes; i++)
         source[i] = (char)((uint64_t)i * 0x9e3779b1 >> 17);
     for (int64_t row = 0; row < rows; row++)

@@ -125,14 +125,16 @@ static void expect_definition(ik_case *c, definition *source_of, uint64_t seed) 
         const void *source = source_of(c, unflatten(&out->shape, i, false));
         memcpy(result + i * size, source ? source : &(ik_c128){0}, size);
     }
-    ik_outcome expected = {IK_OK, {result}};
-    ik_report report;
+    ik_outputs expected = {.values = {result}};
     FOR_EACH_LEVEL(level) {
-        const ik_setup setup = {level, threads[seed % IK_COUNT(threads)],
-                                (ik_placement)((seed + level) % IK_PLACEMENT_COUNT), seed};
-        EXPECT(ik_trial(&rig, c, &expected, setup, NULL, &report), "%s", report.text);
+        const ik_run_config config = {.level = level,
+                                      .threads = threads[seed % IK_COUNT(threads)],
+                                      .placement =
+                                          (ik_placement)((seed + level) % IK_PLACEMENT_COUNT),
+                                      .seed = seed};
+        expect_run_matches(c, &expected, config);
     }
-    ik_outcome_free(&expected);
+    ik_outputs_free(&expected);
     ik_case_free(c);
 }
 
@@ -157,13 +159,17 @@ static const struct {
 START_TEST(random_shapes_and_layouts) {
     ck_assert_int_eq(IK_COUNT(ops), ik_layout_family.slots);
     ik_rng rng = {1};
-    for (int32_t op = 0; op < IK_COUNT(ops); op++) {
+    for (int32_t k = 0; k < IK_COUNT(ops); k++) {
         for (int64_t i = 0; i < repeats(300); i++) {
-            const ik_cell cell = ik_find_cell(ops[op].name, ik_draw_dtype(&rng, IK_ALL_DTYPES));
+            const ik_typed_op op = ik_op_named(ops[k].name, ik_draw_dtype(&rng, IK_ALL_DTYPES));
             const int64_t size = ik_rng_between(&rng, 1, i % 10 ? 400 : 30000);
             ik_case c;
-            ik_case_make(&c, &(ik_recipe){cell, true, size, IK_MIX_WILD, ik_rng_next(&rng)});
-            expect_definition(&c, ops[op].source_of, ik_rng_next(&rng));
+            ik_case_make(&c, &(ik_case_spec){.op = op,
+                                             .irregular = true,
+                                             .size = size,
+                                             .distribution = IK_VALUES_WILD,
+                                             .seed = ik_rng_next(&rng)});
+            expect_definition(&c, ops[k].source_of, ik_rng_next(&rng));
         }
     }
 }
@@ -171,7 +177,7 @@ END_TEST
 
 static void check_transpose(ik_dtype dtype, const ik_shape *shape, const int32_t *axes,
                             ik_rng *rng) {
-    ik_case c = {.recipe = {ik_find_cell("transpose", dtype), .mix = IK_MIX_WILD}};
+    ik_case c = {.spec = {.op = ik_op_named("transpose", dtype), .distribution = IK_VALUES_WILD}};
     ik_shape permuted = *shape;
     for (int32_t i = 0; i < shape->ndim; i++) {
         permuted.extents[i] = shape->extents[axes[i]];
@@ -180,7 +186,7 @@ static void check_transpose(ik_dtype dtype, const ik_shape *shape, const int32_t
     ik_case_add(&c, IK_OUTPUT, dtype, &permuted);
     ik_operand *x = ik_case_add(&c, IK_INPUT, dtype, shape);
     x->values = ik_must_allocate(ik_operand_bytes(x));
-    ik_fill_operand(x, &c.recipe, 0, rng);
+    ik_fill_operand(x, &c.spec, 0, rng);
     expect_definition(&c, transpose, ik_rng_next(rng));
 }
 

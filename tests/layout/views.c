@@ -3,7 +3,7 @@
 #include <string.h>
 
 static ik_status make_view(ik_strided_view *view, const ik_case *c, const ik_tensor *x) {
-    const char *name = c->recipe.cell.info->name;
+    const char *name = c->spec.op.info->name;
     const ik_shape *shape = &c->operands[0].shape;
     int32_t axes[IK_MAX_NDIM] = {0};
     for (int32_t i = 0; i < c->integer_count; i++)
@@ -39,20 +39,24 @@ START_TEST(views_match_copies) {
     static const char *const names[] = {"copy", "transpose", "reshape", "broadcast_in_dim",
                                         "extract_diagonal"};
     for (int64_t seed = 0; seed < repeats(2000); seed++) {
-        const ik_cell cell = ik_find_cell(names[seed % IK_COUNT(names)], IK_U16);
+        const ik_typed_op op = ik_op_named(names[seed % IK_COUNT(names)], IK_U16);
         ik_case c;
-        ik_case_make(&c, &(ik_recipe){cell, true, 1 + seed % 301, IK_MIX_WILD, seed});
-        ik_outcome copy = ik_reference_outcome(&rig, &c);
-        ik_rig_place(&rig, &c, seed % 2 ? IK_SCATTERED : IK_BEFORE_GUARD, seed);
+        ik_case_make(&c, &(ik_case_spec){.op = op,
+                                         .irregular = true,
+                                         .size = 1 + seed % 301,
+                                         .distribution = IK_VALUES_WILD,
+                                         .seed = seed});
+        ik_outputs copy = ik_reference_outputs(&fixture, &c);
+        ik_fixture_place(&fixture, &c, seed % 2 ? IK_SCATTERED : IK_BEFORE_GUARD, seed);
         ik_strided_view view;
-        const ik_status status = make_view(&view, &c, &rig.tensors[1]);
-        const bool may_lack_view = strcmp(cell.info->name, "reshape") == 0 &&
-                                   (seed % 2 || c.integers[0] == IK_COLUMN_MAJOR);
+        const ik_status status = make_view(&view, &c, &fixture.tensors[1]);
+        const bool may_lack_view =
+            strcmp(op.info->name, "reshape") == 0 && (seed % 2 || c.integers[0] == IK_COLUMN_MAJOR);
         if (status != IK_UNSUPPORTED || !may_lack_view) {
             EXPECT_OK(status);
-            expect_elements(&view, &c.operands[0].shape, copy.outputs[0]);
+            expect_elements(&view, &c.operands[0].shape, copy.values[0]);
         }
-        ik_outcome_free(&copy);
+        ik_outputs_free(&copy);
         ik_case_free(&c);
     }
 }

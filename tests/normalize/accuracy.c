@@ -26,7 +26,7 @@ static void accumulate(long double sum[2], long double term) {
 
 static void allow_at(void *expected, const void *actual, const lane *l, int64_t i,
                      long double exact, long double units) {
-    allow(expected, actual, l->c->recipe.cell.dtype, l->first + i * l->stride, exact,
+    allow(expected, actual, l->c->spec.op.dtype, l->first + i * l->stride, exact,
           isfinite(exact) ? units * l->unit + l->tiny : 0);
 }
 
@@ -39,7 +39,7 @@ static void exact_softmax(void *expected, const void *actual, const lane *l) {
     const long double total = sum[0] + sum[1], log_total = logl(total), base = 8 + logl(l->n);
     for (int64_t i = 0; i < l->n; i++) {
         const long double gap = x_at(l, i) - peak;
-        if (l->c->recipe.cell.op == IK_SOFTMAX_OP) {
+        if (l->c->spec.op.id == IK_SOFTMAX_OP) {
             const long double p = expl(gap) / total;
             allow_at(expected, actual, l, i, p, p == 0 ? 0 : p * (base - gap));
         } else {
@@ -50,8 +50,8 @@ static void exact_softmax(void *expected, const void *actual, const lane *l) {
 
 static void exact_norm(void *expected, const void *actual, const lane *l) {
     const ik_case *c = l->c;
-    const ik_dtype dtype = c->recipe.cell.dtype;
-    const bool centres = c->recipe.cell.op == IK_LAYER_NORM_OP;
+    const ik_dtype dtype = c->spec.op.dtype;
+    const bool centres = c->spec.op.id == IK_LAYER_NORM_OP;
     const long double origin = centres ? x_at(l, 0) : 0;
     long double sum[2] = {0}, squares[2] = {0};
     for (int64_t i = 0; centres && i < l->n; i++)
@@ -77,7 +77,7 @@ static void exact_norm(void *expected, const void *actual, const lane *l) {
 static void exact_rows(void *expected, const ik_case *c, const void *actual) {
     const ik_shape *shape = &c->operands[1].shape;
     const int64_t axis = ((c->integer_count ? c->integers[0] : -1) + shape->ndim) % shape->ndim;
-    const bool is_f64 = c->recipe.cell.dtype == IK_F64;
+    const bool is_f64 = c->spec.op.dtype == IK_F64;
     lane l = {c,
               0,
               1,
@@ -102,7 +102,7 @@ END_TEST
 /* One row of offset + spread * u, for u uniform in [-1, 1]. */
 static void check_row(const char *name, ik_dtype dtype, int64_t n, double offset, double spread,
                       double eps) {
-    ik_case c = {.recipe = {ik_find_cell(name, dtype)}, .reals = {eps}};
+    ik_case c = {.spec = {.op = ik_op_named(name, dtype)}, .reals = {eps}};
     if (strstr(name, "softmax"))
         ik_case_add_integer(&c, 0);
     const ik_shape shape = {1, {n}};
@@ -112,19 +112,21 @@ static void check_row(const char *name, ik_dtype dtype, int64_t n, double offset
     ik_rng rng = {n};
     for (int64_t i = 0; i < n; i++)
         ik_set_real(x->values, dtype, i, offset + spread * ik_rng_real(&rng, -1, 1));
-    ik_outcome reference = ik_reference_outcome(&rig, &c);
-    ik_outcome expected = {.outputs = {ik_must_allocate(ik_operand_bytes(x))}};
-    exact_rows(expected.outputs[0], &c, reference.outputs[0]);
+    ik_outputs reference = ik_reference_outputs(&fixture, &c);
+    ik_outputs expected = {.values = {ik_must_allocate(ik_operand_bytes(x))}};
+    exact_rows(expected.values[0], &c, reference.values[0]);
     FOR_EACH_LEVEL(level) {
         for (int32_t turn = 0; turn < (n > 4096 ? 6 : 1); turn++) {
-            const ik_setup setup = {level, (int32_t[]){1, 2, 3}[turn / 2],
-                                    turn % 2 ? IK_SCATTERED : IK_IN_PLACE, turn};
+            const ik_run_config config = {.level = level,
+                                          .threads = (int32_t[]){1, 2, 3}[turn / 2],
+                                          .placement = turn % 2 ? IK_SCATTERED : IK_IN_PLACE,
+                                          .seed = turn};
             ik_report report;
-            EXPECT(ik_trial(&rig, &c, &expected, setup, NULL, &report), "%g + %g u: %s", offset,
-                   spread, report.text);
+            EXPECT(ik_run_matches(&fixture, &c, &expected, config, NULL, &report), "%g + %g u: %s",
+                   offset, spread, report.text);
         }
     }
-    ik_outcome_free(&reference), ik_outcome_free(&expected);
+    ik_outputs_free(&reference), ik_outputs_free(&expected);
     ik_case_free(&c);
 }
 

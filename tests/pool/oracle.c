@@ -79,7 +79,7 @@ static double bilinear(const site *s) {
 }
 
 static void expected_element(const site *s, char *to) {
-    const int32_t op = s->c->recipe.cell.op;
+    const int32_t op = s->c->spec.op.id;
     const int64_t size = ik_size_of(s->x->dtype);
     int64_t moved = index_of(s, s->at[0] * s->in[0] / s->out[0], s->at[1] * s->in[1] / s->out[1]);
     double value = op == IK_OP_BILINEAR ? bilinear(s)
@@ -93,7 +93,7 @@ static void expected_element(const site *s, char *to) {
         memcpy(to, (const char *)s->x->values + moved * size, size);
 }
 
-static ik_outcome oracle(const ik_case *c) {
+static ik_outputs oracle(const ik_case *c) {
     const ik_shape *out = &c->operands[0].shape, *x = &c->operands[1].shape;
     const int32_t last = x->ndim - 1;
     site s = {c,
@@ -108,25 +108,25 @@ static ik_outcome oracle(const ik_case *c) {
         s.at[1] = i % s.out[1];
         expected_element(&s, result + i * ik_size_of(s.x->dtype));
     }
-    return (ik_outcome){IK_OK, {result}};
+    return (ik_outputs){.values = {result}};
 }
 
-/* Rearranges the dense operands that the rig has placed. */
+/* Rearranges the dense operands that the fixture has placed. */
 static void make_channels_last(const ik_case *c) {
     for (int32_t k = 0; k < 2; k++) {
         const ik_operand *operand = &c->operands[k];
         const int64_t *shape = operand->shape.extents, size = ik_size_of(operand->dtype);
         const int32_t last = operand->shape.ndim - 1;
         const int64_t channels = shape[1], area = shape[2] * (last == 3 ? shape[3] : 1);
-        int64_t *strides = rig.strides[k];
+        int64_t *strides = fixture.strides[k];
         strides[1] = 1;
         strides[2] = channels * shape[last];
         strides[last] = channels;
-        rig.tensors[k].strides = strides;
+        fixture.tensors[k].strides = strides;
         for (int64_t i = 0; operand->values && i < ik_shape_count(&operand->shape); i++) {
             const int64_t place =
                 i / area / channels * strides[0] + i % area * channels + i / area % channels;
-            memcpy((char *)rig.tensors[k].data + place * size,
+            memcpy((char *)fixture.tensors[k].data + place * size,
                    (const char *)operand->values + i * size, size);
         }
     }
@@ -134,35 +134,41 @@ static void make_channels_last(const ik_case *c) {
 
 /* Also frees the case. */
 static void expect_oracle(ik_case *c, uint64_t seed) {
-    ik_outcome expected = oracle(c);
+    ik_outputs expected = oracle(c);
     ik_report report = {""};
     const int32_t threads = seed % 8 ? 1 : 3;
     FOR_EACH_LEVEL(level) {
-        const ik_setup setup = {level, threads, (ik_placement)(seed % IK_PLACEMENT_COUNT), seed};
-        EXPECT(ik_trial(&rig, c, &expected, setup, NULL, &report), "%s", report.text);
+        const ik_run_config config = {.level = level,
+                                      .threads = threads,
+                                      .placement = (ik_placement)(seed % IK_PLACEMENT_COUNT),
+                                      .seed = seed};
+        expect_run_matches(c, &expected, config);
 
-        ik_rig_place(&rig, c, seed % 2 ? IK_BEFORE_GUARD : IK_AFTER_GUARD, 0);
+        ik_fixture_place(&fixture, c, seed % 2 ? IK_BEFORE_GUARD : IK_AFTER_GUARD, 0);
         make_channels_last(c);
         const ik_status status =
-            c->recipe.cell.form->call(context_for(level, threads), c, rig.tensors);
-        ik_outcome actual = ik_rig_collect(&rig, c, status);
+            c->spec.op.generator->call(context_for(level, threads), c, fixture.tensors);
+        ik_outputs actual = ik_fixture_collect(&fixture, c, status);
         char why[600];
-        ik_describe_case(&report, c, &rig);
-        EXPECT(ik_outcome_matches(c, &expected, &actual, why, sizeof why), "%s%s", report.text,
-               why);
-        ik_outcome_free(&actual);
+        ik_describe_case(&report, c, &fixture);
+        EXPECT(ik_outputs_match(c, &expected, &actual, why, sizeof why), "%s%s", report.text, why);
+        ik_outputs_free(&actual);
     }
-    ik_outcome_free(&expected);
+    ik_outputs_free(&expected);
     ik_case_free(c);
 }
 
 START_TEST(random_shapes_and_parameters) {
     ik_rng rng = {1};
-    for (ik_cell cell = {0}; ik_next_cell(&cell);) {
-        for (int64_t i = 0; cell.family == &ik_pool_family && i < repeats(18); i++) {
+    FOR_EACH_OP(op) {
+        for (int64_t i = 0; op.family == &ik_pool_family && i < repeats(18); i++) {
             const int64_t size = ik_rng_between(&rng, 1, i % 6 ? 600 : 12000);
             ik_case c;
-            ik_case_make(&c, &(ik_recipe){cell, true, size, (ik_mix)(i % 4), ik_rng_next(&rng)});
+            ik_case_make(&c, &(ik_case_spec){.op = op,
+                                             .irregular = true,
+                                             .size = size,
+                                             .distribution = (ik_distribution)(i % 4),
+                                             .seed = ik_rng_next(&rng)});
             expect_oracle(&c, ik_rng_next(&rng));
         }
     }
@@ -189,13 +195,13 @@ START_TEST(large_images_and_windows) {
     };
     for (int32_t i = 0; i < IK_COUNT(cases); i++) {
         ik_rng rng = {i};
-        ik_case c = {.recipe = {ik_find_cell(cases[i].name, cases[i].dtype)}};
+        ik_case c = {.spec = {.op = ik_op_named(cases[i].name, cases[i].dtype)}};
         memcpy(c.integers, cases[i].integers, sizeof cases[i].integers);
         ik_case_add(&c, IK_OUTPUT, cases[i].dtype, &cases[i].out);
         ik_operand *x = ik_case_add(&c, IK_INPUT, cases[i].dtype, &cases[i].x);
         x->high = 1e6;
         x->values = ik_must_allocate(ik_operand_bytes(x));
-        ik_fill_operand(x, &c.recipe, 0, &rng);
+        ik_fill_operand(x, &c.spec, 0, &rng);
         expect_oracle(&c, i % 2 ? 1 : 0);
     }
 }

@@ -1,5 +1,5 @@
 /* What awkward convolutions cost, counted in scratch memory and in rounds of tasks. */
-#include "cases/forms/conv.h"
+#include "cases/generators/conv.h"
 #include "support/harness.h"
 #include <stdlib.h>
 
@@ -37,7 +37,7 @@ static costs costs_of(const char *op, ik_dtype dtype, const ik_layer *layer, ik_
                                               .release = release,
                                               .allocator_data = &spent},
                          NULL);
-    ik_case c = {{ik_find_cell(op, dtype)}};
+    ik_case c = {.spec = {.op = ik_op_named(op, dtype)}};
     ik_case_add_layer(&c, layer, dtype);
     ik_tensor tensors[IK_CASE_OPERANDS];
     for (int32_t k = 0; k < c.count; k++) {
@@ -46,7 +46,7 @@ static costs costs_of(const char *op, ik_dtype dtype, const ik_layer *layer, ik_
         tensors[k] =
             (ik_tensor){operand->values, dtype, operand->shape.ndim, operand->shape.extents};
     }
-    EXPECT_OK(c.recipe.cell.form->call(ctx, &c, tensors));
+    EXPECT_OK(c.spec.op.generator->call(ctx, &c, tensors));
     ik_case_free(&c);
     ik_context_destroy(ctx);
     return spent;

@@ -1,6 +1,6 @@
 /* Matmul and convolution on both engines, against naive loops with their own indexing. An output
  * of k products may be off by (k + 4) roundings of the sum of their magnitudes. */
-#include "cases/forms/conv.h"
+#include "cases/generators/conv.h"
 #include "core/context.h"
 #include "core/kernels/conv.h"
 #include "support/naive.h"
@@ -85,7 +85,7 @@ static ik_shape planar(const ik_case *c, int32_t k) {
 
 /* Each weight links a pixel of the coarse side, which is x if transposed, to one of the fine. */
 static void naive_conv(sum *sums, const ik_case *c) {
-    const bool transposed = c->recipe.cell.op >= IK_OP_CONV_TRANSPOSE_1D;
+    const bool transposed = c->spec.op.id >= IK_OP_CONV_TRANSPOSE_1D;
     const ik_conv_options o = ik_case_conv_options(c);
     const ik_shape out = planar(c, OUT), x = planar(c, A), weight = planar(c, B);
     const int64_t *coarse = (transposed ? &x : &out)->extents, *w = weight.extents;
@@ -109,42 +109,46 @@ static void naive_conv(sum *sums, const ik_case *c) {
                     integer_value(1));
 }
 
-static void expect_close(const ik_case *c, const sum *sums, ik_outcome *actual,
+static void expect_close(const ik_case *c, const sum *sums, ik_outputs *actual,
                          const char *setting) {
     const ik_operand *out = &c->operands[OUT];
     const ik_dtype part = ik_part_dtype(out->dtype);
     const int64_t parts = part == out->dtype ? 1 : 2;
-    ik_outcome expected = {.outputs = {ik_must_allocate(ik_operand_bytes(out))}};
+    ik_outputs expected = {.values = {ik_must_allocate(ik_operand_bytes(out))}};
     for (int64_t i = 0; i < parts * ik_shape_count(&out->shape); i++) {
         const sum *s = &sums[i / parts];
         const long double slack =
             s->magnitude * (s->terms + 4) * (part == IK_F64 ? 0x1p-53 : 0x1p-24);
         if (is_integral(part))
-            set_value(expected.outputs[0], part, i, integer_value(s->integer));
+            set_value(expected.values[0], part, i, integer_value(s->integer));
         else
-            allow(expected.outputs[0], actual->outputs[0], part, i, s->parts[i % parts], slack);
+            allow(expected.values[0], actual->values[0], part, i, s->parts[i % parts], slack);
     }
-    expect_same_outcome(c, &expected, actual, setting);
-    ik_outcome_free(&expected);
+    expect_same_outputs(c, &expected, actual, setting);
+    ik_outputs_free(&expected);
 }
 
-static sum *make_case(ik_case *c, ik_cell cell, uint64_t seed) {
+static sum *make_case(ik_case *c, ik_typed_op op, uint64_t seed) {
     static const int64_t sizes[] = {10, 3000, 200, 20000, 900};
-    ik_case_make(c, &(ik_recipe){cell, seed % 7 > 0, sizes[seed % 5], IK_MIX_TYPICAL, seed});
+    ik_case_make(c, &(ik_case_spec){.op = op,
+                                    .irregular = seed % 7 > 0,
+                                    .size = sizes[seed % 5],
+                                    .distribution = IK_VALUES_TYPICAL,
+                                    .seed = seed});
     sum *sums = calloc(ik_shape_count(&c->operands[OUT].shape) + 1, sizeof *sums);
-    (cell.family == &ik_matmul_family ? naive_matmul : naive_conv)(sums, c);
+    (op.family == &ik_matmul_family ? naive_matmul : naive_conv)(sums, c);
     return sums;
 }
 
 START_TEST(the_fixed_order_engine_is_right) {
     uint64_t seed = 0;
-    FOR_EACH_CELL(cell) {
-        for (int64_t i = 0; ik_is_product(&cell) && i < repeats(12); i++, seed++) {
+    FOR_EACH_OP(op) {
+        for (int64_t i = 0; ik_is_product(&op) && i < repeats(12); i++, seed++) {
             ik_case c;
-            sum *sums = make_case(&c, cell, seed);
+            sum *sums = make_case(&c, op, seed);
             FOR_EACH_LEVEL(level) {
                 const ik_context *ctx = context_for(level, 1 + (int32_t)((seed + level) % 3));
-                ik_outcome actual = ik_rig_run(&rig, ctx, &c, IK_SCATTERED, seed + level);
+                ik_outputs actual = ik_fixture_run(&fixture, ctx, &c, IK_SCATTERED, seed + level);
                 expect_close(&c, sums, &actual, ik_level_name(level));
             }
             free(sums);
@@ -167,28 +171,28 @@ static void use_small_integers(ik_case *c) {
 }
 
 /* False if oneDNN declined. */
-static bool check_onednn(ik_cell cell, uint64_t seed) {
+static bool check_onednn(ik_typed_op op, uint64_t seed) {
     uint32_t ran = 0;
     ik_context *ctx = ik_eager_context(
         IK_NO_LEVEL,
         (ik_context_options){.engine = IK_ENGINE_ONEDNN, .threads = 1 + (int32_t)(seed % 4)}, &ran);
     const ik_placement placement = seed % 3 ? IK_BEFORE_GUARD : IK_SCATTERED;
     ik_case c;
-    sum *sums = make_case(&c, cell, seed);
-    ik_outcome actual = ik_rig_run(&rig, ctx, &c, placement, seed);
+    sum *sums = make_case(&c, op, seed);
+    ik_outputs actual = ik_fixture_run(&fixture, ctx, &c, placement, seed);
     const bool served = ran & IK_RAN_ONEDNN;
     if (served) {
         expect_close(&c, sums, &actual, "oneDNN");
         use_small_integers(&c);
-        ik_outcome reference = ik_reference_outcome(&rig, &c);
-        actual = ik_rig_run(&rig, ctx, &c, placement, seed);
-        expect_same_outcome(&c, &reference, &actual, "oneDNN, on small integers");
-        ik_outcome_free(&reference);
+        ik_outputs reference = ik_reference_outputs(&fixture, &c);
+        actual = ik_fixture_run(&fixture, ctx, &c, placement, seed);
+        expect_same_outputs(&c, &reference, &actual, "oneDNN, on small integers");
+        ik_outputs_free(&reference);
     } else {
         const bool empty = c.flops == 0 || ik_shape_count(&c.operands[A].shape) == 0;
         EXPECT((actual.status == IK_UNSUPPORTED || empty) && !actual.strayed,
-               "%s was neither served nor refused", cell.info->name);
-        ik_outcome_free(&actual);
+               "%s was neither served nor refused", op.info->name);
+        ik_outputs_free(&actual);
     }
     free(sums);
     ik_case_free(&c);
@@ -197,14 +201,14 @@ static bool check_onednn(ik_cell cell, uint64_t seed) {
 }
 
 START_TEST(onednn_is_right) {
-    FOR_EACH_CELL(cell) {
-        if (!ik_is_product(&cell) || (cell.dtype != IK_F32 && cell.dtype != IK_BF16))
+    FOR_EACH_OP(op) {
+        if (!ik_is_product(&op) || (op.dtype != IK_F32 && op.dtype != IK_BF16))
             continue;
         int64_t served = 0;
         for (int64_t seed = 0; seed < 8 + repeats(60); seed++)
-            served += check_onednn(cell, seed);
+            served += check_onednn(op, seed);
         /* It has fast bf16 only on some CPUs. */
-        EXPECT(served > 0 || cell.dtype == IK_BF16, "oneDNN served no %s", cell.info->name);
+        EXPECT(served > 0 || op.dtype == IK_BF16, "oneDNN served no %s", op.info->name);
     }
 }
 END_TEST

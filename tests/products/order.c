@@ -1,5 +1,5 @@
 /* The fixed order: its definition, and that large work keeps it on every path. */
-#include "cases/forms/conv.h"
+#include "cases/generators/conv.h"
 #include "support/harness.h"
 #include <math.h>
 #include <stdlib.h>
@@ -53,21 +53,22 @@ END_TEST
 
 /* Fills the inputs of a case that was put together by hand, and tries it in several layouts. */
 static void expect_one_result(ik_case *c) {
-    ik_rng rng = {c->recipe.seed};
+    ik_rng rng = {c->spec.seed};
     for (int32_t k = 1; k < c->count; k++) {
         c->operands[k].values = ik_must_allocate(ik_operand_bytes(&c->operands[k]));
-        ik_fill_operand(&c->operands[k], &c->recipe, k - 1, &rng);
+        ik_fill_operand(&c->operands[k], &c->spec, k - 1, &rng);
     }
-    ik_outcome reference = ik_reference_outcome(&rig, c);
-    ik_report report;
+    ik_outputs reference = ik_reference_outputs(&fixture, c);
     FOR_EACH_LEVEL(level) {
         for (int32_t i = 0; level != IK_LEVEL_SCALAR && i < 1 + repeats(5); i++) {
-            const ik_setup setup = {level, 1 + i % 3, i ? IK_SCATTERED : IK_BEFORE_GUARD,
-                                    ik_rng_next(&rng)};
-            EXPECT(ik_trial(&rig, c, &reference, setup, NULL, &report), "%s", report.text);
+            const ik_run_config config = {.level = level,
+                                          .threads = 1 + i % 3,
+                                          .placement = i ? IK_SCATTERED : IK_BEFORE_GUARD,
+                                          .seed = ik_rng_next(&rng)};
+            expect_run_matches(c, &reference, config);
         }
     }
-    ik_outcome_free(&reference);
+    ik_outputs_free(&reference);
     ik_case_free(c);
 }
 
@@ -83,7 +84,7 @@ static const int64_t products[][4] = {
 START_TEST(large_products) {
     const int64_t *p = products[_i];
     for (int32_t d = 0; d < ik_min(IK_COUNT(dtypes), repeats(5)); d++) {
-        ik_case c = {{ik_find_cell("matmul", dtypes[d]), .seed = 5 * _i + d}};
+        ik_case c = {.spec = {.op = ik_op_named("matmul", dtypes[d]), .seed = 5 * _i + d}};
         ik_case_add(&c, IK_OUTPUT, dtypes[d], &(ik_shape){3, {p[0], p[1], p[2]}});
         ik_case_add(&c, IK_INPUT, dtypes[d], &(ik_shape){3, {p[0], p[1], p[3]}});
         ik_case_add(&c, IK_INPUT, dtypes[d], &(ik_shape){3, {p[0], p[3], p[2]}});
@@ -114,7 +115,8 @@ START_TEST(large_convolutions) {
     for (int32_t d = 0; d < ik_min(4, repeats(4)); d++) {
         const bool transposed = d == 2 && layers[_i].kernel[0] * layers[_i].kernel[1] < 1000;
         ik_case c = {
-            {ik_find_cell(transposed ? "conv_transpose2d" : "conv2d", dtypes[d]), .seed = _i}};
+            .spec = {.op = ik_op_named(transposed ? "conv_transpose2d" : "conv2d", dtypes[d]),
+                     .seed = _i}};
         ik_case_add_layer(&c, &layers[_i], dtypes[d]);
         expect_one_result(&c);
     }

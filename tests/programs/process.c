@@ -161,15 +161,15 @@ static ik_status call_in_child(const ik_case *c, int64_t spare_bytes, uint64_t *
                                      o->dtype, o->shape.ndim, o->shape.extents};
         }
         leave_address_space(spare_bytes);
-        const ik_status status = c->recipe.cell.form->call(NULL, c, tensors);
+        const ik_status status = c->spec.op.generator->call(NULL, c, tensors);
         *hash = ik_hash(IK_HASH_START, tensors[0].data, ik_operand_bytes(&c->operands[0]));
         _Exit((int)status);
     }
     int status;
     REQUIRE(waitpid(child, &status, 0) == child);
     if (!WIFEXITED(status))
-        fprintf(stderr, "%s %s, with %ld bytes to spare: signal %d\n", c->recipe.cell.info->name,
-                ik_dtype_name(c->recipe.cell.dtype), spare_bytes, WTERMSIG(status));
+        fprintf(stderr, "%s %s, with %ld bytes to spare: signal %d\n", c->spec.op.info->name,
+                ik_dtype_name(c->spec.op.dtype), spare_bytes, WTERMSIG(status));
     REQUIRE(WIFEXITED(status));
     return (ik_status)WEXITSTATUS(status);
 }
@@ -178,13 +178,16 @@ static void address_space_from_nothing_to_plenty(void) {
     uint64_t *hash =
         mmap(NULL, sizeof *hash, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int64_t refusals = 0;
-    for (ik_cell cell = {0}; ik_next_cell(&cell);) {
-        const bool product = ik_is_product(&cell);
-        if (cell.dtype != IK_F32 && cell.dtype != IK_BF16 && cell.info->dtypes & IK_SET(IK_F32))
+    for (ik_typed_op op = {0}; ik_next_op(&op);) {
+        const bool product = ik_is_product(&op);
+        if (op.dtype != IK_F32 && op.dtype != IK_BF16 && op.info->dtypes & IK_SET(IK_F32))
             continue;
         ik_case c;
-        ik_case_make(&c, &(ik_recipe){cell, !product && cell.dtype != IK_F32,
-                                      product ? 600 * 600 : 100000, IK_MIX_TYPICAL, cell.op});
+        ik_case_make(&c, &(ik_case_spec){.op = op,
+                                         .irregular = !product && op.dtype != IK_F32,
+                                         .size = product ? 600 * 600 : 100000,
+                                         .distribution = IK_VALUES_TYPICAL,
+                                         .seed = op.id});
         REQUIRE(call_in_child(&c, (int64_t)1 << 40, hash) == IK_OK);
         const uint64_t expected = *hash;
         for (int64_t spare = 0; spare < (product ? 256 : 8) << 20;

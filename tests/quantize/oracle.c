@@ -34,11 +34,11 @@ static void *naive_dequantize(const ik_case *c, const ik_operand *parts) {
     return weights;
 }
 
-static ik_outcome dequantize_oracle(const ik_case *c) {
-    return (ik_outcome){IK_OK, {naive_dequantize(c, &c->operands[1])}};
+static ik_outputs dequantize_oracle(const ik_case *c) {
+    return (ik_outputs){.values = {naive_dequantize(c, &c->operands[1])}};
 }
 
-static void naive_quantize_group(const ik_case *c, ik_outcome *parts, int64_t g) {
+static void naive_quantize_group(const ik_case *c, ik_outputs *parts, int64_t g) {
     const ik_operand *x = &c->operands[3];
     const int64_t bits = c->integers[0], size = c->integers[1];
     const float top = (float)((1 << bits) - 1);
@@ -53,25 +53,25 @@ static void naive_quantize_group(const ik_case *c, ik_outcome *parts, int64_t g)
     const float anchor = step > 0 ? lo : hi, z = nearbyintf(anchor / step);
     const float scale = bits == 1 || z == 0 ? step : anchor / z;
     const float bias = bits == 1 || z != 0 ? anchor + 0 : 0;
-    ik_set_real(parts->outputs[1], x->dtype, g, scale);
-    ik_set_real(parts->outputs[2], x->dtype, g, bias);
+    ik_set_real(parts->values[1], x->dtype, g, scale);
+    ik_set_real(parts->values[2], x->dtype, g, bias);
     for (int64_t i = 0, bit = g * size * bits; i < size; i++) {
         const uint32_t code = (uint32_t)fminf(fmaxf(nearbyintf((w[i] - bias) / scale), 0), top);
         for (int64_t b = 0; b < bits; b++, bit++)
-            ((uint32_t *)parts->outputs[0])[bit / 32] |= (code >> b & 1) << bit % 32;
+            ((uint32_t *)parts->values[0])[bit / 32] |= (code >> b & 1) << bit % 32;
     }
 }
 
-static ik_outcome quantize_oracle(const ik_case *c) {
-    ik_outcome parts = {IK_OK};
+static ik_outputs quantize_oracle(const ik_case *c) {
+    ik_outputs parts = {IK_OK};
     for (int32_t k = 0; k < 3; k++)
-        parts.outputs[k] = calloc(ik_operand_bytes(&c->operands[k]) + 1, 1);
+        parts.values[k] = calloc(ik_operand_bytes(&c->operands[k]) + 1, 1);
     for (int64_t g = 0; g < ik_shape_count(&c->operands[1].shape); g++)
         naive_quantize_group(c, &parts, g);
     return parts;
 }
 
-static ik_outcome matmul_oracle(const ik_case *c) {
+static ik_outputs matmul_oracle(const ik_case *c) {
     const ik_operand *out = &c->operands[0], *x = &c->operands[1];
     ik_shape shape = c->operands[3].shape;
     const int32_t last = shape.ndim - 1;
@@ -92,30 +92,35 @@ static ik_outcome matmul_oracle(const ik_case *c) {
                         &(ik_tensor){x->values, x->dtype, x->shape.ndim, x->shape.extents},
                         &(ik_tensor){weights, x->dtype, shape.ndim, shape.extents, strides}));
     free(weights);
-    return (ik_outcome){IK_OK, {result}};
+    return (ik_outputs){.values = {result}};
 }
 
 /* Also frees both. */
-static void expect_outcome(ik_case *c, ik_outcome expected, uint64_t seed) {
-    ik_report report;
+static void expect_outputs(ik_case *c, ik_outputs expected, uint64_t seed) {
     FOR_EACH_LEVEL(level) {
-        const ik_setup setup = {level, seed % 4 ? 1 : 3, (ik_placement)(seed % IK_PLACEMENT_COUNT),
-                                seed};
-        EXPECT(ik_trial(&rig, c, &expected, setup, NULL, &report), "%s", report.text);
+        const ik_run_config config = {.level = level,
+                                      .threads = seed % 4 ? 1 : 3,
+                                      .placement = (ik_placement)(seed % IK_PLACEMENT_COUNT),
+                                      .seed = seed};
+        expect_run_matches(c, &expected, config);
     }
-    ik_outcome_free(&expected);
+    ik_outputs_free(&expected);
     ik_case_free(c);
 }
 
-static void check_random_cases(const char *name, ik_outcome oracle(const ik_case *)) {
+static void check_random_cases(const char *name, ik_outputs oracle(const ik_case *)) {
     ik_rng rng = {1};
     for (int64_t i = 0; i < repeats(400); i++) {
         const int64_t size = ik_rng_between(&rng, 1, i % 16 ? 1500 : 20000);
-        const ik_mix mix = i % 4 ? IK_MIX_TYPICAL : (ik_mix)(i / 4 % IK_MIX_COUNT);
+        const ik_distribution distribution =
+            i % 4 ? IK_VALUES_TYPICAL : (ik_distribution)(i / 4 % IK_DISTRIBUTION_COUNT);
         ik_case c;
-        ik_case_make(&c, &(ik_recipe){ik_find_cell(name, dtypes[i % 3]), true, size, mix,
-                                      ik_rng_next(&rng)});
-        expect_outcome(&c, oracle(&c), ik_rng_next(&rng));
+        ik_case_make(&c, &(ik_case_spec){.op = ik_op_named(name, dtypes[i % 3]),
+                                         .irregular = true,
+                                         .size = size,
+                                         .distribution = distribution,
+                                         .seed = ik_rng_next(&rng)});
+        expect_outputs(&c, oracle(&c), ik_rng_next(&rng));
     }
 }
 
@@ -131,7 +136,7 @@ END_TEST
 static void check_product(ik_dtype dtype, ik_quantize_options options, bool transposed, int64_t m,
                           int64_t n, int64_t k, ik_rng *rng) {
     const int64_t rows = transposed ? n : k, row = transposed ? k : n;
-    ik_case c = {.recipe = {ik_find_cell("quantized_matmul", dtype)},
+    ik_case c = {.spec = {.op = ik_op_named("quantized_matmul", dtype)},
                  .flags = transposed,
                  .integer_count = 2,
                  .integers = {options.bits, options.group_size}};
@@ -144,9 +149,9 @@ static void check_product(ik_dtype dtype, ik_quantize_options options, bool tran
             -0.1;
     for (int32_t i = 1; i < c.count; i++) {
         c.operands[i].values = ik_must_allocate(ik_operand_bytes(&c.operands[i]));
-        ik_fill_operand(&c.operands[i], &c.recipe, i, rng);
+        ik_fill_operand(&c.operands[i], &c.spec, i, rng);
     }
-    expect_outcome(&c, matmul_oracle(&c), ik_rng_next(rng));
+    expect_outputs(&c, matmul_oracle(&c), ik_rng_next(rng));
 }
 
 /* Every packing on both paths, with several blocks of k, stripes and strips. */

@@ -4,41 +4,41 @@
 #include <string.h>
 
 /* The op along the last axis. A reduction keeps that axis. */
-static void run_along_rows(const ik_context *ctx, ik_cell cell, const ik_tensor *out,
+static void run_along_rows(const ik_context *ctx, ik_typed_op op, const ik_tensor *out,
                            const ik_tensor *x) {
-    ik_case c = {.recipe = {cell}, .reals = {1e-5}};
-    const bool reduces = strstr(cell.info->function, "reduce");
+    ik_case c = {.spec = {.op = op}, .reals = {1e-5}};
+    const bool reduces = strstr(op.info->function, "reduce");
     c.flags = reduces ? IK_REDUCE_KEEP_DIMS : 0;
     ik_case_add_integer(&c, -1);
-    EXPECT_OK(cell.form->call(ctx, &c, (ik_tensor[]){*out, *x}));
+    EXPECT_OK(op.generator->call(ctx, &c, (ik_tensor[]){*out, *x}));
 }
 
-static void compare_rows(const ik_context *ctx, ik_cell cell, int64_t rows, int64_t n,
+static void compare_rows(const ik_context *ctx, ik_typed_op op, int64_t rows, int64_t n,
                          bool column_major) {
-    const int32_t op = cell.op;
-    const bool reduces = strstr(cell.info->function, "reduce");
-    const ik_dtype dtype = !reduces                             ? cell.dtype
-                           : op == IK_ANY || op == IK_ALL       ? IK_BOOL
-                           : op == IK_ARGMAX || op == IK_ARGMIN ? IK_I32
-                                                                : cell.dtype;
-    const int64_t size = ik_size_of(cell.dtype), results = reduces ? 1 : n;
+    const int32_t id = op.id;
+    const bool reduces = strstr(op.info->function, "reduce");
+    const ik_dtype dtype = !reduces                             ? op.dtype
+                           : id == IK_ANY || id == IK_ALL       ? IK_BOOL
+                           : id == IK_ARGMAX || id == IK_ARGMIN ? IK_I32
+                                                                : op.dtype;
+    const int64_t size = ik_size_of(op.dtype), results = reduces ? 1 : n;
     const int64_t row_bytes = results * ik_size_of(dtype);
-    ik_operand x = {IK_INPUT, cell.dtype, {2, {rows, n}}, -2.7, 2.7};
+    ik_operand x = {IK_INPUT, op.dtype, {2, {rows, n}}, -2.7, 2.7};
     x.values = ik_must_allocate(rows * n * size);
-    ik_fill_operand(&x, &(ik_recipe){.mix = IK_MIX_RARE_SPECIALS}, 0, &(ik_rng){n});
+    ik_fill_operand(&x, &(ik_case_spec){.distribution = IK_VALUES_RARE_SPECIALS}, 0, &(ik_rng){n});
     char *batch = ik_must_allocate(rows * row_bytes), *alone = ik_must_allocate(row_bytes);
     char *row = ik_must_allocate(n * size);
     const int64_t strides[] = {column_major ? 1 : n, column_major ? rows : 1};
-    run_along_rows(ctx, cell, IK_DENSE(batch, dtype, rows, results),
-                   &(ik_tensor){x.values, cell.dtype, 2, x.shape.extents, strides});
+    run_along_rows(ctx, op, IK_DENSE(batch, dtype, rows, results),
+                   &(ik_tensor){x.values, op.dtype, 2, x.shape.extents, strides});
     for (int64_t r = 0; r < rows; r += rows / 2) {
         for (int64_t i = 0; i < n; i++)
             memcpy(row + i * size, (char *)x.values + (r * strides[0] + i * strides[1]) * size,
                    size);
-        run_along_rows(ctx, cell, IK_DENSE(alone, dtype, results), IK_DENSE(row, cell.dtype, n));
+        run_along_rows(ctx, op, IK_DENSE(alone, dtype, results), IK_DENSE(row, op.dtype, n));
         EXPECT(memcmp(alone, batch + r * row_bytes, row_bytes) == 0,
-               "%s %s: row %d of %d x %d differs from the row alone", cell.info->name,
-               ik_dtype_name(cell.dtype), (int)r, (int)rows, (int)n);
+               "%s %s: row %d of %d x %d differs from the row alone", op.info->name,
+               ik_dtype_name(op.dtype), (int)r, (int)rows, (int)n);
     }
     free(x.values), free(batch), free(alone), free(row);
 }
@@ -47,13 +47,13 @@ START_TEST(a_row_alone_equals_the_row_in_a_batch) {
     static const int64_t shapes[][2] = {{1101, 3}, {71, 37}, {19, 300}, {5, 4200}};
     static const int32_t threads[] = {1, 2, 1, 3, 1, 7, 1};
     int32_t turn = 0;
-    FOR_EACH_CELL(cell) {
-        if (cell.family != &ik_reduce_family && cell.family != &ik_normalize_family)
+    FOR_EACH_OP(op) {
+        if (op.family != &ik_reduce_family && op.family != &ik_normalize_family)
             continue;
         FOR_EACH_LEVEL(level) {
             for (int32_t k = 0; k < ik_min(IK_COUNT(shapes), repeats(IK_COUNT(shapes)));
                  k++, turn++)
-                compare_rows(context_for(level, threads[turn % IK_COUNT(threads)]), cell,
+                compare_rows(context_for(level, threads[turn % IK_COUNT(threads)]), op,
                              shapes[k][0], shapes[k][1], turn % 3 != 0);
         }
     }

@@ -37,7 +37,7 @@ static int64_t best_index(const value *terms, int64_t n, int sign, uint32_t flag
 }
 
 static value reduce_terms(const ik_case *c, const value *terms, int64_t n) {
-    const int32_t op = c->recipe.cell.op;
+    const int32_t op = c->spec.op.id;
     if (n == 0 && c->flags & IK_REDUCE_EMPTY_IS_ZERO)
         return integer_value(0);
     value result = n ? terms[0] : integer_value(1);
@@ -55,7 +55,7 @@ static value reduce_terms(const ik_case *c, const value *terms, int64_t n) {
     case IK_ARGMIN: return integer_value(best_index(terms, n, -1, c->flags, true));
     default:
         for (int64_t i = 1; i < n; i++)
-            result = product(result, terms[i], c->recipe.cell.dtype);
+            result = product(result, terms[i], c->spec.op.dtype);
         return result;
     }
 }
@@ -101,7 +101,7 @@ static void naive_reduce(void *expected, const ik_case *c, const void *actual) {
         n *= axes >> axis & 1 ? x->shape.extents[axis] : 1;
     value *terms = sort_into_outputs(x, axes, n);
     for (int64_t j = 0; j < ik_shape_count(&out->shape); j++) {
-        if (c->recipe.cell.op == IK_LOGSUMEXP && (n > 0 || !(c->flags & IK_REDUCE_EMPTY_IS_ZERO)))
+        if (c->spec.op.id == IK_LOGSUMEXP && (n > 0 || !(c->flags & IK_REDUCE_EMPTY_IS_ZERO)))
             allow_logsumexp(expected, actual, out->dtype, j, terms + j * n, n);
         else
             set_value(expected, out->dtype, j, reduce_terms(c, terms + j * n, n));
@@ -130,7 +130,7 @@ static value scan_step(int32_t op, value a, value b, ik_dtype dtype) {
 static void naive_scan_lane(void *expected, const ik_case *c, const void *actual, int64_t first,
                             int64_t stride, int64_t n) {
     const ik_operand *out = &c->operands[0], *x = &c->operands[1];
-    const int32_t op = c->recipe.cell.op;
+    const int32_t op = c->spec.op.id;
     const bool exclusive = c->flags & IK_SCAN_EXCLUSIVE;
     value running = scan_identity(op, out->dtype);
     long double exact = -INFINITY, slack = 0;
@@ -184,10 +184,10 @@ START_TEST(long_sums_follow_the_documented_order) {
         {{2, {3, 13000}}, {1, -1}},      {{2, {310, 301}}, {0, 1, -1}},
         {{3, {100, 5, 90}}, {0, 2, -1}}, {{4, {70, 2, 65, 9}}, {0, 2, -1}},
     };
-    const ik_cell cell = ik_find_cell("sum", IK_F64);
+    const ik_typed_op op = ik_op_named("sum", IK_F64);
     ik_rng rng = {0};
     for (int32_t k = 0; k < IK_COUNT(sums); k++) {
-        ik_case c = {.recipe = {cell}, .flags = IK_REDUCE_KEEP_DIMS};
+        ik_case c = {.spec = {.op = op}, .flags = IK_REDUCE_KEEP_DIMS};
         ik_shape reduced = sums[k].shape;
         for (const int64_t *axis = sums[k].axes; *axis >= 0; axis++) {
             ik_case_add_integer(&c, *axis);
@@ -198,17 +198,19 @@ START_TEST(long_sums_follow_the_documented_order) {
         x->values = ik_must_allocate(ik_operand_bytes(x));
         for (int64_t i = 0; i < ik_shape_count(&x->shape); i++)
             ik_set_real(x->values, IK_F64, i, ldexp(ik_rng_real(&rng, -1, 1), (int)(i % 23)));
-        ik_outcome expected = {.outputs = {ik_must_allocate(ik_operand_bytes(out))}};
-        naive_reduce(expected.outputs[0], &c, NULL);
+        ik_outputs expected = {.values = {ik_must_allocate(ik_operand_bytes(out))}};
+        naive_reduce(expected.values[0], &c, NULL);
         FOR_EACH_LEVEL(level) {
             for (int32_t turn = 0; turn < 8; turn++) {
-                const ik_setup setup = {level, (int32_t[]){1, 2, 3, 7}[turn / 2],
-                                        turn % 2 ? IK_SCATTERED : IK_BEFORE_GUARD, turn + k};
-                ik_report report;
-                EXPECT(ik_trial(&rig, &c, &expected, setup, NULL, &report), "%s", report.text);
+                const ik_run_config config = {.level = level,
+                                              .threads = (int32_t[]){1, 2, 3, 7}[turn / 2],
+                                              .placement =
+                                                  turn % 2 ? IK_SCATTERED : IK_BEFORE_GUARD,
+                                              .seed = turn + k};
+                expect_run_matches(&c, &expected, config);
             }
         }
-        ik_outcome_free(&expected);
+        ik_outputs_free(&expected);
         ik_case_free(&c);
     }
 }

@@ -21,12 +21,12 @@ static int compare_entries(const void *left, const void *right) {
     return a->position < b->position ? -1 : a->position > b->position;
 }
 
-static ik_outcome oracle(const ik_case *c) {
+static ik_outputs oracle(const ik_case *c) {
     const ik_operand *out = &c->operands[0], *x = &c->operands[1];
     const int64_t axis = (c->integers[0] + x->shape.ndim) % x->shape.ndim;
     const int64_t n = x->shape.extents[axis], size = ik_size_of(x->dtype);
     const int64_t count = ik_shape_count(&x->shape);
-    const bool wants_positions = strcmp(c->recipe.cell.info->name, "argsort") == 0;
+    const bool wants_positions = strcmp(c->spec.op.info->name, "argsort") == 0;
     int64_t stride = 1;
     for (int64_t later = axis + 1; later < x->shape.ndim; later++)
         stride *= x->shape.extents[later];
@@ -50,35 +50,41 @@ static ik_outcome oracle(const ik_case *c) {
         }
     }
     free(row);
-    return (ik_outcome){IK_OK, {result}};
+    return (ik_outputs){.values = {result}};
 }
 
 /* Also frees the case. */
 static void expect_oracle(ik_case *c, int32_t threads, uint64_t seed) {
-    ik_outcome expected = oracle(c);
-    ik_report report;
+    ik_outputs expected = oracle(c);
     FOR_EACH_LEVEL(level) {
-        const ik_setup setup = {level, threads, (ik_placement)((seed + level) % IK_PLACEMENT_COUNT),
-                                seed};
-        EXPECT(ik_trial(&rig, c, &expected, setup, NULL, &report), "%s", report.text);
+        const ik_run_config config = {.level = level,
+                                      .threads = threads,
+                                      .placement =
+                                          (ik_placement)((seed + level) % IK_PLACEMENT_COUNT),
+                                      .seed = seed};
+        expect_run_matches(c, &expected, config);
     }
-    ik_outcome_free(&expected);
+    ik_outputs_free(&expected);
     ik_case_free(c);
 }
 
-static void for_each_sort(void (*check)(ik_cell cell, ik_rng *rng)) {
+static void for_each_sort(void (*check)(ik_typed_op op, ik_rng *rng)) {
     ik_rng rng = {1};
     for (ik_dtype dtype = IK_BOOL; dtype <= IK_F64; dtype++) {
-        check(ik_find_cell("sort", dtype), &rng);
-        check(ik_find_cell("argsort", dtype), &rng);
+        check(ik_op_named("sort", dtype), &rng);
+        check(ik_op_named("argsort", dtype), &rng);
     }
 }
 
-static void check_random_shapes(ik_cell cell, ik_rng *rng) {
+static void check_random_shapes(ik_typed_op op, ik_rng *rng) {
     for (int64_t i = 0; i < repeats(24); i++) {
         const int64_t size = ik_rng_between(rng, 1, i % 4 ? 300 : 6000);
         ik_case c;
-        ik_case_make(&c, &(ik_recipe){cell, true, size, (ik_mix)(i % 3), ik_rng_next(rng)});
+        ik_case_make(&c, &(ik_case_spec){.op = op,
+                                         .irregular = true,
+                                         .size = size,
+                                         .distribution = (ik_distribution)(i % 3),
+                                         .seed = ik_rng_next(rng)});
         expect_oracle(&c, i % 8 ? 1 : 3, ik_rng_next(rng));
     }
 }
@@ -87,12 +93,15 @@ START_TEST(random_shapes_and_layouts) { for_each_sort(check_random_shapes); }
 END_TEST
 
 /* Rows on either side of each limit between the network and the radix sort. */
-static void check_many_rows(ik_cell cell, ik_rng *rng) {
+static void check_many_rows(ik_typed_op op, ik_rng *rng) {
     static const int64_t lengths[] = {3, 64, 100, 128, 256, 512};
     for (int32_t i = 0; i < ik_min(repeats(IK_COUNT(lengths)), IK_COUNT(lengths)); i++) {
         const int64_t n = lengths[i] + ik_rng_between(rng, 0, 1), rows = i ? 19 : 1500;
         ik_case c;
-        ik_case_make(&c, &(ik_recipe){cell, false, rows * n, IK_MIX_WILD, ik_rng_next(rng)});
+        ik_case_make(&c, &(ik_case_spec){.op = op,
+                                         .size = rows * n,
+                                         .distribution = IK_VALUES_WILD,
+                                         .seed = ik_rng_next(rng)});
         c.operands[0].shape = c.operands[1].shape = (ik_shape){2, {rows, n}};
         c.integers[0] = 1;
         expect_oracle(&c, 1, ik_rng_next(rng));
@@ -116,11 +125,12 @@ static uint64_t pattern_bits(int32_t pattern, int64_t i, int64_t n, ik_rng *rng)
     }
 }
 
-static void check_patterns(ik_cell cell, ik_rng *rng) {
-    const int64_t n = 2000, size = ik_size_of(cell.dtype);
+static void check_patterns(ik_typed_op op, ik_rng *rng) {
+    const int64_t n = 2000, size = ik_size_of(op.dtype);
     for (int32_t pattern = 0; pattern < PATTERNS; pattern++) {
         ik_case c;
-        ik_case_make(&c, &(ik_recipe){cell, false, n, IK_MIX_TYPICAL, 0});
+        ik_case_make(
+            &c, &(ik_case_spec){.op = op, .size = n, .distribution = IK_VALUES_TYPICAL, .seed = 0});
         for (int64_t i = 0; i < n; i++)
             memcpy((char *)c.operands[1].values + i * size,
                    &(uint64_t){pattern_bits(pattern, i, n, rng)}, size);
@@ -134,9 +144,12 @@ END_TEST
 
 START_TEST(one_long_row) {
     for (int32_t i = 0; i < 4; i++) {
-        const ik_cell cell = ik_find_cell(i % 2 ? "sort" : "argsort", i / 2 ? IK_F32 : IK_F64);
+        const ik_typed_op op = ik_op_named(i % 2 ? "sort" : "argsort", i / 2 ? IK_F32 : IK_F64);
         ik_case c;
-        ik_case_make(&c, &(ik_recipe){cell, false, repeats(150000), IK_MIX_RARE_SPECIALS, i});
+        ik_case_make(&c, &(ik_case_spec){.op = op,
+                                         .size = repeats(150000),
+                                         .distribution = IK_VALUES_RARE_SPECIALS,
+                                         .seed = i});
         expect_oracle(&c, 1 + i * 2, i);
     }
 }

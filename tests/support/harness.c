@@ -20,7 +20,7 @@ static const struct {
 #undef SUITE
 };
 
-ik_rig rig;
+ik_fixture fixture;
 
 void expect_error(ik_status actual, ik_status expected, const char *text, const char *file,
                   int line) {
@@ -29,14 +29,19 @@ void expect_error(ik_status actual, ik_status expected, const char *text, const 
            ik_status_name(expected), text, ik_status_name(actual), actual ? ik_last_error() : "");
 }
 
-void expect_same_outcome(const ik_case *c, const ik_outcome *expected, ik_outcome *actual,
+void expect_same_outputs(const ik_case *c, const ik_outputs *expected, ik_outputs *actual,
                          const char *setting) {
     ik_report report = {""}, why;
-    if (!ik_outcome_matches(c, expected, actual, why.text, sizeof why.text)) {
+    if (!ik_outputs_match(c, expected, actual, why.text, sizeof why.text)) {
         ik_describe_case(&report, c, NULL);
         ck_abort_msg("%s  %s: %s", report.text, setting, why.text);
     }
-    ik_outcome_free(actual);
+    ik_outputs_free(actual);
+}
+
+void expect_run_matches(const ik_case *c, const ik_outputs *expected, ik_run_config config) {
+    ik_report report;
+    EXPECT(ik_run_matches(&fixture, c, expected, config, NULL, &report), "%s", report.text);
 }
 
 bool next_level(ik_level *level) {
@@ -47,10 +52,10 @@ bool next_level(ik_level *level) {
     return false;
 }
 
-bool next_cell(ik_cell *cell) {
+bool next_op(ik_typed_op *op) {
     const char *only = getenv("ISOKERN_TEST_OPS");
-    while (ik_next_cell(cell))
-        if (!only || ik_cell_matches(cell, only))
+    while (ik_next_op(op))
+        if (!only || ik_op_matches(op, only))
             return true;
     return false;
 }

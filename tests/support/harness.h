@@ -2,7 +2,7 @@
 #ifndef IK_TESTS_HARNESS_H
 #define IK_TESTS_HARNESS_H
 
-#include "cases/trial.h"
+#include "cases/compare.h"
 #include "cases/values.h"
 #include <check.h>
 #include <string.h>
@@ -26,8 +26,11 @@ void expect_error(ik_status actual, ik_status expected, const char *text, const 
                   int line);
 
 /* `actual` succeeded cleanly with the bytes of `expected`. It is freed. */
-void expect_same_outcome(const ik_case *c, const ik_outcome *expected, ik_outcome *actual,
+void expect_same_outputs(const ik_case *c, const ik_outputs *expected, ik_outputs *actual,
                          const char *setting);
+
+/* Run this way, the case succeeds cleanly with the bytes of `expected`. */
+void expect_run_matches(const ik_case *c, const ik_outputs *expected, ik_run_config config);
 
 /* Steps through the levels under test, starting from IK_NO_LEVEL: those that can run here, or just
  * those of the ISA in ISOKERN_TEST_ISA. */
@@ -36,8 +39,8 @@ bool next_level(ik_level *level);
 
 /* Steps through the catalogue, or through the ops or families that match the shell pattern in
  * ISOKERN_TEST_OPS. */
-bool next_cell(ik_cell *cell);
-#define FOR_EACH_CELL(cell) for (ik_cell cell = {0}; next_cell(&(cell));)
+bool next_op(ik_typed_op *op);
+#define FOR_EACH_OP(op) for (ik_typed_op op = {0}; next_op(&(op));)
 
 /* A reproducible context of 1 to 8 threads that splits even the smallest work. It is never freed.
  */
@@ -46,7 +49,7 @@ const ik_context *context_for(ik_level level, int32_t threads);
 /* A number of random repeats, scaled by ISOKERN_TEST_PERCENT, which emulated runs lower. */
 int64_t repeats(int64_t usual);
 
-/* One rig for all tests. */
-extern ik_rig rig;
+/* One fixture for all tests. */
+extern ik_fixture fixture;
 
 #endif

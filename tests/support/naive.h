@@ -89,32 +89,36 @@ static inline void check_against_oracle(const char *function, oracle_fn *oracle)
     static const int32_t threads[] = {1, 2, 1, 3, 1, 7, 1};
     static const int64_t sizes[] = {6, 40, 300, 70, 2500, 20, 150, 900, 30, 500, 40000};
     uint64_t seed = 1000;
-    FOR_EACH_CELL(cell) {
-        if (strcmp(cell.info->function, function) != 0)
+    FOR_EACH_OP(op) {
+        if (strcmp(op.info->function, function) != 0)
             continue;
         for (int64_t i = 0; i < repeats(IK_COUNT(sizes)); i++, seed++) {
             const int64_t size = sizes[i % IK_COUNT(sizes)] + (int64_t)(seed % 7);
             ik_case c;
-            ik_case_make(&c, &(ik_recipe){cell, true, size, (ik_mix)(seed % 3), seed});
-            ik_outcome expected = {0};
+            ik_case_make(&c, &(ik_case_spec){.op = op,
+                                             .irregular = true,
+                                             .size = size,
+                                             .distribution = (ik_distribution)(seed % 3),
+                                             .seed = seed});
+            ik_outputs expected = {0};
             FOR_EACH_LEVEL(level) {
                 const ik_context *ctx =
                     context_for(level, threads[(seed + level) % IK_COUNT(threads)]);
-                ik_outcome actual = ik_rig_run(
-                    &rig, ctx, &c, seed % 4 ? IK_SCATTERED : IK_BEFORE_GUARD, seed + level);
-                if (!expected.outputs[0]) {
-                    expected.outputs[0] = ik_must_allocate(ik_operand_bytes(&c.operands[0]));
-                    oracle(expected.outputs[0], &c, actual.outputs[0]);
+                ik_outputs actual = ik_fixture_run(
+                    &fixture, ctx, &c, seed % 4 ? IK_SCATTERED : IK_BEFORE_GUARD, seed + level);
+                if (!expected.values[0]) {
+                    expected.values[0] = ik_must_allocate(ik_operand_bytes(&c.operands[0]));
+                    oracle(expected.values[0], &c, actual.values[0]);
                 }
                 char why[600];
-                if (!ik_outcome_matches(&c, &expected, &actual, why, sizeof why)) {
+                if (!ik_outputs_match(&c, &expected, &actual, why, sizeof why)) {
                     ik_report report = {""};
-                    ik_describe_case(&report, &c, &rig);
+                    ik_describe_case(&report, &c, &fixture);
                     ck_abort_msg("%s  on %s: %s", report.text, ik_level_name(level), why);
                 }
-                ik_outcome_free(&actual);
+                ik_outputs_free(&actual);
             }
-            ik_outcome_free(&expected);
+            ik_outputs_free(&expected);
             ik_case_free(&c);
         }
     }

@@ -27,8 +27,8 @@ static bool same(double a, double b) {
 
 START_TEST(partial_moves_stop_at_a_guard_page) {
     ik_case c = {.count = 1, .operands = {{IK_OUTPUT, IK_U8, {1, {VEC_BYTES}}}}};
-    ik_rig_place(&rig, &c, IK_BEFORE_GUARD, 0);
-    uint8_t *end = (uint8_t *)rig.tensors[0].data + VEC_BYTES;
+    ik_fixture_place(&fixture, &c, IK_BEFORE_GUARD, 0);
+    uint8_t *end = (uint8_t *)fixture.tensors[0].data + VEC_BYTES;
     for (int32_t bytes = 0; bytes <= VEC_BYTES; bytes++) {
         const vu8 v = random_bytes();
         end[-bytes - 1] = 42;

@@ -2,10 +2,10 @@
 
 /* Irregular cases take some leading axes as a batch of keys. Split adds a last axis of 2. */
 static void draw_operands(ik_case *c, ik_rng *rng, bool split) {
-    const ik_recipe *recipe = &c->recipe;
-    const int64_t size = split ? ik_ceil_div(recipe->size, 2) : recipe->size;
+    const ik_case_spec *spec = &c->spec;
+    const int64_t size = split ? ik_ceil_div(spec->size, 2) : spec->size;
     ik_shape shape = {1, {size}}, keys = {0};
-    if (recipe->irregular) {
+    if (spec->irregular) {
         keys = shape = ik_draw_shape(rng, size, split, true);
         const int64_t batch_ndim = ik_rng_one_in(rng, 2) ? 0 : ik_rng_between(rng, 0, shape.ndim);
         keys.ndim = split ? shape.ndim - 1 : (int32_t)batch_ndim;
@@ -13,7 +13,7 @@ static void draw_operands(ik_case *c, ik_rng *rng, bool split) {
     keys.extents[keys.ndim++] = 2;
     if (split)
         shape.extents[shape.ndim++] = 2;
-    ik_case_add(c, IK_OUTPUT, recipe->cell.dtype, &shape);
+    ik_case_add(c, IK_OUTPUT, spec->op.dtype, &shape);
     ik_case_add(c, IK_INPUT, IK_U32, &keys);
 }
 
@@ -23,15 +23,15 @@ static void draw_bits(ik_case *c, ik_rng *rng) { draw_operands(c, rng, false); }
 /* Every interval is wide enough to hold an f8 value. */
 static void draw_uniform(ik_case *c, ik_rng *rng) {
     draw_operands(c, rng, false);
-    c->reals[0] = c->recipe.irregular ? ik_rng_real(rng, -4, 4) : 0;
-    c->reals[1] = c->reals[0] + (c->recipe.irregular ? ik_rng_real(rng, 1, 9) : 1);
+    c->reals[0] = c->spec.irregular ? ik_rng_real(rng, -4, 4) : 0;
+    c->reals[1] = c->reals[0] + (c->spec.irregular ? ik_rng_real(rng, 1, 9) : 1);
 }
 
 /* A large deviation saturates the narrow floats. */
 static void draw_normal(ik_case *c, ik_rng *rng) {
     draw_operands(c, rng, false);
     c->reals[1] = 1;
-    if (c->recipe.irregular) {
+    if (c->spec.irregular) {
         c->reals[0] = ik_rng_real(rng, -4, 4);
         const double most = ik_rng_one_in(rng, 4) ? 1e5 : 4;
         c->reals[1] = ik_rng_real(rng, 0, most);
@@ -56,10 +56,10 @@ static ik_status call_normal(const ik_context *ctx, const ik_case *c, const ik_t
     return ik_random_normal(ctx, &t[0], &t[1], c->reals[0], c->reals[1]);
 }
 
-const ik_form ik_random_forms[] = {
-    {"ik_random_split", draw_split, call_split, NULL},
-    {"ik_random_bits", draw_bits, call_bits, NULL},
-    {"ik_random_uniform", draw_uniform, call_uniform, NULL},
-    {"ik_random_normal", draw_normal, call_normal, NULL},
+const ik_generator ik_random_generators[] = {
+    {"ik_random_split", draw_split, call_split},
+    {"ik_random_bits", draw_bits, call_bits},
+    {"ik_random_uniform", draw_uniform, call_uniform},
+    {"ik_random_normal", draw_normal, call_normal},
     {0},
 };

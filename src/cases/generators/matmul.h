@@ -1,5 +1,5 @@
-#ifndef IK_CASES_FORMS_MATMUL_H
-#define IK_CASES_FORMS_MATMUL_H
+#ifndef IK_CASES_GENERATORS_MATMUL_H
+#define IK_CASES_GENERATORS_MATMUL_H
 
 #include "cases/case.h"
 

@@ -11,25 +11,25 @@ static int64_t square_root(int64_t n) {
 
 /* The everyday shape is a matrix that is nearly square. */
 static ik_shape draw_shape(const ik_case *c, ik_rng *rng, int32_t least_ndim) {
-    const int64_t size = c->recipe.size, rows = square_root(size);
-    return c->recipe.irregular ? ik_draw_shape(rng, size, least_ndim, true)
-                               : (ik_shape){2, {rows, ik_ceil_div(size, rows)}};
+    const int64_t size = c->spec.size, rows = square_root(size);
+    return c->spec.irregular ? ik_draw_shape(rng, size, least_ndim, true)
+                             : (ik_shape){2, {rows, ik_ceil_div(size, rows)}};
 }
 
 static void add_operands(ik_case *c, ik_role role, const ik_shape *out, const ik_shape *x) {
-    ik_case_add(c, role, c->recipe.cell.dtype, out);
-    ik_case_add(c, IK_INPUT, c->recipe.cell.dtype, x);
+    ik_case_add(c, role, c->spec.op.dtype, out);
+    ik_case_add(c, IK_INPUT, c->spec.op.dtype, x);
 }
 
 /* Adds an axis as a parameter, sometimes counted from the end. */
 static void add_axis(ik_case *c, ik_rng *rng, int32_t axis, int32_t ndim) {
-    ik_case_add_integer(c, c->recipe.irregular && ik_rng_one_in(rng, 3) ? axis - ndim : axis);
+    ik_case_add_integer(c, c->spec.irregular && ik_rng_one_in(rng, 3) ? axis - ndim : axis);
 }
 
 /* The everyday order is the reverse. */
 static void draw_order(const ik_case *c, ik_rng *rng, int32_t *order, int32_t ndim) {
     ik_rng_permutation(rng, order, ndim);
-    if (!c->recipe.irregular || ik_rng_one_in(rng, 4))
+    if (!c->spec.irregular || ik_rng_one_in(rng, 4))
         for (int32_t i = 0; i < ndim; i++)
             order[i] = ndim - 1 - i;
 }
@@ -46,8 +46,8 @@ static axis_list axes_of(const ik_case *c) {
 }
 
 static void draw_copy(ik_case *c, ik_rng *rng) {
-    const bool irregular = c->recipe.irregular;
-    const ik_shape out = irregular ? draw_shape(c, rng, 0) : (ik_shape){1, {c->recipe.size}};
+    const bool irregular = c->spec.irregular;
+    const ik_shape out = irregular ? draw_shape(c, rng, 0) : (ik_shape){1, {c->spec.size}};
     const ik_shape x = irregular ? ik_draw_broadcast(rng, &out) : out;
     add_operands(c, IK_OUTPUT, &out, &x);
 }
@@ -68,8 +68,8 @@ static ik_status call_fill(const ik_context *ctx, const ik_case *c, const ik_ten
 }
 
 static void draw_copy2d(ik_case *c, ik_rng *rng) {
-    const int64_t size = ik_max(c->recipe.size, 1), most = square_root(size);
-    const int64_t rows = c->recipe.irregular ? ik_rng_between(rng, 1, most) : most;
+    const int64_t size = ik_max(c->spec.size, 1), most = square_root(size);
+    const int64_t rows = c->spec.irregular ? ik_rng_between(rng, 1, most) : most;
     const ik_shape shape = {2, {rows, size / rows}};
     add_operands(c, IK_OUTPUT, &shape, &shape);
 }
@@ -90,16 +90,16 @@ static ik_status call_copy2d(const ik_context *ctx, const ik_case *c, const ik_t
 }
 
 static void draw_concatenate(ik_case *c, ik_rng *rng) {
-    const bool irregular = c->recipe.irregular;
+    const bool irregular = c->spec.irregular;
     ik_shape shape = draw_shape(c, rng, 1);
     const int32_t axis = irregular ? (int32_t)ik_rng_between(rng, 0, shape.ndim - 1) : 1;
     add_axis(c, rng, axis, shape.ndim);
-    ik_case_add(c, IK_OUTPUT, c->recipe.cell.dtype, &shape);
+    ik_case_add(c, IK_OUTPUT, c->spec.op.dtype, &shape);
     int64_t left = shape.extents[axis];
     for (int64_t parts = irregular ? ik_rng_between(rng, 1, 5) : 2; parts > 0; parts--) {
         shape.extents[axis] = irregular && parts > 1 ? ik_rng_between(rng, 0, left) : left / parts;
         left -= shape.extents[axis];
-        ik_case_add(c, IK_INPUT, c->recipe.cell.dtype, &shape);
+        ik_case_add(c, IK_INPUT, c->spec.op.dtype, &shape);
     }
 }
 
@@ -125,7 +125,7 @@ static int64_t add_slice(ik_case *c, ik_rng *rng, int64_t extent) {
 static void draw_slice_update(ik_case *c, ik_rng *rng) {
     const ik_shape out = draw_shape(c, rng, 0);
     ik_shape update = out;
-    if (c->recipe.irregular) {
+    if (c->spec.irregular) {
         const int64_t nslices = ik_rng_one_in(rng, 2) ? out.ndim : ik_rng_between(rng, 0, out.ndim);
         for (int32_t i = 0; i < nslices; i++)
             update.extents[i] = add_slice(c, rng, out.extents[i]);
@@ -165,7 +165,7 @@ static ik_status call_transpose(const ik_context *ctx, const ik_case *c, const i
 static void draw_reshape(ik_case *c, ik_rng *rng) {
     const ik_shape factors = draw_shape(c, rng, 0);
     ik_shape shapes[2] = {factors, {1, {ik_shape_count(&factors)}}};
-    if (c->recipe.irregular) {
+    if (c->spec.irregular) {
         ik_shape *grouped = &shapes[1];
         grouped->ndim = (int32_t)ik_rng_between(rng, factors.ndim > 0, factors.ndim + 1);
         for (int32_t i = 0; i < grouped->ndim; i++)
@@ -178,7 +178,7 @@ static void draw_reshape(ik_case *c, ik_rng *rng) {
     }
     const bool splits = ik_rng_one_in(rng, 2);
     add_operands(c, IK_OUTPUT, &shapes[!splits], &shapes[splits]);
-    const bool by_columns = c->recipe.irregular && ik_rng_one_in(rng, 2);
+    const bool by_columns = c->spec.irregular && ik_rng_one_in(rng, 2);
     ik_case_add_integer(c, by_columns ? IK_COLUMN_MAJOR : IK_ROW_MAJOR);
 }
 
@@ -187,7 +187,7 @@ static ik_status call_reshape(const ik_context *ctx, const ik_case *c, const ik_
 }
 
 static void draw_broadcast_in_dim(ik_case *c, ik_rng *rng) {
-    const bool irregular = c->recipe.irregular;
+    const bool irregular = c->spec.irregular;
     const ik_shape out = draw_shape(c, rng, 0);
     ik_shape x = {.ndim = irregular ? (int32_t)ik_rng_between(rng, 0, out.ndim) : 1};
     int32_t order[IK_MAX_NDIM];
@@ -231,10 +231,10 @@ static ik_status call_extract_diagonal(const ik_context *ctx, const ik_case *c,
 }
 
 static void draw_embed_diagonal(ik_case *c, ik_rng *rng) {
-    const int64_t size = c->recipe.size, most = square_root(size);
-    const int64_t side = c->recipe.irregular ? ik_rng_between(rng, 0, most) : most;
-    ik_shape x = c->recipe.irregular ? ik_draw_shape(rng, size / ik_max(side * side, 1), 1, true)
-                                     : (ik_shape){1, {side}};
+    const int64_t size = c->spec.size, most = square_root(size);
+    const int64_t side = c->spec.irregular ? ik_rng_between(rng, 0, most) : most;
+    ik_shape x = c->spec.irregular ? ik_draw_shape(rng, size / ik_max(side * side, 1), 1, true)
+                                   : (ik_shape){1, {side}};
     const int32_t axis = (int32_t)ik_rng_between(rng, 0, x.ndim - 1);
     const int32_t new_axis = (int32_t)ik_rng_between(rng, 0, x.ndim);
     x.extents[axis] = side;
@@ -254,9 +254,9 @@ static void draw_triangle(ik_case *c, ik_rng *rng) {
     int32_t row, column;
     const ik_shape x = draw_matrices(c, rng, &row, &column);
     int64_t k = 0;
-    if (c->recipe.irregular && ik_rng_one_in(rng, 8))
+    if (c->spec.irregular && ik_rng_one_in(rng, 8))
         k = ik_rng_one_in(rng, 2) ? INT64_MIN : INT64_MAX;
-    else if (c->recipe.irregular)
+    else if (c->spec.irregular)
         k = ik_rng_between(rng, -x.extents[row], x.extents[column]);
     ik_case_add_integer(c, k);
     add_operands(c, IK_OUTPUT, &x, &x);
@@ -272,18 +272,18 @@ static ik_status call_triu(const ik_context *ctx, const ik_case *c, const ik_ten
     return ik_triu(ctx, &t[0], &t[1], (int32_t)p[0], (int32_t)p[1], p[2]);
 }
 
-const ik_form ik_layout_forms[] = {
-    {"ik_copy", draw_copy, call_copy, NULL},
-    {"ik_fill", draw_fill, call_fill, NULL},
-    {"ik_copy2d", draw_copy2d, call_copy2d, NULL},
-    {"ik_concatenate", draw_concatenate, call_concatenate, NULL},
-    {"ik_slice_update", draw_slice_update, call_slice_update, NULL},
-    {"ik_transpose", draw_transpose, call_transpose, NULL},
-    {"ik_reshape", draw_reshape, call_reshape, NULL},
-    {"ik_broadcast_in_dim", draw_broadcast_in_dim, call_broadcast_in_dim, NULL},
-    {"ik_extract_diagonal", draw_extract_diagonal, call_extract_diagonal, NULL},
-    {"ik_embed_diagonal", draw_embed_diagonal, call_embed_diagonal, NULL},
-    {"ik_tril", draw_triangle, call_tril, NULL},
-    {"ik_triu", draw_triangle, call_triu, NULL},
+const ik_generator ik_layout_generators[] = {
+    {"ik_copy", draw_copy, call_copy},
+    {"ik_fill", draw_fill, call_fill},
+    {"ik_copy2d", draw_copy2d, call_copy2d},
+    {"ik_concatenate", draw_concatenate, call_concatenate},
+    {"ik_slice_update", draw_slice_update, call_slice_update},
+    {"ik_transpose", draw_transpose, call_transpose},
+    {"ik_reshape", draw_reshape, call_reshape},
+    {"ik_broadcast_in_dim", draw_broadcast_in_dim, call_broadcast_in_dim},
+    {"ik_extract_diagonal", draw_extract_diagonal, call_extract_diagonal},
+    {"ik_embed_diagonal", draw_embed_diagonal, call_embed_diagonal},
+    {"ik_tril", draw_triangle, call_tril},
+    {"ik_triu", draw_triangle, call_triu},
     {0},
 };

@@ -11,13 +11,13 @@ static ik_quantize_options options_of(const ik_case *c) {
 /* Returns the group size. */
 static int64_t draw_packing(ik_case *c, ik_rng *rng) {
     static const int32_t widths[] = {1, 2, 3, 4, 5, 6, 8};
-    ik_case_add_integer(c, c->recipe.irregular ? widths[ik_rng_between(rng, 0, 6)] : 4);
-    ik_case_add_integer(c, c->recipe.irregular ? 32 << ik_rng_between(rng, 0, 2) : 64);
+    ik_case_add_integer(c, c->spec.irregular ? widths[ik_rng_between(rng, 0, 6)] : 4);
+    ik_case_add_integer(c, c->spec.irregular ? 32 << ik_rng_between(rng, 0, 2) : 64);
     return c->integers[1];
 }
 
 static void add_parts(ik_case *c, ik_role role, const ik_shape *weights) {
-    const ik_dtype dtype = c->recipe.cell.dtype;
+    const ik_dtype dtype = c->spec.op.dtype;
     const ik_quantize_options options = options_of(c);
     ik_shape codes = {0}, scales = {0};
     ik_quantize_shape(&codes, &scales, &(ik_tensor){NULL, dtype, weights->ndim, weights->extents},
@@ -30,9 +30,9 @@ static void add_parts(ik_case *c, ik_role role, const ik_shape *weights) {
 }
 
 static ik_shape draw_weights(ik_case *c, ik_rng *rng) {
-    const int64_t group_size = draw_packing(c, rng), groups = ik_ceil_div(c->recipe.size, 64);
+    const int64_t group_size = draw_packing(c, rng), groups = ik_ceil_div(c->spec.size, 64);
     ik_shape shape =
-        c->recipe.irregular ? ik_draw_shape(rng, groups, 1, true) : (ik_shape){1, {groups}};
+        c->spec.irregular ? ik_draw_shape(rng, groups, 1, true) : (ik_shape){1, {groups}};
     shape.extents[shape.ndim - 1] *= group_size;
     return shape;
 }
@@ -40,7 +40,7 @@ static ik_shape draw_weights(ik_case *c, ik_rng *rng) {
 static void draw_quantize(ik_case *c, ik_rng *rng) {
     const ik_shape shape = draw_weights(c, rng);
     add_parts(c, IK_OUTPUT, &shape);
-    ik_case_add(c, IK_INPUT, c->recipe.cell.dtype, &shape);
+    ik_case_add(c, IK_INPUT, c->spec.op.dtype, &shape);
 }
 
 /* Makes the weights finite. Some groups become one-signed, or zeros of both signs. */
@@ -50,7 +50,7 @@ static void adjust_quantize(ik_case *c, ik_rng *rng) {
     for (int64_t i = 0; i < ik_shape_count(&x->shape); i++) {
         const double drawn = ik_get_real(x->values, x->dtype, i),
                      value = isfinite(drawn) ? drawn : 0;
-        if (i % c->integers[1] == 0 && c->recipe.irregular)
+        if (i % c->integers[1] == 0 && c->spec.irregular)
             kind = ik_rng_between(rng, 0, 7);
         const double kinds[] = {fabs(value), -fabs(value), value * 0, value * 0x1p-26};
         ik_set_real(x->values, x->dtype, i, kind < 4 ? value : kinds[kind - 4]);
@@ -59,7 +59,7 @@ static void adjust_quantize(ik_case *c, ik_rng *rng) {
 
 static void draw_dequantize(ik_case *c, ik_rng *rng) {
     const ik_shape shape = draw_weights(c, rng);
-    ik_case_add(c, IK_OUTPUT, c->recipe.cell.dtype, &shape);
+    ik_case_add(c, IK_OUTPUT, c->spec.op.dtype, &shape);
     add_parts(c, IK_INPUT, &shape);
 }
 
@@ -70,8 +70,8 @@ static ik_shape with_matrix(ik_shape batch, int64_t rows, int64_t columns) {
 }
 
 static void draw_matmul(ik_case *c, ik_rng *rng) {
-    const bool irregular = c->recipe.irregular;
-    const int64_t group_size = draw_packing(c, rng), size = c->recipe.size;
+    const bool irregular = c->spec.irregular;
+    const int64_t group_size = draw_packing(c, rng), size = c->spec.size;
     ik_shape x = {0}, weights = {0}, out = {0};
     int64_t m = 1, row = ik_round_up((int64_t)sqrt((double)size), group_size);
     c->flags = irregular && ik_rng_one_in(rng, 2) ? 0 : IK_QUANTIZE_TRANSPOSED;
@@ -87,9 +87,9 @@ static void draw_matmul(ik_case *c, ik_rng *rng) {
     const int64_t k = c->flags ? row : rows;
     x = x.ndim == 0 && m == 1 && ik_rng_one_in(rng, 2) ? (ik_shape){1, {k}} : with_matrix(x, m, k);
 
-    const ik_dtype dtype = c->recipe.cell.dtype;
+    const ik_dtype dtype = c->spec.op.dtype;
     ik_case_add(c, IK_OUTPUT, dtype, &out);
-    ik_case_add(c, IK_INPUT, dtype, &x)->tame = c->recipe.seed % 2; /* or nearly all is NaN */
+    ik_case_add(c, IK_INPUT, dtype, &x)->tame = c->spec.seed % 2; /* or nearly all is NaN */
     add_parts(c, IK_INPUT, &weights);
     const ik_quantize_options options = options_of(c);
     ik_quantized_matmul_shape(
@@ -113,9 +113,9 @@ static ik_status call_matmul(const ik_context *ctx, const ik_case *c, const ik_t
     return ik_quantized_matmul(ctx, &t[0], &t[1], &t[2], &t[3], &t[4], &options, c->flags);
 }
 
-const ik_form ik_quantize_forms[] = {
-    {"ik_quantize", draw_quantize, call_quantize, adjust_quantize},
-    {"ik_dequantize", draw_dequantize, call_dequantize, NULL},
-    {"ik_quantized_matmul", draw_matmul, call_matmul, NULL},
+const ik_generator ik_quantize_generators[] = {
+    {"ik_quantize", draw_quantize, call_quantize, .adjust = adjust_quantize},
+    {"ik_dequantize", draw_dequantize, call_dequantize},
+    {"ik_quantized_matmul", draw_matmul, call_matmul},
     {0},
 };

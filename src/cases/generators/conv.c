@@ -1,28 +1,32 @@
 /* The integers are the groups, then a pair each of stride, padding, dilation and output padding. */
-#include "cases/forms/conv.h"
+#include "cases/generators/conv.h"
 
-#include "cases/forms/matmul.h"
+#include "cases/generators/matmul.h"
 #include "core/kernels/conv.h"
 
 /* A case has about this many products for each unit of its size. */
 enum { PRODUCTS = 8 };
 
 static int32_t spatial_axes(const ik_case *c) {
-    return c->recipe.cell.op == IK_OP_CONV_2D || c->recipe.cell.op == IK_OP_CONV_TRANSPOSE_2D ? 2
-                                                                                              : 1;
+    return c->spec.op.id == IK_OP_CONV_2D || c->spec.op.id == IK_OP_CONV_TRANSPOSE_2D ? 2 : 1;
 }
 
-static bool is_transposed(const ik_case *c) { return c->recipe.cell.op >= IK_OP_CONV_TRANSPOSE_1D; }
+static bool is_transposed(const ik_case *c) { return c->spec.op.id >= IK_OP_CONV_TRANSPOSE_1D; }
 
 ik_conv_options ik_case_conv_options(const ik_case *c) {
     const int64_t *p = c->integers;
-    return (ik_conv_options){sizeof(ik_conv_options), p + 1, p + 3, p + 5, p + 7, p[0]};
+    return (ik_conv_options){.size = sizeof(ik_conv_options),
+                             .stride = p + 1,
+                             .padding = p + 3,
+                             .dilation = p + 5,
+                             .output_padding = p + 7,
+                             .groups = p[0]};
 }
 
 void ik_case_add_layer(ik_case *c, const ik_layer *l, ik_dtype out_dtype) {
     const int32_t ndim = 2 + spatial_axes(c);
     const bool transposed = is_transposed(c);
-    const ik_dtype dtype = c->recipe.cell.dtype;
+    const ik_dtype dtype = c->spec.op.dtype;
     c->integer_count = 9;
     c->integers[0] = l->groups;
     for (int32_t d = 0; d < 2; d++) {
@@ -61,10 +65,16 @@ static int64_t side_of(int64_t count, int32_t axes) {
 /* A kernel of 3 with a padding of 1, and as many channels out as in. */
 static ik_layer everyday_layer(const ik_case *c) {
     const int32_t axes = spatial_axes(c);
-    const int64_t channels = ik_min(side_of(c->recipe.size / 16, 2), 64);
+    const int64_t channels = ik_min(side_of(c->spec.size / 16, 2), 64);
     const int64_t weights = channels * channels * (axes == 2 ? 9 : 3);
-    const int64_t side = side_of(PRODUCTS * c->recipe.size / weights, axes);
-    return (ik_layer){1,           1, channels, channels, {side, side}, {3, 3}, .padding = {1, 1},
+    const int64_t side = side_of(PRODUCTS * c->spec.size / weights, axes);
+    return (ik_layer){.batch = 1,
+                      .groups = 1,
+                      .inputs = channels,
+                      .outputs = channels,
+                      .in = {side, side},
+                      .kernel = {3, 3},
+                      .padding = {1, 1},
                       .bias = true};
 }
 
@@ -109,7 +119,7 @@ static ik_layer irregular_layer(const ik_case *c, ik_rng *rng) {
     const int32_t axes = spatial_axes(c);
     const bool pointwise = ik_rng_one_in(rng, 8);
     ik_layer l = {.bias = ik_rng_one_in(rng, 2)};
-    int64_t left = PRODUCTS * c->recipe.size;
+    int64_t left = PRODUCTS * c->spec.size;
     for (int32_t d = 0; d < axes; d++) {
         l.kernel[d] = pointwise ? 1 : draw_share(rng, &left, ik_rng_one_in(rng, 3) ? 7 : 3);
         l.stride[d] = pointwise ? 1 : draw_often_1(rng, 4);
@@ -118,7 +128,7 @@ static ik_layer irregular_layer(const ik_case *c, ik_rng *rng) {
     /* Some products are kept for the pixels. */
     left /= 8;
     draw_channels(&l, rng, &left);
-    left = ik_min(8 * left + 1, c->recipe.size / ik_max(l.batch * l.groups, 1) + 1);
+    left = ik_min(8 * left + 1, c->spec.size / ik_max(l.batch * l.groups, 1) + 1);
     for (int32_t d = 0; d < axes; d++) {
         const int64_t extent = draw_share(rng, &left, d + 1 < axes ? side_of(2 * left, 2) : left);
         if (pointwise)
@@ -130,23 +140,23 @@ static ik_layer irregular_layer(const ik_case *c, ik_rng *rng) {
 }
 
 static void draw(ik_case *c, ik_rng *rng) {
-    const ik_dtype dtype = c->recipe.cell.dtype;
-    const ik_layer layer = c->recipe.irregular ? irregular_layer(c, rng) : everyday_layer(c);
-    ik_case_add_layer(c, &layer, c->recipe.irregular ? ik_draw_product_dtype(rng, dtype) : dtype);
+    const ik_dtype dtype = c->spec.op.dtype;
+    const ik_layer layer = c->spec.irregular ? irregular_layer(c, rng) : everyday_layer(c);
+    ik_case_add_layer(c, &layer, c->spec.irregular ? ik_draw_product_dtype(rng, dtype) : dtype);
 }
 
 static ik_status call(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
     static __typeof__(ik_conv2d) *const functions[] = {ik_conv1d, ik_conv2d, ik_conv_transpose1d,
                                                        ik_conv_transpose2d};
     const ik_conv_options options = ik_case_conv_options(c);
-    return functions[c->recipe.cell.op](ctx, &t[0], &t[1], &t[2], c->count > 3 ? &t[3] : NULL,
-                                        &options);
+    return functions[c->spec.op.id](ctx, &t[0], &t[1], &t[2], c->count > 3 ? &t[3] : NULL,
+                                    &options);
 }
 
-const ik_form ik_conv_forms[] = {
-    {"ik_conv1d", draw, call, NULL},
-    {"ik_conv2d", draw, call, NULL},
-    {"ik_conv_transpose1d", draw, call, NULL},
-    {"ik_conv_transpose2d", draw, call, NULL},
+const ik_generator ik_conv_generators[] = {
+    {"ik_conv1d", draw, call},
+    {"ik_conv2d", draw, call},
+    {"ik_conv_transpose1d", draw, call},
+    {"ik_conv_transpose2d", draw, call},
     {0},
 };

@@ -3,22 +3,22 @@
 #include <string.h>
 
 static ik_dtype draw_wider(const ik_case *c, ik_rng *rng) {
-    const ik_dtype dtype = c->recipe.cell.dtype;
-    if (!c->recipe.irregular || ik_rng_one_in(rng, 2))
+    const ik_dtype dtype = c->spec.op.dtype;
+    if (!c->spec.irregular || ik_rng_one_in(rng, 2))
         return dtype;
     ik_dtype_set wider = IK_SET(dtype);
-    for (ik_dtype to = IK_BOOL; to <= IK_C128; to++)
+    for (ik_dtype to = IK_BOOL; ik_dtype_known(to); to++)
         wider |= ik_can_convert(dtype, to) ? IK_SET(to) : 0;
     return ik_draw_dtype(rng, wider);
 }
 
 static ik_shape draw_input_shape(const ik_case *c, ik_rng *rng, int32_t least_ndim) {
-    return c->recipe.irregular ? ik_draw_shape(rng, c->recipe.size, least_ndim, true)
-                               : (ik_shape){1, {c->recipe.size}};
+    return c->spec.irregular ? ik_draw_shape(rng, c->spec.size, least_ndim, true)
+                             : (ik_shape){1, {c->spec.size}};
 }
 
 static void add_axis(ik_case *c, ik_rng *rng, int32_t axis, int32_t ndim) {
-    ik_case_add_integer(c, c->recipe.irregular && ik_rng_one_in(rng, 2) ? axis - ndim : axis);
+    ik_case_add_integer(c, c->spec.irregular && ik_rng_one_in(rng, 2) ? axis - ndim : axis);
 }
 
 static void draw_one_axis(ik_case *c, ik_rng *rng, int32_t ndim) {
@@ -26,7 +26,7 @@ static void draw_one_axis(ik_case *c, ik_rng *rng, int32_t ndim) {
 }
 
 static void draw_axes(ik_case *c, ik_rng *rng, int32_t ndim) {
-    if (!c->recipe.irregular || ik_rng_one_in(rng, 6)) {
+    if (!c->spec.irregular || ik_rng_one_in(rng, 6)) {
         c->flags |= IK_REDUCE_ALL_AXES;
         return;
     }
@@ -44,11 +44,11 @@ static void read_axes(int32_t axes[IK_MAX_NDIM], const ik_case *c) {
 
 /* Draws the other flags, and adds the operands. */
 static void finish_reduction(ik_case *c, ik_rng *rng, ik_dtype out, const ik_shape *shape) {
-    const int32_t op = c->recipe.cell.op;
+    const int32_t op = c->spec.op.id;
     const bool ranks = op == IK_MAX || op == IK_MIN || op == IK_ARGMAX || op == IK_ARGMIN;
     const bool needs_elements =
         ranks || (op == IK_MEAN && !ik_dtype_in(out, IK_FLOATS | IK_COMPLEX));
-    if (c->recipe.irregular)
+    if (c->spec.irregular)
         c->flags |= (uint32_t)ik_rng_next(rng) & (IK_REDUCE_KEEP_DIMS | IK_REDUCE_EMPTY_IS_ZERO |
                                                   (ranks ? IK_REDUCE_IGNORE_NAN : 0));
     if (needs_elements && ik_shape_count(shape) == 0)
@@ -59,11 +59,11 @@ static void finish_reduction(ik_case *c, ik_rng *rng, ik_dtype out, const ik_sha
     ik_reduce_shape(&reduced, &(ik_tensor){NULL, IK_BOOL, shape->ndim, shape->extents},
                     c->integer_count, axes, c->flags);
     ik_case_add(c, IK_OUTPUT, out, &reduced);
-    ik_case_add(c, IK_INPUT, c->recipe.cell.dtype, shape);
+    ik_case_add(c, IK_INPUT, c->spec.op.dtype, shape);
 }
 
 static void draw_reduce(ik_case *c, ik_rng *rng) {
-    const int32_t op = c->recipe.cell.op;
+    const int32_t op = c->spec.op.id;
     const ik_shape shape = draw_input_shape(c, rng, 0);
     draw_axes(c, rng, shape.ndim);
     const ik_dtype out = op == IK_ANY || op == IK_ALL
@@ -82,22 +82,22 @@ static void draw_arg_reduce(ik_case *c, ik_rng *rng) {
 static void draw_scan(ik_case *c, ik_rng *rng) {
     const ik_shape shape = draw_input_shape(c, rng, 1);
     draw_one_axis(c, rng, shape.ndim);
-    if (c->recipe.irregular)
+    if (c->spec.irregular)
         c->flags = (uint32_t)ik_rng_next(rng) & (IK_SCAN_REVERSE | IK_SCAN_EXCLUSIVE);
     ik_case_add(c, IK_OUTPUT, draw_wider(c, rng), &shape);
-    ik_case_add(c, IK_INPUT, c->recipe.cell.dtype, &shape);
+    ik_case_add(c, IK_INPUT, c->spec.op.dtype, &shape);
 }
 
 /* Random values would settle these results within a few elements: an integer product at 0, `any`
  * at true and `all` at false. So all but about one element leave the result open. */
 static void keep_result_open(ik_case *c, ik_rng *rng) {
     const ik_operand *x = &c->operands[1];
-    const int32_t op = c->recipe.cell.op;
+    const int32_t op = c->spec.op.id;
     const bool is_bool = x->dtype == IK_BOOL, multiplies = op == IK_PROD || op == IK_SCAN_PROD;
     const bool wants_zeros = op == IK_ANY || (is_bool && (op == IK_MAX || op == IK_SCAN_MAX));
     const bool wants_odd = op == IK_ALL || (is_bool && (op == IK_MIN || op == IK_SCAN_MIN)) ||
                            (multiplies && !ik_dtype_in(x->dtype, IK_FLOATS | IK_COMPLEX));
-    if (c->recipe.mix > IK_MIX_RARE_SPECIALS || (!wants_zeros && !wants_odd))
+    if (c->spec.distribution > IK_VALUES_RARE_SPECIALS || (!wants_zeros && !wants_odd))
         return;
     const int64_t size = ik_size_of(x->dtype), count = ik_shape_count(&x->shape);
     for (int64_t i = 0; i < count; i++) {
@@ -114,20 +114,20 @@ static void keep_result_open(ik_case *c, ik_rng *rng) {
 static ik_status call_reduce(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
     int32_t axes[IK_MAX_NDIM];
     read_axes(axes, c);
-    return ik_reduce(ctx, c->recipe.cell.op, &t[0], &t[1], c->integer_count, axes, c->flags);
+    return ik_reduce(ctx, c->spec.op.id, &t[0], &t[1], c->integer_count, axes, c->flags);
 }
 
 static ik_status call_arg_reduce(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
-    return ik_arg_reduce(ctx, c->recipe.cell.op, &t[0], &t[1], (int32_t)c->integers[0], c->flags);
+    return ik_arg_reduce(ctx, c->spec.op.id, &t[0], &t[1], (int32_t)c->integers[0], c->flags);
 }
 
 static ik_status call_scan(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
-    return ik_scan(ctx, c->recipe.cell.op, &t[0], &t[1], (int32_t)c->integers[0], c->flags);
+    return ik_scan(ctx, c->spec.op.id, &t[0], &t[1], (int32_t)c->integers[0], c->flags);
 }
 
-const ik_form ik_reduce_forms[] = {
-    {"ik_reduce", draw_reduce, call_reduce, keep_result_open},
-    {"ik_arg_reduce", draw_arg_reduce, call_arg_reduce, NULL},
-    {"ik_scan", draw_scan, call_scan, keep_result_open},
+const ik_generator ik_reduce_generators[] = {
+    {"ik_reduce", draw_reduce, call_reduce, .adjust = keep_result_open},
+    {"ik_arg_reduce", draw_arg_reduce, call_arg_reduce},
+    {"ik_scan", draw_scan, call_scan, .adjust = keep_result_open},
     {0},
 };

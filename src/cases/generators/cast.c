@@ -1,16 +1,16 @@
 #include "cases/case.h"
 
 static void draw_cast(ik_case *c, ik_rng *rng) {
-    const ik_recipe *recipe = &c->recipe;
-    ik_shape shape = {1, {recipe->size}}, own = shape;
-    if (recipe->irregular) {
-        shape = ik_draw_shape(rng, recipe->size, 0, true);
+    const ik_case_spec *spec = &c->spec;
+    ik_shape shape = {1, {spec->size}}, own = shape;
+    if (spec->irregular) {
+        shape = ik_draw_shape(rng, spec->size, 0, true);
         own = ik_draw_broadcast(rng, &shape);
         c->flags = ik_rng_next(rng) & (IK_CAST_SATURATE_INTEGERS | IK_CAST_SATURATE_FLOATS);
         c->flags |= ik_rng_one_in(rng, 5) ? IK_CAST_CHECKED : 0;
     }
-    ik_case_add(c, IK_OUTPUT, (ik_dtype)recipe->cell.op, &shape);
-    ik_operand *x = ik_case_add(c, IK_INPUT, recipe->cell.dtype, &own);
+    ik_case_add(c, IK_OUTPUT, (ik_dtype)spec->op.id, &shape);
+    ik_operand *x = ik_case_add(c, IK_INPUT, spec->op.dtype, &own);
     if (c->flags & IK_CAST_CHECKED) {
         x->tame = true;
         x->low = 0;
@@ -22,4 +22,4 @@ static ik_status call_cast(const ik_context *ctx, const ik_case *c, const ik_ten
     return ik_cast(ctx, &t[0], &t[1], c->flags);
 }
 
-const ik_form ik_cast_forms[] = {{"ik_cast", draw_cast, call_cast, NULL}, {0}};
+const ik_generator ik_cast_generators[] = {{"ik_cast", draw_cast, call_cast}, {0}};

@@ -1,12 +1,15 @@
-#include "cases/rig.h"
+#include "cases/fixture.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { GUARD_BYTES = 1 << 16, MARGIN = 128, PATTERN = 0xff };
+enum {
+    GUARD_BYTES = 1 << 16, /* a whole page, whatever the kernel's page size */
+    MARGIN_BYTES = 128,    /* watched on an operand's unguarded side: two of the widest vectors */
+    PATTERN = 0xff,
+};
 
 static void release_arena(ik_arena *arena) {
     if (arena->start)
@@ -29,9 +32,9 @@ static void reserve_arena(ik_arena *arena, int64_t bytes) {
     madvise(arena->start, bytes, MADV_HUGEPAGE); /* for benchmarks: NumPy's buffers do too */
 }
 
-void ik_rig_free(ik_rig *rig) {
+void ik_fixture_free(ik_fixture *fixture) {
     for (int32_t k = 0; k < IK_CASE_OPERANDS; k++)
-        release_arena(&rig->arenas[k]);
+        release_arena(&fixture->arenas[k]);
 }
 
 /* In bytes: how much memory a layout covers, and where in it element [0, ..., 0] lies. */
@@ -75,16 +78,17 @@ static void move_bytes(char *placed, char *values, int64_t bytes, direction way)
 }
 
 /* Moves the elements between their places and `values`, a dense run at a time. */
-static void transfer(const ik_rig *rig, const ik_case *c, int32_t k, char *values, direction way) {
+static void transfer(const ik_fixture *fixture, const ik_case *c, int32_t k, char *values,
+                     direction way) {
     const ik_shape *shape = &c->operands[k].shape;
-    const int64_t *strides = rig->strides[k];
+    const int64_t *strides = fixture->strides[k];
     const int64_t size = ik_size_of(c->operands[k].dtype), count = ik_shape_count(shape);
     int64_t index[IK_MAX_NDIM] = {0}, offset = 0, run = 1;
     int32_t outer = shape->ndim;
     while (outer > 0 && strides[outer - 1] == run)
         run *= shape->extents[--outer];
     for (int64_t done = 0; done < count; done += run) {
-        move_bytes((char *)rig->tensors[k].data + offset * size,
+        move_bytes((char *)fixture->tensors[k].data + offset * size,
                    values ? values + done * size : NULL, run * size, way);
         for (int32_t axis = outer - 1; axis >= 0; axis--) {
             offset += strides[axis];
@@ -115,26 +119,28 @@ static int32_t choose_sharer(const ik_case *c, ik_placement placement, ik_rng *r
 }
 
 /* Returns where in the arena a span starts, and fills the window around it with the pattern. */
-static char *open_window(ik_rig *rig, int32_t k, int64_t span, bool at_end) {
-    ik_arena *arena = &rig->arenas[k];
-    reserve_arena(arena, span + MARGIN);
+static char *open_window(ik_fixture *fixture, int32_t k, int64_t span, bool at_end) {
+    ik_arena *arena = &fixture->arenas[k];
+    reserve_arena(arena, span + MARGIN_BYTES);
     char *end = arena->start + arena->bytes;
-    rig->windows[k] = (ik_arena){at_end ? end - span - MARGIN : arena->start, span + MARGIN};
-    memset(rig->windows[k].start, PATTERN, rig->windows[k].bytes);
+    fixture->windows[k] =
+        (ik_arena){at_end ? end - span - MARGIN_BYTES : arena->start, span + MARGIN_BYTES};
+    memset(fixture->windows[k].start, PATTERN, fixture->windows[k].bytes);
     return at_end ? end - span : arena->start;
 }
 
-void ik_rig_place(ik_rig *rig, const ik_case *c, ik_placement placement, uint64_t seed) {
+void ik_fixture_place(ik_fixture *fixture, const ik_case *c, ik_placement placement,
+                      uint64_t seed) {
     ik_rng rng = {seed};
     const bool scattered =
-        placement >= IK_SCATTERED && (placement != IK_IN_PLACE || c->recipe.irregular);
-    const int32_t sharer = rig->sharer = choose_sharer(c, placement, &rng);
+        placement >= IK_SCATTERED && (placement != IK_IN_PLACE || c->spec.irregular);
+    const int32_t sharer = fixture->sharer = choose_sharer(c, placement, &rng);
     footprint prints[IK_CASE_OPERANDS] = {0};
     for (int32_t k = 0; k < c->count; k++)
-        prints[k] = choose_strides(rig->strides[k], &c->operands[k], scattered, &rng);
+        prints[k] = choose_strides(fixture->strides[k], &c->operands[k], scattered, &rng);
     if (sharer && placement == IK_IN_PLACE) {
         prints[sharer] = prints[0];
-        memcpy(rig->strides[sharer], rig->strides[0], sizeof rig->strides[0]);
+        memcpy(fixture->strides[sharer], fixture->strides[0], sizeof fixture->strides[0]);
     } else if (sharer) {
         const int64_t shift = 16 * ik_rng_between(&rng, 0, 2);
         prints[sharer].origin += shift;
@@ -146,18 +152,18 @@ void ik_rig_place(ik_rig *rig, const ik_case *c, ik_placement placement, uint64_
         const ik_operand *operand = &c->operands[k];
         const bool at_end =
             placement > IK_BEFORE_GUARD ? ik_rng_one_in(&rng, 2) : placement == IK_BEFORE_GUARD;
-        starts[k] = k && k == sharer ? starts[0] : open_window(rig, k, prints[k].span, at_end);
-        rig->tensors[k] =
+        starts[k] = k && k == sharer ? starts[0] : open_window(fixture, k, prints[k].span, at_end);
+        fixture->tensors[k] =
             (ik_tensor){starts[k] + prints[k].origin, operand->dtype, operand->shape.ndim,
-                        operand->shape.extents, scattered ? rig->strides[k] : NULL};
+                        operand->shape.extents, scattered ? fixture->strides[k] : NULL};
         if (operand->values)
-            transfer(rig, c, k, operand->values, WRITE);
+            transfer(fixture, c, k, operand->values, WRITE);
     }
 }
 
-void *ik_rig_read(const ik_rig *rig, const ik_case *c, int32_t k) {
+void *ik_fixture_read(const ik_fixture *fixture, const ik_case *c, int32_t k) {
     char *values = ik_must_allocate(ik_operand_bytes(&c->operands[k]));
-    transfer(rig, c, k, values, READ);
+    transfer(fixture, c, k, values, READ);
     return values;
 }
 
@@ -166,73 +172,36 @@ static bool holds_pattern(ik_arena window) {
            memcmp(window.start, window.start + 1, window.bytes - 1) == 0;
 }
 
-ik_outcome ik_rig_collect(ik_rig *rig, const ik_case *c, ik_status status) {
-    ik_outcome outcome = {.status = status};
+ik_outputs ik_fixture_collect(ik_fixture *fixture, const ik_case *c, ik_status status) {
+    ik_outputs outputs = {.status = status};
     const bool succeeded = status == IK_OK;
     for (int32_t k = 0; k < c->count; k++) {
         const ik_operand *operand = &c->operands[k];
-        const bool may_change = succeeded && (operand->role != IK_INPUT || (k && k == rig->sharer));
-        void *values = ik_rig_read(rig, c, k);
+        const bool may_change =
+            succeeded && (operand->role != IK_INPUT || (k && k == fixture->sharer));
+        void *values = ik_fixture_read(fixture, c, k);
         if (operand->values && !may_change)
-            outcome.strayed |= memcmp(values, operand->values, ik_operand_bytes(operand)) != 0;
+            outputs.strayed |= memcmp(values, operand->values, ik_operand_bytes(operand)) != 0;
         if (operand->role == IK_INPUT)
             free(values);
         else
-            outcome.outputs[k] = values;
+            outputs.values[k] = values;
     }
     for (int32_t k = 0; k < c->count; k++)
         if (succeeded || c->operands[k].values)
-            transfer(rig, c, k, NULL, ERASE);
+            transfer(fixture, c, k, NULL, ERASE);
     for (int32_t k = 0; k < c->count; k++)
-        outcome.strayed |= (k == 0 || k != rig->sharer) && !holds_pattern(rig->windows[k]);
-    return outcome;
+        outputs.strayed |= (k == 0 || k != fixture->sharer) && !holds_pattern(fixture->windows[k]);
+    return outputs;
 }
 
-ik_outcome ik_rig_run(ik_rig *rig, const ik_context *ctx, const ik_case *c, ik_placement placement,
-                      uint64_t seed) {
-    ik_rig_place(rig, c, placement, seed);
-    return ik_rig_collect(rig, c, c->recipe.cell.form->call(ctx, c, rig->tensors));
+ik_outputs ik_fixture_run(ik_fixture *fixture, const ik_context *ctx, const ik_case *c,
+                          ik_placement placement, uint64_t seed) {
+    ik_fixture_place(fixture, c, placement, seed);
+    return ik_fixture_collect(fixture, c, c->spec.op.generator->call(ctx, c, fixture->tensors));
 }
 
-void ik_outcome_free(ik_outcome *outcome) {
+void ik_outputs_free(ik_outputs *outputs) {
     for (int32_t k = 0; k < IK_CASE_OPERANDS; k++)
-        free(outcome->outputs[k]);
-}
-
-typedef struct hex_text {
-    char text[2 * sizeof(ik_c128) + 1];
-} hex_text;
-
-static hex_text element_in_hex(const uint8_t *element, int64_t size) {
-    hex_text hex = {""};
-    for (int64_t i = 0; i < size; i++)
-        snprintf(hex.text + 2 * i, 3, "%02x", element[size - 1 - i]);
-    return hex;
-}
-
-bool ik_outcome_matches(const ik_case *c, const ik_outcome *expected, const ik_outcome *actual,
-                        char *why, size_t why_size) {
-    if (expected->status != IK_OK || actual->status != IK_OK) {
-        snprintf(why, why_size, "the call failed: %s", ik_last_error());
-        return false;
-    }
-    if (expected->strayed || actual->strayed) {
-        snprintf(why, why_size, "the %scall wrote outside its outputs",
-                 actual->strayed ? "" : "reference ");
-        return false;
-    }
-    for (int32_t k = 0; k < c->count; k++) {
-        const uint8_t *wanted = expected->outputs[k], *got = actual->outputs[k];
-        if (!wanted || memcmp(wanted, got, ik_operand_bytes(&c->operands[k])) == 0)
-            continue;
-        const int64_t size = ik_size_of(c->operands[k].dtype);
-        int64_t i = 0;
-        while (memcmp(wanted + i * size, got + i * size, size) == 0)
-            i++;
-        snprintf(why, why_size, "element %" PRId64 " of operand %d is 0x%s, not 0x%s", i, k,
-                 element_in_hex(got + i * size, size).text,
-                 element_in_hex(wanted + i * size, size).text);
-        return false;
-    }
-    return true;
+        free(outputs->values[k]);
 }

@@ -1,5 +1,5 @@
 /* The operands are out, a and b; then, for addmm, c, and perhaps alpha and beta. */
-#include "cases/forms/matmul.h"
+#include "cases/generators/matmul.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,22 +37,22 @@ ik_dtype ik_draw_product_dtype(ik_rng *rng, ik_dtype in) {
     ik_dtype_set choices = ik_dtype_in(in, IK_INTEGERS) ? IK_INTEGERS
                            : ik_dtype_in(in, IK_FLOATS) ? IK_FLOATS
                                                         : IK_COMPLEX;
-    for (ik_dtype dtype = IK_BOOL; dtype <= IK_C128; dtype++)
+    for (ik_dtype dtype = IK_BOOL; ik_dtype_known(dtype); dtype++)
         if (dtype != in && ik_size_of(dtype) <= ik_size_of(in))
             choices &= ~IK_SET(dtype);
     return ik_rng_one_in(rng, 3) ? ik_draw_dtype(rng, choices) : in;
 }
 
 static void draw_matmul(ik_case *c, ik_rng *rng) {
-    const ik_recipe *recipe = &c->recipe;
-    const ik_dtype dtype = recipe->cell.dtype;
+    const ik_case_spec *spec = &c->spec;
+    const ik_dtype dtype = spec->op.dtype;
     /* The everyday product is a cube. Below the sizes of benchmarks it is flattened, to spare the
      * tests the reference's time. */
-    const int64_t side = ik_min(ik_max((int64_t)sqrt((double)recipe->size), 1), 1024);
+    const int64_t side = ik_min(ik_max((int64_t)sqrt((double)spec->size), 1), 1024);
     sizes s = {1, side < 256 ? ik_min(side, 7 + side % 7) : side, side, side};
     ik_shape a = matrices((ik_shape){0}, s.m, s.k), b = matrices((ik_shape){0}, s.k, s.n);
-    if (recipe->irregular) {
-        s = draw_sizes(rng, recipe->size);
+    if (spec->irregular) {
+        s = draw_sizes(rng, spec->size);
         ik_shape batch = ik_draw_shape(rng, s.items, s.items != 1, false);
         if (s.items == 0)
             batch.extents[0] = 0;
@@ -66,7 +66,7 @@ static void draw_matmul(ik_case *c, ik_rng *rng) {
     ik_shape out = {0};
     ik_matmul_shape(&out, &(ik_tensor){NULL, dtype, a.ndim, a.extents},
                     &(ik_tensor){NULL, dtype, b.ndim, b.extents});
-    ik_case_add(c, IK_OUTPUT, recipe->irregular ? ik_draw_product_dtype(rng, dtype) : dtype, &out);
+    ik_case_add(c, IK_OUTPUT, spec->irregular ? ik_draw_product_dtype(rng, dtype) : dtype, &out);
     ik_case_add(c, IK_INPUT, dtype, &a);
     ik_case_add(c, IK_INPUT, dtype, &b);
     c->flops =
@@ -76,16 +76,16 @@ static void draw_matmul(ik_case *c, ik_rng *rng) {
 static void draw_addmm(ik_case *c, ik_rng *rng) {
     draw_matmul(c, rng);
     const ik_operand *out = &c->operands[OUT];
-    const ik_shape addend = c->recipe.irregular ? ik_draw_broadcast(rng, &out->shape) : out->shape;
+    const ik_shape addend = c->spec.irregular ? ik_draw_broadcast(rng, &out->shape) : out->shape;
     ik_case_add(c, IK_INPUT, out->dtype, &addend);
-    const int64_t factors = c->recipe.irregular ? ik_min(ik_rng_between(rng, 0, 4), 2) : 2;
+    const int64_t factors = c->spec.irregular ? ik_min(ik_rng_between(rng, 0, 4), 2) : 2;
     for (int64_t i = 0; i < factors; i++)
         ik_case_add(c, IK_INPUT, out->dtype, &(ik_shape){0});
-    c->flags = c->recipe.irregular ? (uint32_t)ik_rng_between(rng, 0, 3) : 0;
+    c->flags = c->spec.irregular ? (uint32_t)ik_rng_between(rng, 0, 3) : 0;
 }
 
 static void sometimes_zero_beta(ik_case *c, ik_rng *rng) {
-    if (c->recipe.irregular && c->count > BETA && ik_rng_one_in(rng, 6))
+    if (c->spec.irregular && c->count > BETA && ik_rng_one_in(rng, 6))
         memset(c->operands[BETA].values, 0, ik_operand_bytes(&c->operands[BETA]));
 }
 
@@ -99,8 +99,8 @@ static ik_status call_addmm(const ik_context *ctx, const ik_case *c, const ik_te
                     c->count > BETA ? &t[BETA] : NULL, c->flags);
 }
 
-const ik_form ik_matmul_forms[] = {
-    {"ik_matmul", draw_matmul, call_matmul, NULL},
-    {"ik_addmm", draw_addmm, call_addmm, sometimes_zero_beta},
+const ik_generator ik_matmul_generators[] = {
+    {"ik_matmul", draw_matmul, call_matmul},
+    {"ik_addmm", draw_addmm, call_addmm, .adjust = sometimes_zero_beta},
     {0},
 };

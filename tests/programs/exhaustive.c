@@ -1,6 +1,7 @@
 /* Every f32 input of each unary op: the worst error against the f64 op, which tests/elementwise
- * checks against MPFR, and equality between the ISAs. usage: sweep [PATTERN] */
-#include "cases/trial.h"
+ * checks against MPFR, and equality between the ISA levels.
+ * usage: isokern-exhaustive [PATTERN] */
+#include "cases/compare.h"
 #include "core/kernels/elementwise.h"
 #include "elementwise/ulps.h"
 #include <stdio.h>
@@ -38,7 +39,7 @@ static bool may_exceed(double worst, double actual, double exact) {
            !(isnan(actual) && isnan(exact));
 }
 
-static void sweep_batch(findings *found, int32_t op, uint32_t first) {
+static void check_batch(findings *found, int32_t op, uint32_t first) {
     static union {
         uint32_t bits[BATCH];
         float values[BATCH];
@@ -70,15 +71,15 @@ int main(int argc, char **argv) {
             ik_eager_context(level, (ik_context_options){.threads = 1}, NULL);
     }
     bool passed = true;
-    for (ik_cell cell = {0}; ik_next_cell(&cell);) {
-        if (cell.info->kind != IK_UNARY || cell.dtype != IK_F32 ||
-            !ik_cell_matches(&cell, argc > 1 ? argv[1] : "*"))
+    for (ik_typed_op op = {0}; ik_next_op(&op);) {
+        if (op.info->kind != IK_UNARY || op.dtype != IK_F32 ||
+            !ik_op_matches(&op, argc > 1 ? argv[1] : "*"))
             continue;
         findings found = {0};
         for (uint64_t first = 0; first <= UINT32_MAX; first += BATCH)
-            sweep_batch(&found, cell.op, (uint32_t)first);
-        const bool ok = found.worst <= fmax(cell.info->ulps, 0.5) && found.mismatches == 0;
-        printf("%-10s %.3f ULP at %-16a %d ISAs %s  %s\n", cell.info->name, found.worst,
+            check_batch(&found, op.id, (uint32_t)first);
+        const bool ok = found.worst <= fmax(op.info->ulps, 0.5) && found.mismatches == 0;
+        printf("%-10s %.3f ULP at %-16a %d levels %s  %s\n", op.info->name, found.worst,
                (double)found.at, context_count, found.mismatches ? "differ" : "agree",
                ok ? "ok" : "FAILED");
         fflush(stdout);

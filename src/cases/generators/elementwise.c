@@ -1,28 +1,28 @@
 #include "cases/case.h"
 
 static ik_shape add_output(ik_case *c, ik_rng *rng, ik_dtype dtype) {
-    const ik_shape shape = c->recipe.irregular ? ik_draw_shape(rng, c->recipe.size, 0, true)
-                                               : (ik_shape){1, {c->recipe.size}};
+    const ik_shape shape = c->spec.irregular ? ik_draw_shape(rng, c->spec.size, 0, true)
+                                             : (ik_shape){1, {c->spec.size}};
     ik_case_add(c, IK_OUTPUT, dtype, &shape);
     return shape;
 }
 
 static ik_operand *add_input(ik_case *c, ik_rng *rng, ik_dtype dtype, const ik_shape *full) {
-    const ik_shape shape = c->recipe.irregular ? ik_draw_broadcast(rng, full) : *full;
+    const ik_shape shape = c->spec.irregular ? ik_draw_broadcast(rng, full) : *full;
     return ik_case_add(c, IK_INPUT, dtype, &shape);
 }
 
 static void draw_unary(ik_case *c, ik_rng *rng) {
-    const ik_dtype dtype = c->recipe.cell.dtype;
-    const ik_shape shape = add_output(c, rng, ik_result_dtype(c->recipe.cell.info, dtype));
+    const ik_dtype dtype = c->spec.op.dtype;
+    const ik_shape shape = add_output(c, rng, ik_result_dtype(c->spec.op.info, dtype));
     add_input(c, rng, dtype, &shape);
 }
 
 static void draw_binary(ik_case *c, ik_rng *rng) {
-    const ik_dtype dtype = c->recipe.cell.dtype;
+    const ik_dtype dtype = c->spec.op.dtype;
     ik_dtype result = dtype;
-    if (c->recipe.cell.info->result == IK_TRUTH)
-        result = c->recipe.irregular && ik_rng_one_in(rng, 2) ? IK_U8 : IK_BOOL;
+    if (c->spec.op.info->result == IK_TRUTH)
+        result = c->spec.irregular && ik_rng_one_in(rng, 2) ? IK_U8 : IK_BOOL;
     const ik_shape shape = add_output(c, rng, result);
     add_input(c, rng, dtype, &shape);
     add_input(c, rng, dtype, &shape);
@@ -32,8 +32,7 @@ static void draw_binary(ik_case *c, ik_rng *rng) {
 static void draw_affine(ik_case *c, ik_rng *rng) {
     draw_unary(c, rng);
     for (int32_t k = 0; k < 2; k++)
-        ik_case_add(c, IK_INPUT, c->recipe.cell.dtype, &(ik_shape){0})->tame =
-            !ik_rng_one_in(rng, 4);
+        ik_case_add(c, IK_INPUT, c->spec.op.dtype, &(ik_shape){0})->tame = !ik_rng_one_in(rng, 4);
 }
 
 static void draw_elu(ik_case *c, ik_rng *rng) {
@@ -42,9 +41,9 @@ static void draw_elu(ik_case *c, ik_rng *rng) {
 }
 
 static void draw_where(ik_case *c, ik_rng *rng) {
-    const ik_dtype dtype = c->recipe.cell.dtype;
+    const ik_dtype dtype = c->spec.op.dtype;
     const ik_shape shape = add_output(c, rng, dtype);
-    const ik_dtype_set truths = IK_SET(IK_BOOL) | (c->recipe.irregular ? IK_INTEGERS : 0);
+    const ik_dtype_set truths = IK_SET(IK_BOOL) | (c->spec.irregular ? IK_INTEGERS : 0);
     ik_operand *condition = add_input(c, rng, ik_draw_dtype(rng, truths), &shape);
     condition->low = 0;
     condition->high = 1;
@@ -53,11 +52,11 @@ static void draw_where(ik_case *c, ik_rng *rng) {
 }
 
 static ik_status call_unary(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
-    return ik_unary(ctx, c->recipe.cell.op, &t[0], &t[1]);
+    return ik_unary(ctx, c->spec.op.id, &t[0], &t[1]);
 }
 
 static ik_status call_binary(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
-    return ik_binary(ctx, c->recipe.cell.op, &t[0], &t[1], &t[2]);
+    return ik_binary(ctx, c->spec.op.id, &t[0], &t[1], &t[2]);
 }
 
 static ik_status call_affine(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
@@ -74,8 +73,8 @@ static ik_status call_where(const ik_context *ctx, const ik_case *c, const ik_te
     return ik_where(ctx, &t[0], &t[1], &t[2], &t[3]);
 }
 
-const ik_form ik_elementwise_forms[] = {
-    {"ik_unary", draw_unary, call_unary, NULL},    {"ik_binary", draw_binary, call_binary, NULL},
-    {"ik_affine", draw_affine, call_affine, NULL}, {"ik_elu", draw_elu, call_elu, NULL},
-    {"ik_where", draw_where, call_where, NULL},    {0},
+const ik_generator ik_elementwise_generators[] = {
+    {"ik_unary", draw_unary, call_unary},    {"ik_binary", draw_binary, call_binary},
+    {"ik_affine", draw_affine, call_affine}, {"ik_elu", draw_elu, call_elu},
+    {"ik_where", draw_where, call_where},    {0},
 };

@@ -11,8 +11,8 @@ static ik_shape everyday_shape(int64_t size, int64_t row) {
 }
 
 static void draw_op(ik_case *c, ik_rng *rng, bool reads, bool per_slice) {
-    const bool irregular = c->recipe.irregular;
-    const int64_t size = ik_max(c->recipe.size, 1);
+    const bool irregular = c->spec.irregular;
+    const int64_t size = ik_max(c->spec.size, 1);
     const ik_shape items =
         irregular ? ik_draw_shape(rng, size, 1, true) : everyday_shape(size, per_slice ? 64 : 1024);
     const int32_t axis = irregular ? (int32_t)ik_rng_between(rng, 0, items.ndim - 1) : !per_slice;
@@ -29,7 +29,7 @@ static void draw_op(ik_case *c, ik_rng *rng, bool reads, bool per_slice) {
     }
     ik_case_add_integer(c, irregular && ik_rng_one_in(rng, 3) ? axis - items.ndim : axis);
 
-    const ik_dtype dtype = c->recipe.cell.dtype;
+    const ik_dtype dtype = c->spec.op.dtype;
     ik_case_add(c, reads ? IK_OUTPUT : IK_UPDATED, dtype, reads ? &items : &table);
     ik_case_add(c, IK_INPUT, dtype, reads ? &table : &input);
     ik_operand *index = ik_case_add(c, IK_INPUT, index_dtype,
@@ -75,11 +75,11 @@ static ik_status call_index_add(const ik_context *ctx, const ik_case *c, const i
     return ik_index_add(ctx, &t[OUT], &t[INPUT], &t[INDEX], (int32_t)c->integers[0], c->flags);
 }
 
-const ik_form ik_indexing_forms[] = {
-    {"ik_gather", draw_gather, call_gather, add_sentinels},
-    {"ik_scatter", draw_scatter, call_scatter, add_sentinels},
-    {"ik_scatter_add", draw_scatter, call_scatter_add, add_sentinels},
-    {"ik_index_select", draw_index_select, call_index_select, add_sentinels},
-    {"ik_index_add", draw_index_add, call_index_add, add_sentinels},
+const ik_generator ik_indexing_generators[] = {
+    {"ik_gather", draw_gather, call_gather, .adjust = add_sentinels},
+    {"ik_scatter", draw_scatter, call_scatter, .adjust = add_sentinels},
+    {"ik_scatter_add", draw_scatter, call_scatter_add, .adjust = add_sentinels},
+    {"ik_index_select", draw_index_select, call_index_select, .adjust = add_sentinels},
+    {"ik_index_add", draw_index_add, call_index_add, .adjust = add_sentinels},
     {0},
 };

@@ -29,8 +29,8 @@ static ik_pool2d_options pool_options(const ik_case *c) {
 }
 
 static void draw_pool(ik_case *c, ik_rng *rng) {
-    const bool irregular = c->recipe.irregular;
-    const ik_shape x = draw_images(rng, c->recipe.size, irregular);
+    const bool irregular = c->spec.irregular;
+    const ik_shape x = draw_images(rng, c->spec.size, irregular);
     c->integer_count = 6;
     for (int32_t d = 0; d < 2; d++) {
         const int64_t in = x.extents[2 + d];
@@ -49,36 +49,36 @@ static void draw_pool(ik_case *c, ik_rng *rng) {
     }
     const ik_pool2d_options options = pool_options(c);
     ik_shape out = {0};
-    ik_pool2d_shape(&out, &(ik_tensor){NULL, c->recipe.cell.dtype, 4, x.extents}, &options);
-    ik_case_add(c, IK_OUTPUT, c->recipe.cell.dtype, &out);
-    ik_case_add(c, IK_INPUT, c->recipe.cell.dtype, &x);
+    ik_pool2d_shape(&out, &(ik_tensor){NULL, c->spec.op.dtype, 4, x.extents}, &options);
+    ik_case_add(c, IK_OUTPUT, c->spec.op.dtype, &out);
+    ik_case_add(c, IK_INPUT, c->spec.op.dtype, &x);
 }
 
 static void add_resize(ik_case *c, ik_rng *rng, const ik_shape *out) {
     ik_shape x = *out;
     for (int32_t axis = 2; axis < x.ndim; axis++)
-        x.extents[axis] = c->recipe.irregular && !ik_rng_one_in(rng, 4)
+        x.extents[axis] = c->spec.irregular && !ik_rng_one_in(rng, 4)
                               ? ik_rng_between(rng, 1, out->extents[axis] * 3 / 2 + 1)
                               : ik_ceil_div(out->extents[axis], 2);
-    ik_case_add(c, IK_OUTPUT, c->recipe.cell.dtype, out);
-    ik_case_add(c, IK_INPUT, c->recipe.cell.dtype, &x);
+    ik_case_add(c, IK_OUTPUT, c->spec.op.dtype, out);
+    ik_case_add(c, IK_INPUT, c->spec.op.dtype, &x);
 }
 
 static void draw_nearest1d(ik_case *c, ik_rng *rng) {
-    ik_shape out = draw_images(rng, c->recipe.size, c->recipe.irregular);
+    ik_shape out = draw_images(rng, c->spec.size, c->spec.irregular);
     out.ndim = 3;
     out.extents[2] *= out.extents[3];
     add_resize(c, rng, &out);
 }
 
 static void draw_nearest2d(ik_case *c, ik_rng *rng) {
-    const ik_shape out = draw_images(rng, c->recipe.size, c->recipe.irregular);
+    const ik_shape out = draw_images(rng, c->spec.size, c->spec.irregular);
     add_resize(c, rng, &out);
 }
 
 static void draw_bilinear(ik_case *c, ik_rng *rng) {
     draw_nearest2d(c, rng);
-    if (!c->recipe.irregular)
+    if (!c->spec.irregular)
         return;
     c->flags = ik_rng_one_in(rng, 3) ? IK_UPSAMPLE_ALIGN_CORNERS : 0;
     for (int32_t d = 0; d < 2; d++)
@@ -105,11 +105,11 @@ static ik_status call_bilinear(const ik_context *ctx, const ik_case *c, const ik
     return ik_upsample_bilinear2d(ctx, &t[0], &t[1], &options);
 }
 
-const ik_form ik_pool_forms[] = {
-    {"ik_avg_pool2d", draw_pool, call_avg_pool, NULL},
-    {"ik_max_pool2d", draw_pool, call_max_pool, NULL},
-    {"ik_upsample_nearest1d", draw_nearest1d, call_nearest, NULL},
-    {"ik_upsample_nearest2d", draw_nearest2d, call_nearest, NULL},
-    {"ik_upsample_bilinear2d", draw_bilinear, call_bilinear, NULL},
+const ik_generator ik_pool_generators[] = {
+    {"ik_avg_pool2d", draw_pool, call_avg_pool},
+    {"ik_max_pool2d", draw_pool, call_max_pool},
+    {"ik_upsample_nearest1d", draw_nearest1d, call_nearest},
+    {"ik_upsample_nearest2d", draw_nearest2d, call_nearest},
+    {"ik_upsample_bilinear2d", draw_bilinear, call_bilinear},
     {0},
 };

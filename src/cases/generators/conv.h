@@ -1,6 +1,6 @@
 /* A convolution's operands are out, x, weight and perhaps bias. */
-#ifndef IK_CASES_FORMS_CONV_H
-#define IK_CASES_FORMS_CONV_H
+#ifndef IK_CASES_GENERATORS_CONV_H
+#define IK_CASES_GENERATORS_CONV_H
 
 #include "cases/case.h"
 
@@ -11,7 +11,7 @@ typedef struct ik_layer {
     bool bias;
 } ik_layer;
 
-/* Adds the layer's operands and parameters to a case that has its recipe. */
+/* Adds the layer's operands and parameters to a case that has its spec. */
 void ik_case_add_layer(ik_case *c, const ik_layer *layer, ik_dtype out);
 
 /* Points into the case. */
