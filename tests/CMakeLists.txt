@@ -19,6 +19,7 @@ foreach(source IN LISTS suite_sources)
     set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS ADD_TESTS=${function})
     string(APPEND suites "SUITE(\"${suite}\", ${function})\n")
     add_test(NAME ${suite} COMMAND isokern-tests ${suite})
+    set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 file(CONFIGURE OUTPUT suites.inc CONTENT "${suites}")
 

@@ -142,7 +142,7 @@ START_TEST(eight_callers_share_onednn) {
     ctx->options.parallel_for = _i ? thread_per_task : NULL;
     call_from_threads(ctx, CALLERS, CALLERS, 8 << 20);
     ik_context_destroy(ctx);
-    if (IK_WITH_ONEDNN && ik_level_runs(IK_LEVEL_AVX2) && !getenv("ISOKERN_TEST_OPS"))
+    if (IK_WITH_ONEDNN && ik_level_runs(IK_LEVEL_AVX2) && !settings.ops)
         ck_assert(ran & IK_RAN_ONEDNN);
 }
 END_TEST

@@ -5,10 +5,8 @@
 #define LIST(...) ((const int64_t[]){__VA_ARGS__})
 #define OPTIONS(...) (&(ik_conv_options){sizeof(ik_conv_options), __VA_ARGS__})
 
-/* _i is an ISA, where IK_NO_LEVEL brings the automatic engine. */
-static const ik_context *context_of(int level) {
-    return level != IK_NO_LEVEL && ik_level_runs(level) ? context_for(level, 1) : NULL;
-}
+/* _i is a level, where IK_NO_LEVEL stands for the default context. */
+static const ik_context *context_of(int level) { return level ? context_for(level, 1) : NULL; }
 
 START_TEST(small_integers_do_not_saturate) {
     const int8_t x[] = {120, 120, 120, 120};
@@ -87,10 +85,14 @@ START_TEST(bad_calls_are_refused) {
 END_TEST
 
 void ADD_TESTS(TCase *tests) {
-    const TTest *const on_each_isa[] = {
+    const TTest *const on_each_level[] = {
         small_integers_do_not_saturate, an_empty_sum_is_zero, c_is_not_read_when_beta_is_zero,
         weights_may_be_an_offset_transposed_view, a_dilated_transposed_convolution};
-    for (int32_t i = 0; i < IK_COUNT(on_each_isa); i++)
-        tcase_add_loop_test(tests, on_each_isa[i], IK_NO_LEVEL, IK_LEVEL_SLOTS);
+    for (int32_t i = 0; i < IK_COUNT(on_each_level); i++) {
+        tcase_add_loop_test(tests, on_each_level[i], IK_NO_LEVEL, IK_NO_LEVEL + 1);
+        FOR_EACH_LEVEL(level) {
+            tcase_add_loop_test(tests, on_each_level[i], level, level + 1);
+        }
+    }
     tcase_add_test(tests, bad_calls_are_refused);
 }

@@ -1,5 +1,6 @@
 /* isokern-tests [PATTERN]... runs the suites whose names match a shell pattern; by default, all
- * but the slow ones. */
+ * but the slow ones. It exits with 1 if a test fails, 2 if it is misused, and 77 if no test
+ * applies. */
 #include "support/harness.h"
 
 #include <fnmatch.h>
@@ -19,6 +20,8 @@ static const struct {
 #include "suites.inc"
 #undef SUITE
 };
+
+enum { EXIT_SKIPPED = 77, MOST_THREADS = 8 };
 
 ik_fixture fixture;
 
@@ -45,23 +48,21 @@ void expect_run_matches(const ik_case *c, const ik_outputs *expected, ik_run_con
 }
 
 bool next_level(ik_level *level) {
-    const char *only = getenv("ISOKERN_TEST_ISA");
     while ((*level = ik_next_level(*level)))
-        if (!only || strcmp(only, ik_isa_name(ik_levels[*level].isa)) == 0)
+        if (settings.isa == IK_ISA_AUTO || settings.isa == ik_levels[*level].isa)
             return true;
     return false;
 }
 
 bool next_op(ik_typed_op *op) {
-    const char *only = getenv("ISOKERN_TEST_OPS");
     while (ik_next_op(op))
-        if (!only || ik_op_matches(op, only))
+        if (!settings.ops || ik_op_matches(op, settings.ops))
             return true;
     return false;
 }
 
 const ik_context *context_for(ik_level level, int32_t threads) {
-    static ik_context *made[IK_LEVEL_SLOTS][9];
+    static ik_context *made[IK_LEVEL_SLOTS][MOST_THREADS + 1];
     if (!made[level][threads])
         made[level][threads] = ik_eager_context(
             level, (ik_context_options){.threads = threads, .engine = IK_ENGINE_REPRODUCIBLE},
@@ -69,9 +70,13 @@ const ik_context *context_for(ik_level level, int32_t threads) {
     return made[level][threads];
 }
 
-int64_t repeats(int64_t usual) {
-    const char *percent = getenv("ISOKERN_TEST_PERCENT");
-    return percent ? ik_ceil_div(usual * strtol(percent, NULL, 10), 100) : usual;
+int64_t repeats(int64_t usual) { return ik_ceil_div(usual * settings.percent, 100); }
+
+static bool names_a_suite(const char *pattern) {
+    for (int32_t i = 0; i < IK_COUNT(suites); i++)
+        if (fnmatch(pattern, suites[i].name, 0) == 0)
+            return true;
+    return false;
 }
 
 static bool is_wanted(const char *suite, int argc, char **argv) {
@@ -81,10 +86,24 @@ static bool is_wanted(const char *suite, int argc, char **argv) {
     return argc == 1 && !strstr(suite, "_slow");
 }
 
-int main(int argc, char **argv) {
+static void print_levels(void) {
+    printf("Levels:");
+    FOR_EACH_LEVEL(level) {
+        printf(" %s", ik_level_name(level));
+    }
+    putchar('\n');
     for (ik_level level = IK_LEVEL_SCALAR; level < IK_LEVEL_SLOTS; level++)
         if (!ik_level_runs(level))
             printf("Skipping %s, which cannot run here.\n", ik_level_name(level));
+}
+
+int main(int argc, char **argv) {
+    read_settings();
+    for (int i = 1; i < argc; i++)
+        if (!names_a_suite(argv[i]))
+            refuse("no suite matches \"%s\"; each is named after its file, as in core/contexts",
+                   argv[i]);
+    print_levels();
 
     SRunner *runner = srunner_create(NULL);
     for (int32_t i = 0; i < IK_COUNT(suites); i++) {
@@ -100,7 +119,7 @@ int main(int argc, char **argv) {
     srunner_set_fork_status(runner, CK_NOFORK);
     check_set_max_msg_size(2 * sizeof(ik_report));
     srunner_run_all(runner, CK_ENV);
-    const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
+    const int ran = srunner_ntests_run(runner), failed = srunner_ntests_failed(runner);
     srunner_free(runner);
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return failed ? EXIT_FAILURE : ran ? EXIT_SUCCESS : EXIT_SKIPPED;
 }

@@ -4,6 +4,7 @@
 
 #include "cases/compare.h"
 #include "cases/values.h"
+#include "support/settings.h"
 #include <check.h>
 #include <string.h>
 
@@ -32,13 +33,11 @@ void expect_same_outputs(const ik_case *c, const ik_outputs *expected, ik_output
 /* Run this way, the case succeeds cleanly with the bytes of `expected`. */
 void expect_run_matches(const ik_case *c, const ik_outputs *expected, ik_run_config config);
 
-/* Steps through the levels under test, starting from IK_NO_LEVEL: those that can run here, or just
- * those of the ISA in ISOKERN_TEST_ISA. */
+/* Steps through the levels that can run here and that the settings allow, from IK_NO_LEVEL. */
 bool next_level(ik_level *level);
 #define FOR_EACH_LEVEL(level) for (ik_level level = IK_NO_LEVEL; next_level(&(level));)
 
-/* Steps through the catalogue, or through the ops or families that match the shell pattern in
- * ISOKERN_TEST_OPS. */
+/* Steps through the typed ops that the settings allow, from a zeroed one. */
 bool next_op(ik_typed_op *op);
 #define FOR_EACH_OP(op) for (ik_typed_op op = {0}; next_op(&(op));)
 
@@ -46,7 +45,7 @@ bool next_op(ik_typed_op *op);
  */
 const ik_context *context_for(ik_level level, int32_t threads);
 
-/* A number of random repeats, scaled by ISOKERN_TEST_PERCENT, which emulated runs lower. */
+/* A number of random repeats, scaled by the settings. */
 int64_t repeats(int64_t usual);
 
 /* One fixture for all tests. */
