@@ -32,6 +32,7 @@ START_TEST(a_level_needs_its_features_and_its_parents) {
     ck_assert(allows((ik_cpu_words){.hwcap = asimd | sdot}, IK_LEVEL_NEON_DOTPROD));
     ck_assert(!allows((ik_cpu_words){.hwcap = asimd}, IK_LEVEL_NEON_DOTPROD));
     ck_assert(allows((ik_cpu_words){0}, IK_LEVEL_SCALAR));
+    ck_assert(ik_isa_supported(IK_ISA_SCALAR));
     for (ik_level level = IK_LEVEL_SCALAR; level < IK_LEVEL_SLOTS; level++)
         ck_assert_int_lt(ik_levels[level].parent, level);
 }

@@ -1,19 +1,19 @@
-/* Runs per_isa/contract.c for each ISA. */
+/* Runs per_isa/contract.c on each vector level. */
 #include "support/harness.h"
 
-/* Weak, since a build has only some of the ISAs. */
-__attribute__((weak)) void add_contract_avx2(TCase *tests), add_contract_avx512(TCase *tests),
-    add_contract_neon(TCase *tests);
+#define CONTRACT(level, add_tests) void add_tests(TCase *tests);
+#include "contracts.inc"
+#undef CONTRACT
 
-START_TEST(scalar_is_always_there) { ck_assert(ik_isa_supported(IK_ISA_SCALAR)); }
-END_TEST
+static void (*const contracts[IK_LEVEL_SLOTS])(TCase *tests) = {
+#define CONTRACT(level, add_tests) [level] = (add_tests),
+#include "contracts.inc"
+#undef CONTRACT
+};
 
 void ADD_TESTS(TCase *tests) {
-    tcase_add_test(tests, scalar_is_always_there);
-    if (ik_isa_supported(IK_ISA_AVX2))
-        add_contract_avx2(tests);
-    if (ik_isa_supported(IK_ISA_AVX512))
-        add_contract_avx512(tests);
-    if (ik_isa_supported(IK_ISA_NEON))
-        add_contract_neon(tests);
+    FOR_EACH_LEVEL(level) {
+        if (level != IK_LEVEL_SCALAR)
+            contracts[level](tests);
+    }
 }
