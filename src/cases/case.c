@@ -153,9 +153,10 @@ ik_shape ik_draw_broadcast(ik_rng *rng, const ik_shape *full) {
     return shape;
 }
 
-ik_dtype ik_draw_dtype(ik_rng *rng, ik_dtype_set choices) {
+ik_dtype ik_draw_dtype(const ik_case *c, ik_rng *rng, ik_dtype_set choices) {
+    const int64_t last = c->spec.last_dtype ? c->spec.last_dtype : IK_DTYPE_SLOTS - 1;
     for (;;) {
-        const ik_dtype dtype = (ik_dtype)ik_rng_between(rng, IK_BOOL, IK_C128);
+        const ik_dtype dtype = (ik_dtype)ik_rng_between(rng, IK_BOOL, last);
         if (ik_dtype_in(dtype, choices))
             return dtype;
     }

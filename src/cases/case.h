@@ -55,6 +55,7 @@ typedef struct ik_case_spec {
     int64_t size;
     ik_distribution distribution;
     uint64_t seed;
+    ik_dtype last_dtype; /* if not 0, the case is drawn as though no later dtype existed */
 } ik_case_spec;
 
 typedef enum ik_role { IK_INPUT, IK_OUTPUT, IK_UPDATED /* read and written */ } ik_role;
@@ -109,7 +110,8 @@ ik_shape ik_draw_shape(ik_rng *rng, int64_t size, int32_t least_ndim, bool may_b
 /* A shape that broadcasts to `full`; often `full` itself. */
 ik_shape ik_draw_broadcast(ik_rng *rng, const ik_shape *full);
 
-ik_dtype ik_draw_dtype(ik_rng *rng, ik_dtype_set choices);
+/* For a secondary operand: one of the choices that the case's spec allows. */
+ik_dtype ik_draw_dtype(const ik_case *c, ik_rng *rng, ik_dtype_set choices);
 
 int64_t ik_shape_count(const ik_shape *shape);
 int64_t ik_operand_bytes(const ik_operand *operand);

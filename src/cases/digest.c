@@ -9,23 +9,22 @@ uint64_t ik_hash(uint64_t hash, const void *bytes, int64_t count) {
 }
 
 ik_status ik_digest_op(const ik_context *ctx, const ik_typed_op *op, uint64_t *hash) {
-    const ik_case_spec specs[] = {
-        {.op = *op, .seed = 1, .size = 4500, .distribution = IK_VALUES_TYPICAL},
-        {.op = *op, .seed = 2, .size = 1400, .distribution = IK_VALUES_SPECIALS},
-        {.op = *op, .seed = 3, .size = 1000, .distribution = IK_VALUES_WILD},
-        {.op = *op, .seed = 4, .size = 600, .distribution = IK_VALUES_TYPICAL, .irregular = true},
-        {.op = *op,
-         .seed = 5,
-         .size = 300,
-         .distribution = IK_VALUES_RARE_SPECIALS,
-         .irregular = true},
-        {.op = *op, .seed = 6, .size = 100, .distribution = IK_VALUES_TYPICAL, .irregular = true},
+    static const ik_case_spec specs[] = {
+        {.seed = 1, .size = 4500, .distribution = IK_VALUES_TYPICAL},
+        {.seed = 2, .size = 1400, .distribution = IK_VALUES_SPECIALS},
+        {.seed = 3, .size = 1000, .distribution = IK_VALUES_WILD},
+        {.seed = 4, .size = 600, .distribution = IK_VALUES_TYPICAL, .irregular = true},
+        {.seed = 5, .size = 300, .distribution = IK_VALUES_RARE_SPECIALS, .irregular = true},
+        {.seed = 6, .size = 100, .distribution = IK_VALUES_TYPICAL, .irregular = true},
     };
     ik_fixture fixture = {0};
     ik_status status = IK_OK;
     for (int32_t i = 0; i < IK_COUNT(specs) && status == IK_OK; i++) {
+        ik_case_spec spec = specs[i];
+        spec.op = *op;
+        spec.last_dtype = (ik_dtype)ik_max(op->dtype, IK_LAST_ORIGINAL_DTYPE);
         ik_case c;
-        ik_case_make(&c, &specs[i]);
+        ik_case_make(&c, &spec);
         ik_outputs outputs = ik_fixture_run(&fixture, ctx, &c, IK_AFTER_GUARD, 0);
         for (int32_t k = 0; k < c.count; k++)
             if (outputs.values[k])

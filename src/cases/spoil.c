@@ -91,7 +91,7 @@ static bool other_rank(call_copy *call, int32_t k, ik_rng *rng) {
 }
 
 static bool other_dtype(call_copy *call, int32_t k, ik_rng *rng) {
-    const ik_dtype dtype = ik_draw_dtype(rng, IK_ALL_DTYPES);
+    const ik_dtype dtype = ik_draw_dtype(&call->c, rng, IK_ALL_DTYPES);
     if (ik_size_of(dtype) == ik_size_of(call->tensors[k].dtype))
         call->tensors[k].dtype = dtype;
     return false;

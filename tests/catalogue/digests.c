@@ -1,6 +1,5 @@
-/* Each op's digest, over all its dtypes, equals the one in tests/digests/<op's family>.txt.
- * With ISOKERN_TEST_RECORD set, the files are written instead. A digest that changes between
- * releases needs a new ik_numerics_version. */
+/* Each op's digest equals the one in tests/digests/<op's family>.txt, and none of those changes
+ * without a new ik_numerics_version. With ISOKERN_TEST_RECORD=1 the files are written first. */
 #include "cases/digest.h"
 #include "platform/features.h"
 #include "support/harness.h"
@@ -9,53 +8,139 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_BYTES = 128 };
+/* For each numerics version, the digests that it changed and those of the ops added under it. */
+#define HISTORY "history"
 
-static FILE *open_digests(const ik_family *family, const char *mode) {
+typedef struct digest {
+    uint64_t hash;
+    char name[64];
+} digest;
+
+static FILE *open_digests(const char *name, const char *mode) {
     char path[sizeof TESTS_FOLDER + 64];
-    snprintf(path, sizeof path, "%s/digests/%s.txt", TESTS_FOLDER, family->name);
+    snprintf(path, sizeof path, "%s/digests/%s.txt", TESTS_FOLDER, name);
     FILE *file = fopen(path, mode);
     EXPECT(file, "cannot open %s", path);
     return file;
 }
 
-static void digest_op(char line[LINE_BYTES], ik_typed_op op, ik_level level) {
-    uint64_t hash = IK_HASH_START;
-    for (op.dtype = IK_BOOL; ik_dtype_known(op.dtype); op.dtype++)
-        if (ik_dtype_in(op.dtype, op.info->dtypes))
-            EXPECT_OK(ik_digest_op(context_for(level, 1), &op, &hash));
-    snprintf(line, LINE_BYTES, "%016" PRIx64 " %s\n", hash, op.info->name);
+static void append_digest(const char *file_name, const digest *d) {
+    FILE *file = open_digests(file_name, "a");
+    fprintf(file, "%016" PRIx64 " %s\n", d->hash, d->name);
+    fclose(file);
 }
 
-static bool is_recorded(const ik_family *family, const char *line) {
-    FILE *file = open_digests(family, "r");
-    char recorded[LINE_BYTES];
-    bool found = false;
-    while (!found && fgets(recorded, sizeof recorded, file))
-        found = strcmp(recorded, line) == 0;
+/* What a file says last about an op, and the last version that it names. Either may be 0. */
+typedef struct record {
+    uint64_t hash;
+    int32_t version;
+} record;
+
+static record look_up(const char *file_name, const char *name) {
+    FILE *file = open_digests(file_name, "r");
+    record found = {0};
+    for (char first[64], second[64]; fscanf(file, "%63s %63s", first, second) == 2;) {
+        if (strcmp(first, "version") == 0)
+            found.version = (int32_t)strtol(second, NULL, 10);
+        else if (strcmp(second, name) == 0)
+            found.hash = strtoull(first, NULL, 16);
+    }
     fclose(file);
     return found;
 }
 
-START_TEST(digests_are_as_recorded) {
-    ik_typed_op last = {0};
+/* One digest covers all of an op's original dtypes. A later dtype has its own, named op:dtype. */
+static bool starts_digest(ik_typed_op op) {
+    return op.dtype > IK_LAST_ORIGINAL_DTYPE || !(op.info->dtypes & (IK_SET(op.dtype) - 1));
+}
+
+static digest new_digest(ik_typed_op op) {
+    digest d = {.hash = IK_HASH_START};
+    const bool is_later = op.dtype > IK_LAST_ORIGINAL_DTYPE;
+    snprintf(d.name, sizeof d.name, "%s%s%s", op.info->name, is_later ? ":" : "",
+             is_later ? ik_dtype_name(op.dtype) : "");
+    return d;
+}
+
+static digest compute_digest(ik_typed_op op, ik_level level) {
+    digest d = new_digest(op);
+    for (const int64_t last = ik_max(op.dtype, IK_LAST_ORIGINAL_DTYPE); op.dtype <= last;
+         op.dtype++)
+        if (ik_dtype_in(op.dtype, op.info->dtypes))
+            EXPECT_OK(ik_digest_op(context_for(level, 1), &op, &d.hash));
+    return d;
+}
+
+/* The history takes a new op at any time, and a changed digest only as it opens a version. */
+static void record_digests(void) {
+    const bool opens_version = look_up(HISTORY, "").version < ik_numerics_version();
+    if (opens_version) {
+        FILE *file = open_digests(HISTORY, "a");
+        fprintf(file, "\nversion %d\n", ik_numerics_version());
+        fclose(file);
+    }
+    const ik_family *family = NULL;
     FOR_EACH_OP(op) {
-        char line[LINE_BYTES];
-        if (op.info == last.info)
+        if (op.family != family)
+            fclose(open_digests((family = op.family)->name, "w"));
+        if (!starts_digest(op))
             continue;
-        if (getenv("ISOKERN_TEST_RECORD")) {
-            const bool continues_family = last.family && last.family == op.family;
-            FILE *file = open_digests(op.family, continues_family ? "a" : "w");
-            digest_op(line, op, IK_LEVEL_SCALAR);
-            fputs(line, file);
-            fclose(file);
-        }
+        const digest d = compute_digest(op, IK_LEVEL_SCALAR);
+        const uint64_t before = look_up(HISTORY, d.name).hash;
+        append_digest(op.family->name, &d);
+        if (d.hash != before && (!before || opens_version))
+            append_digest(HISTORY, &d);
+    }
+}
+
+START_TEST(digests_are_as_recorded) {
+    if (settings.record)
+        record_digests();
+    FOR_EACH_OP(op) {
+        if (!starts_digest(op))
+            continue;
         FOR_EACH_LEVEL(level) {
-            digest_op(line, op, level);
-            EXPECT(is_recorded(op.family, line), "on %s, a new digest: %s", ik_level_name(level),
-                   line);
+            const digest d = compute_digest(op, level);
+            EXPECT(d.hash == look_up(op.family->name, d.name).hash,
+                   "on %s, a new digest: %016" PRIx64 " %s", ik_level_name(level), d.hash, d.name);
         }
-        last = op;
+    }
+}
+END_TEST
+
+START_TEST(a_changed_digest_raises_the_numerics_version) {
+    const int32_t version = look_up(HISTORY, "").version;
+    EXPECT(version == ik_numerics_version(),
+           "the numerics version is %d, and the history ends at %d: run with ISOKERN_TEST_RECORD=1",
+           ik_numerics_version(), version);
+    FOR_EACH_OP(op) {
+        if (!starts_digest(op))
+            continue;
+        const digest d = new_digest(op);
+        const uint64_t promised = look_up(HISTORY, d.name).hash;
+        EXPECT(promised, "%s is not in the history yet: run with ISOKERN_TEST_RECORD=1", d.name);
+        EXPECT(look_up(op.family->name, d.name).hash == promised,
+               "the digest of %s has changed: raise ik_numerics_version, and record again", d.name);
+    }
+}
+END_TEST
+
+/* With f32 standing for the last dtype, f64 and the complex ones stand for new ones. */
+START_TEST(a_new_dtype_stays_out_of_older_cases) {
+    FOR_EACH_OP(op) {
+        if (op.dtype > IK_F32 || op.family == &ik_cast_family) /* whose op names its output */
+            continue;
+        for (uint64_t seed = 0; seed < 20; seed++) {
+            ik_case c;
+            ik_case_make(
+                &c,
+                &(ik_case_spec){
+                    .op = op, .irregular = true, .size = 4, .seed = seed, .last_dtype = IK_F32});
+            for (int32_t k = 0; k < c.count; k++)
+                EXPECT(c.operands[k].dtype <= IK_F32, "%s %s drew %s", op.info->name,
+                       ik_dtype_name(op.dtype), ik_dtype_name(c.operands[k].dtype));
+            ik_case_free(&c);
+        }
     }
 }
 END_TEST
@@ -69,4 +154,6 @@ void ADD_TESTS(TCase *tests) {
         tcase_add_test(tests, digests_are_as_recorded);
     else
         puts("Skipping the digests: without FMA, transcendentals have other bits.");
+    tcase_add_test(tests, a_changed_digest_raises_the_numerics_version);
+    tcase_add_test(tests, a_new_dtype_stays_out_of_older_cases);
 }

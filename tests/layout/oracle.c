@@ -161,7 +161,8 @@ START_TEST(random_shapes_and_layouts) {
     ik_rng rng = {1};
     for (int32_t k = 0; k < IK_COUNT(ops); k++) {
         for (int64_t i = 0; i < repeats(300); i++) {
-            const ik_typed_op op = ik_op_named(ops[k].name, ik_draw_dtype(&rng, IK_ALL_DTYPES));
+            const ik_dtype dtype = (ik_dtype)ik_rng_between(&rng, IK_BOOL, IK_DTYPE_SLOTS - 1);
+            const ik_typed_op op = ik_op_named(ops[k].name, dtype);
             const int64_t size = ik_rng_between(&rng, 1, i % 10 ? 400 : 30000);
             ik_case c;
             ik_case_make(&c, &(ik_case_spec){.op = op,

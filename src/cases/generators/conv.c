@@ -142,7 +142,7 @@ static ik_layer irregular_layer(const ik_case *c, ik_rng *rng) {
 static void draw(ik_case *c, ik_rng *rng) {
     const ik_dtype dtype = c->spec.op.dtype;
     const ik_layer layer = c->spec.irregular ? irregular_layer(c, rng) : everyday_layer(c);
-    ik_case_add_layer(c, &layer, c->spec.irregular ? ik_draw_product_dtype(rng, dtype) : dtype);
+    ik_case_add_layer(c, &layer, c->spec.irregular ? ik_draw_product_dtype(c, rng, dtype) : dtype);
 }
 
 static ik_status call(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {

@@ -44,7 +44,7 @@ static void draw_where(ik_case *c, ik_rng *rng) {
     const ik_dtype dtype = c->spec.op.dtype;
     const ik_shape shape = add_output(c, rng, dtype);
     const ik_dtype_set truths = IK_SET(IK_BOOL) | (c->spec.irregular ? IK_INTEGERS : 0);
-    ik_operand *condition = add_input(c, rng, ik_draw_dtype(rng, truths), &shape);
+    ik_operand *condition = add_input(c, rng, ik_draw_dtype(c, rng, truths), &shape);
     condition->low = 0;
     condition->high = 1;
     add_input(c, rng, dtype, &shape);

@@ -24,7 +24,7 @@ static void draw_op(ik_case *c, ik_rng *rng, bool reads, bool per_slice) {
             table.extents[ik_rng_between(rng, 0, table.ndim - 1)]++;
         if (ik_rng_one_in(rng, 3))
             input = ik_draw_broadcast(rng, &items);
-        index_dtype = ik_rng_one_in(rng, 3) ? IK_I64 : ik_draw_dtype(rng, IK_INTEGERS);
+        index_dtype = ik_rng_one_in(rng, 3) ? IK_I64 : ik_draw_dtype(c, rng, IK_INTEGERS);
         c->flags = ik_rng_one_in(rng, 2) ? 0 : (uint32_t)ik_rng_between(rng, 1, 7);
     }
     ik_case_add_integer(c, irregular && ik_rng_one_in(rng, 3) ? axis - items.ndim : axis);

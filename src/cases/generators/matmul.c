@@ -33,14 +33,14 @@ static ik_shape matrices(ik_shape batch, int64_t rows, int64_t columns) {
     return batch;
 }
 
-ik_dtype ik_draw_product_dtype(ik_rng *rng, ik_dtype in) {
+ik_dtype ik_draw_product_dtype(const ik_case *c, ik_rng *rng, ik_dtype in) {
     ik_dtype_set choices = ik_dtype_in(in, IK_INTEGERS) ? IK_INTEGERS
                            : ik_dtype_in(in, IK_FLOATS) ? IK_FLOATS
                                                         : IK_COMPLEX;
     for (ik_dtype dtype = IK_BOOL; ik_dtype_known(dtype); dtype++)
         if (dtype != in && ik_size_of(dtype) <= ik_size_of(in))
             choices &= ~IK_SET(dtype);
-    return ik_rng_one_in(rng, 3) ? ik_draw_dtype(rng, choices) : in;
+    return ik_rng_one_in(rng, 3) ? ik_draw_dtype(c, rng, choices) : in;
 }
 
 static void draw_matmul(ik_case *c, ik_rng *rng) {
@@ -66,7 +66,7 @@ static void draw_matmul(ik_case *c, ik_rng *rng) {
     ik_shape out = {0};
     ik_matmul_shape(&out, &(ik_tensor){NULL, dtype, a.ndim, a.extents},
                     &(ik_tensor){NULL, dtype, b.ndim, b.extents});
-    ik_case_add(c, IK_OUTPUT, spec->irregular ? ik_draw_product_dtype(rng, dtype) : dtype, &out);
+    ik_case_add(c, IK_OUTPUT, spec->irregular ? ik_draw_product_dtype(c, rng, dtype) : dtype, &out);
     ik_case_add(c, IK_INPUT, dtype, &a);
     ik_case_add(c, IK_INPUT, dtype, &b);
     c->flops =

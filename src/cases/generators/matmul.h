@@ -4,6 +4,6 @@
 #include "cases/case.h"
 
 /* An output dtype for a matmul or convolution of `in`: often that, else a larger one. */
-ik_dtype ik_draw_product_dtype(ik_rng *rng, ik_dtype in);
+ik_dtype ik_draw_product_dtype(const ik_case *c, ik_rng *rng, ik_dtype in);
 
 #endif

@@ -9,7 +9,7 @@ static ik_dtype draw_wider(const ik_case *c, ik_rng *rng) {
     ik_dtype_set wider = IK_SET(dtype);
     for (ik_dtype to = IK_BOOL; ik_dtype_known(to); to++)
         wider |= ik_can_convert(dtype, to) ? IK_SET(to) : 0;
-    return ik_draw_dtype(rng, wider);
+    return ik_draw_dtype(c, rng, wider);
 }
 
 static ik_shape draw_input_shape(const ik_case *c, ik_rng *rng, int32_t least_ndim) {
@@ -67,7 +67,7 @@ static void draw_reduce(ik_case *c, ik_rng *rng) {
     const ik_shape shape = draw_input_shape(c, rng, 0);
     draw_axes(c, rng, shape.ndim);
     const ik_dtype out = op == IK_ANY || op == IK_ALL
-                             ? ik_draw_dtype(rng, IK_SET(IK_BOOL) | IK_SET(IK_U8))
+                             ? ik_draw_dtype(c, rng, IK_SET(IK_BOOL) | IK_SET(IK_U8))
                              : draw_wider(c, rng);
     finish_reduction(c, rng, out, &shape);
 }
@@ -75,7 +75,7 @@ static void draw_reduce(ik_case *c, ik_rng *rng) {
 static void draw_arg_reduce(ik_case *c, ik_rng *rng) {
     const ik_shape shape = draw_input_shape(c, rng, 1);
     draw_one_axis(c, rng, shape.ndim);
-    const ik_dtype out = ik_draw_dtype(rng, IK_SET(IK_U32) | IK_SET(IK_I32) | IK_SET(IK_I64));
+    const ik_dtype out = ik_draw_dtype(c, rng, IK_SET(IK_U32) | IK_SET(IK_I32) | IK_SET(IK_I64));
     finish_reduction(c, rng, out, &shape);
 }
 

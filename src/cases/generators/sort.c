@@ -18,7 +18,7 @@ static void draw_sort(ik_case *c, ik_rng *rng) { draw_operands(c, rng, c->spec.o
 
 static void draw_argsort(ik_case *c, ik_rng *rng) {
     const ik_dtype_set choices = IK_SET(IK_U32) | IK_SET(IK_I32) | IK_SET(IK_I64);
-    draw_operands(c, rng, c->spec.irregular ? ik_draw_dtype(rng, choices) : IK_I64);
+    draw_operands(c, rng, c->spec.irregular ? ik_draw_dtype(c, rng, choices) : IK_I64);
 }
 
 static ik_status call_sort(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
