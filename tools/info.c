@@ -56,6 +56,8 @@ static char what_runs(const ik_op_info *info, ik_dtype dtype) {
         return ' ';
     if (ik_dtype_in(dtype, info->scalar_only))
         return 'S';
+    if (ik_dtype_in(dtype, info->serial))
+        return 'E';
     return ik_dtype_in(dtype, info->via_f32) ? 'W' : 'V';
 }
 
@@ -83,6 +85,10 @@ static void print_family(const ik_family *family) {
             printf("%s- S in %s: %s\n", gap, info->name, info->scalar_reason);
             gap = "";
         }
+        if (info->serial & info->dtypes) {
+            printf("%s- E in %s: %s\n", gap, info->name, info->serial_when);
+            gap = "";
+        }
     }
 }
 
@@ -93,6 +99,8 @@ static void print_kernels(void) {
          "| --- | --- | --- |\n"
          "| V | the reference | that ISA's vector kernels |\n"
          "| W | the reference | that ISA's f32 vector kernels, on tiles widened to f32 |\n"
+         "| E | the reference | that ISA's kernels, an element at a time as noted under the table "
+         "|\n"
          "| S | the reference | the reference, for the reason under the table |\n"
          "| blank | `IK_UNSUPPORTED` | `IK_UNSUPPORTED` |");
     const ik_family *printed = NULL;

@@ -39,6 +39,8 @@ typedef struct ik_op_info {
     ik_dtype_set via_f32;     /* those that are widened to f32 one tile at a time */
     ik_dtype_set scalar_only; /* those with no vector form, and why */
     const char *scalar_reason;
+    ik_dtype_set serial; /* those whose vector kernels may go an element at a time, and when */
+    const char *serial_when;
     ik_op_kind kind;
     ik_result result;
     ik_promotion promotion;

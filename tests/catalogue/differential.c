@@ -66,6 +66,8 @@ START_TEST(vector_kernels_really_run) {
                "%s %s: the catalogue promises a %s kernel, but none ran", op.info->name,
                ik_dtype_name(op.dtype), scalar_only ? "scalar" : "vector");
         EXPECT(!scalar_only || op.info->scalar_reason, "%s gives no reason", op.info->name);
+        EXPECT(!op.info->serial == !op.info->serial_when, "%s: serial and serial_when go together",
+               op.info->name);
     }
 }
 END_TEST
@@ -73,6 +75,6 @@ END_TEST
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, lengths_around_each_edge);
     tcase_add_test(tests, special_values_in_every_position);
-    if (ik_level_runs(IK_LEVEL_AVX2) || ik_level_runs(IK_LEVEL_NEON))
+    if (ik_best_level(settings.isa) != IK_LEVEL_SCALAR)
         tcase_add_test(tests, vector_kernels_really_run);
 }
