@@ -1,7 +1,7 @@
 # Shortcuts that install what is missing, then call CMake. CMAKE_FLAGS adds to its configure step.
 BASE_PACKAGES := build-essential cmake ninja-build libsleef-dev libdnnl-dev zlib1g-dev
 DEV_PACKAGES := $(BASE_PACKAGES) pkg-config check libsubunit-dev libmpfr-dev libdlpack-dev \
-	libbenchmark-dev libopenblas-dev
+	libbenchmark-dev libopenblas-dev jq
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 60
 PEERS ?= $(CURDIR)/build/peers
@@ -43,7 +43,7 @@ test-threads:
 	build/tsan/bin/isokern-tests catalogue/hosts
 
 coverage:
-	@scripts/install-packages $(DEV_PACKAGES) jq
+	@scripts/install-packages $(DEV_PACKAGES)
 	cmake --preset coverage --log-level=WARNING $(CMAKE_FLAGS)
 	cmake --build build/coverage
 	ctest --test-dir build/coverage --output-on-failure -E '_slow$$' -j $(JOBS)

@@ -64,16 +64,25 @@ static void use_dense_operands(reproducer *r) { r->config.placement = IK_AFTER_G
 static void use_everyday_shapes(reproducer *r) { r->spec.irregular = false; }
 static void use_typical_values(reproducer *r) { r->spec.distribution = IK_VALUES_TYPICAL; }
 
-static void shrink_size(reproducer *r, bool (*fails)(const reproducer *)) {
-    for (int64_t size = 1; size < r->spec.size; size += 1 + size / 16) {
-        reproducer candidate = *r;
-        candidate.spec.size = size;
-        for (int32_t i = 0; i < SEEDS_PER_SIZE; i++, candidate.spec.seed++) {
-            if (fails(&candidate)) {
-                *r = candidate;
-                return;
-            }
+static bool adopt_size(reproducer *r, int64_t size, bool (*fails)(const reproducer *)) {
+    reproducer candidate = *r;
+    candidate.spec.size = size;
+    for (int32_t i = 0; i < SEEDS_PER_SIZE; i++, candidate.spec.seed++) {
+        if (fails(&candidate)) {
+            *r = candidate;
+            return true;
         }
+    }
+    return false;
+}
+
+/* Up in growing steps to the first size that fails, and then a bisection of the last step. */
+static void shrink_size(reproducer *r, bool (*fails)(const reproducer *)) {
+    int64_t passing = 0;
+    while (passing + 1 < r->spec.size) {
+        const int64_t size = passing + ik_min(1 + passing / 16, (r->spec.size - passing) / 2);
+        if (!adopt_size(r, size, fails))
+            passing = size;
     }
 }
 

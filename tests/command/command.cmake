@@ -1,13 +1,21 @@
-# Whole programs. Each test passes if the output matches a regular expression.
+# Whole programs: their exit status, and what they print.
 add_executable(default-context programs/default_context.c)
 target_link_libraries(default-context PRIVATE isokern)
 
-# ik_expect_output(<name> <pattern> <target> [ARGS <argument>...] [ENV <name=value>...])
-function(ik_expect_output name pattern target)
-    cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "ARGS;ENV")
-    add_test(NAME ${name} COMMAND ${target} ${arg_ARGS})
-    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}"
-        ENVIRONMENT "${arg_ENV}")
+add_executable(isokern-faulty programs/faulty_kernels.c)
+target_link_libraries(isokern-faulty PRIVATE ik_command)
+
+# ik_expect(<name> <status> <pattern> <target> [ARGS <argument>...] [ENV <name=value>...])
+function(ik_expect name status pattern target)
+    cmake_parse_arguments(PARSE_ARGV 4 arg "" "" "ARGS;ENV")
+    add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command/expect ${status} "${pattern}"
+        ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${target}> ${arg_ARGS})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${arg_ENV}")
+endfunction()
+
+# ik_expect_command(<name> <status> <pattern> <argument>...)
+function(ik_expect_command name status pattern)
+    ik_expect(command/${name} ${status} "${pattern}" isokern-command ARGS ${ARGN})
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
@@ -16,41 +24,62 @@ else()
     set(foreign neon)
 endif()
 
-ik_expect_output(environment/foreign_isa
+ik_expect(environment/foreign_isa 1
     "^unsupported, out is -7. ik_unary: ISOKERN_ISA: ${foreign} cannot run here"
     default-context ENV ISOKERN_ISA=${foreign})
 foreach(setting ISA=sse THREADS=0 THREADS=2x THREADS=99999999999999999999 REPRODUCIBLE=2 VERBOSE=x)
     string(REPLACE "=" ": \"" message ${setting})
-    ik_expect_output(environment/${setting}
+    ik_expect(environment/${setting} 1
         "^invalid argument, out is -7. ik_unary: ISOKERN_${message}\" is not"
         default-context ENV ISOKERN_${setting})
 endforeach()
-ik_expect_output(environment/empty "^ok, out is 1\\." default-context ENV ISOKERN_ISA= ISOKERN_THREADS=)
-ik_expect_output(environment/as_typed "chosen ISA: +scalar\n.*fixed-order" isokern-command ARGS info
+ik_expect(environment/empty 0 "^ok, out is 1\\." default-context ENV ISOKERN_ISA= ISOKERN_THREADS=)
+ik_expect(environment/as_typed 0 "chosen ISA: +scalar\n.*fixed-order" isokern-command ARGS info
     ENV "ISOKERN_ISA= Scalar " "ISOKERN_THREADS= 3 " "ISOKERN_REPRODUCIBLE=TRUE")
-
-ik_expect_output(command/version "^isokern ${PROJECT_VERSION}\n$" isokern-command ARGS --version)
-ik_expect_output(command/help "^usage: isokern" isokern-command ARGS verify --help)
-ik_expect_output(command/unknown_option "unknown option --sed" isokern-command ARGS verify --sed)
-ik_expect_output(command/bad_seconds "above 0, not \"-1\"" isokern-command ARGS verify --seconds -1)
-ik_expect_output(command/bad_seed "whole number" isokern-command ARGS verify --seed 1.5)
-ik_expect_output(command/bad_op "no op or family matches" isokern-command ARGS verify --op nothing)
-ik_expect_output(command/bad_isa "${foreign} cannot run" isokern-command ARGS verify --isa ${foreign})
-ik_expect_output(command/bad_replay "is not a case" isokern-command ARGS verify --replay add:f32)
-ik_expect_output(command/replay "scalar +1  ok" isokern-command
-    ARGS verify --replay add:f32:scalar:1:100:2:7:3:4:9:1)
-ik_expect_output(command/verify_json "^{\"ok\": true, \"seed\": 1, \"cases\": 50, " isokern-command
-    ARGS verify --json --seed 1 --cases 50 --op " ADD " --isa Scalar)
-ik_expect_output(command/digest "^numerics version [0-9]+\n[0-9a-f]+ elementwise\n.* quantize\n$"
-    isokern-command ARGS digest)
-ik_expect_output(environment/verbose "ik_conv2d: out .*, weight .* engine fixed-order, kernel reference"
+ik_expect(environment/verbose 0 "ik_conv2d: out .*, weight .* engine fixed-order, kernel reference"
     isokern-command ARGS verify --seed 1 --cases 1 --op conv2d ENV ISOKERN_VERBOSE=1)
-add_test(NAME command/full_disk COMMAND sh -c "\"$@\" digest >/dev/full; test $? = 2" sh
-    ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:isokern-command>)
-ik_expect_output(command/verify_default "default +40  ok" isokern-command
-    ARGS verify --seed 1 --cases 40 --op matmul)
-add_test(NAME command/verify COMMAND isokern-command verify --seed 1 --cases 5000)
 
-add_test(NAME command/support_table_is_current COMMAND sh -c
-    "\"$@\" info --kernels | diff '${PROJECT_SOURCE_DIR}/docs/support.md' -" sh
-    ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:isokern-command>)
+ik_expect_command(version 0 "^isokern ${PROJECT_VERSION}$" --version)
+ik_expect_command(help 0 "^usage: isokern" verify --help)
+ik_expect_command(no_arguments 2 "^usage: isokern")
+ik_expect_command(unknown_command 2 "unknown command \"verfy\"" verfy)
+ik_expect_command(unknown_option 2 "unknown option --sed" verify --sed)
+ik_expect_command(bad_seconds 2 "above 0, not \"-1\"" verify --seconds -1)
+ik_expect_command(bad_seed 2 "whole number" verify --seed 1.5)
+ik_expect_command(bad_op 2 "no op or family matches" verify --op nothing)
+ik_expect_command(bad_isa 2 "${foreign} cannot run" verify --isa ${foreign})
+ik_expect_command(bad_replay 2 "is not a case" verify --replay add:f32)
+ik_expect_command(replay 0 "scalar +1  ok" verify --replay add:f32:scalar:1:100:2:7:3:4:9:1)
+ik_expect_command(verify 0 "scalar +5000  ok" verify --seed 1 --cases 5000)
+ik_expect_command(verify_default 0 "default +40  ok" verify --seed 1 --cases 40 --op matmul)
+ik_expect_command(verify_json 0 "^\\{\"ok\": true, \"seed\": 1, \"cases\": 50, "
+    verify --json --seed 1 --cases 50 --op " ADD " --isa Scalar)
+ik_expect_command(digest 0 "^numerics version [0-9]+\n[0-9a-f]+ elementwise\n.* quantize$" digest)
+
+set(command ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:isokern-command>)
+add_test(NAME command/full_disk COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command/expect 2
+    "cannot write the output" sh -c "\"$@\" digest >/dev/full" sh ${command})
+add_test(NAME command/support_table_is_current COMMAND bash -o pipefail -c
+    "\"$@\" info --kernels | diff '${PROJECT_SOURCE_DIR}/docs/support.md' -" bash ${command})
+
+foreach(scenario report shrinker replay json crash others_pass)
+    add_test(NAME command/faulty/${scenario}
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command/finds_faults ${scenario}
+        $<TARGET_FILE:isokern-faulty> $<TARGET_FILE:isokern-command>
+        ${CMAKE_CROSSCOMPILING_EMULATOR})
+    set_tests_properties(command/faulty/${scenario} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
+# The test program's own settings.
+foreach(setting ISA=avx3 ISA=${foreign} OPS=matmull PERCENT=0 PERCENT=10% RECORD=maybe)
+    string(REGEX REPLACE "=" ": .*" message ${setting})
+    ik_expect(settings/${setting} 2 "^isokern-tests: ISOKERN_TEST_${message}" isokern-tests
+        ARGS core/arguments ENV ISOKERN_TEST_${setting})
+endforeach()
+ik_expect(settings/unknown_suite 2 "no suite matches \"core/argument\"" isokern-tests
+    ARGS core/contexts core/argument)
+ik_expect(settings/as_typed 0 "Levels: scalar\n.*exp f32.*exp f64" isokern-tests
+    ARGS elementwise/accuracy
+    ENV "ISOKERN_TEST_ISA= Scalar " "ISOKERN_TEST_OPS= EXP " "ISOKERN_TEST_PERCENT= 1 ")
+ik_expect(settings/nothing_to_run 77 "Checks: 0" isokern-tests ARGS primitives/simd
+    ENV ISOKERN_TEST_ISA=scalar)

@@ -7,5 +7,5 @@ int main(void) {
     float x = 0, out = -7;
     const ik_status status = ik_unary(NULL, IK_EXP, IK_SCALAR(&out, IK_F32), IK_SCALAR(&x, IK_F32));
     printf("%s, out is %g. %s\n", ik_status_name(status), out, ik_last_error());
-    return 0;
+    return status != IK_OK;
 }
