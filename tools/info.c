@@ -99,8 +99,7 @@ static void print_kernels(void) {
          "| --- | --- | --- |\n"
          "| V | the reference | that ISA's vector kernels |\n"
          "| W | the reference | that ISA's f32 vector kernels, on tiles widened to f32 |\n"
-         "| E | the reference | that ISA's kernels, an element at a time as noted under the table "
-         "|\n"
+         "| E | the reference | that ISA's kernels, an element at a time where a note says so |\n"
          "| S | the reference | the reference, for the reason under the table |\n"
          "| blank | `IK_UNSUPPORTED` | `IK_UNSUPPORTED` |");
     const ik_family *printed = NULL;

@@ -5,8 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Shapes and values follow from the size and the seed, so one seed may miss a size that can fail.
- */
+/* Shapes and values follow from the size and the seed, so one seed may miss a failing size. */
 enum { SEEDS_PER_SIZE = 8 };
 
 reproducer_text format_reproducer(const reproducer *r) {

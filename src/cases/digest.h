@@ -4,8 +4,7 @@
 
 #include "cases/case.h"
 
-/* The last dtype of numerics version 1. It stays, so that a new dtype changes no digest's inputs.
- */
+/* Of numerics version 1. It never moves, so that a new dtype changes no digest's inputs. */
 #define IK_LAST_ORIGINAL_DTYPE IK_C128
 
 #define IK_HASH_START 0xcbf29ce484222325

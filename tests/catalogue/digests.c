@@ -79,15 +79,16 @@ static void record_digests(void) {
         fprintf(file, "\nversion %d\n", ik_numerics_version());
         fclose(file);
     }
-    const ik_family *family = NULL;
+    const char *family = "";
     FOR_EACH_OP(op) {
-        if (op.family != family)
-            fclose(open_digests((family = op.family)->name, "w"));
+        if (strcmp(op.family->name, family) != 0)
+            fclose(open_digests(op.family->name, "w"));
+        family = op.family->name;
         if (!starts_digest(op))
             continue;
         const digest d = compute_digest(op, IK_LEVEL_SCALAR);
         const uint64_t before = look_up(HISTORY, d.name).hash;
-        append_digest(op.family->name, &d);
+        append_digest(family, &d);
         if (d.hash != before && (!before || opens_version))
             append_digest(HISTORY, &d);
     }

@@ -32,8 +32,7 @@ static sum scaled(sum s, value by) {
                  s.terms};
 }
 
-/* Where row-major position i of `full` falls in the first `ndim` axes of a shape that broadcasts.
- */
+/* Where row-major position i of `full` falls in the first `ndim` axes of a broadcast shape. */
 static int64_t broadcast_index(int64_t i, const int64_t *full, int32_t full_ndim,
                                const int64_t *shape, int32_t ndim) {
     int64_t index = 0, stride = 1;

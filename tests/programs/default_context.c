@@ -1,5 +1,4 @@
-/* Makes one call on the default context, which a process sets up only once, and says how it went.
- */
+/* Makes one call on the default context, which a process sets up only once, and reports. */
 #include <isokern/isokern.h>
 #include <stdio.h>
 

@@ -116,8 +116,7 @@ static void stall(int signal_number) {
         pause();
 }
 
-/* A worker that is stuck in a signal handler stands for one that other processes keep off the CPU.
- */
+/* A worker stuck in a signal handler stands for one that other processes keep off the CPU. */
 static void an_idle_worker_sleeps_and_is_not_waited_for(void) {
     pid_t workers[IK_MAX_THREADS];
     const ik_context *ctx = context_with(IK_ENGINE_AUTO, 2);

@@ -73,8 +73,7 @@ static void allow_logsumexp(void *expected, const void *actual, ik_dtype dtype, 
     allow(expected, actual, dtype, j, exact, isfinite(exact) ? unit * (8 + 3 * logl(n)) : 0);
 }
 
-/* Splits each element's row-major position into that of its output, and its place in that output.
- */
+/* Splits each element's row-major position into that of its output, and its place there. */
 static value *sort_into_outputs(const ik_operand *x, uint64_t axes, int64_t n) {
     const int64_t count = ik_shape_count(&x->shape);
     value *terms = ik_must_allocate(count * (int64_t)sizeof(value));

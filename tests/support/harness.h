@@ -12,8 +12,7 @@
 void ADD_TESTS(TCase *tests);
 #endif
 
-/* Like ck_assert_msg, which is too slow for a loop: it writes to a file each time that it passes.
- */
+/* Like ck_assert_msg, which is too slow for a loop: it writes to a file whenever it passes. */
 #define EXPECT(condition, ...) ((condition) ? (void)0 : ck_abort_msg(__VA_ARGS__))
 
 #define EXPECT_OK(call) EXPECT((call) == IK_OK, "%s", ik_last_error())
@@ -41,8 +40,7 @@ bool next_level(ik_level *level);
 bool next_op(ik_typed_op *op);
 #define FOR_EACH_OP(op) for (ik_typed_op op = {0}; next_op(&(op));)
 
-/* A reproducible context of 1 to 8 threads that splits even the smallest work. It is never freed.
- */
+/* A reproducible context of 1 to 8 threads that splits even the smallest work. Never freed. */
 const ik_context *context_for(ik_level level, int32_t threads);
 
 /* A number of random repeats, scaled by the settings. */

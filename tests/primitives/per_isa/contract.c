@@ -301,7 +301,8 @@ TEST_OF(vf64_to_i64) {
 /* Shuffles. */
 
 TEST_OF(vec_upper_half) {
-    EXPECT_LANES(IK_U8, vec_upper_half(a.u8), LANES8 / 2, a.u8[LANES8 / 2 + i]);
+    const int32_t half = LANES8 / 2;
+    EXPECT_LANES(IK_U8, vec_upper_half(a.u8), half, a.u8[half + i]);
 }
 TEST_OF(vf64_even_lanes) {
     EXPECT_LANES(IK_F64, (vu64)vf64_even_lanes(a.f64, b.f64), LANES64, JOINED(a.u64, b.u64, 2 * i));
@@ -325,9 +326,10 @@ IK_INLINE void check_load_segments(int64_t step) {
         end[-i] = (uint8_t)i;
     const uint8_t *from = end - SEGMENT_BYTES - (SEGMENTS - 1) * ik_max(step, 0);
     const vu8 v = vec_load_segments(from, step);
-    for (int32_t i = 0; i < VEC_BYTES; i++)
-        expect_lane(v[i], from[i / SEGMENT_BYTES * step + i % SEGMENT_BYTES], i,
-                    "vec_load_segments");
+    for (int32_t segment = 0; segment < SEGMENTS; segment++)
+        EXPECT(memcmp((const uint8_t *)&v + segment * SEGMENT_BYTES, from + segment * step,
+                      SEGMENT_BYTES) == 0,
+               "segment %d of %d, with a step of %d", segment, SEGMENTS, (int)step);
 }
 
 TEST_OF(vec_load_segments) {
