@@ -101,7 +101,8 @@ static void print_kernels(void) {
          "| W | the reference | that ISA's f32 vector kernels, on tiles widened to f32 |\n"
          "| E | the reference | that ISA's kernels, an element at a time where a note says so |\n"
          "| S | the reference | the reference, for the reason under the table |\n"
-         "| blank | `IK_UNSUPPORTED` | `IK_UNSUPPORTED` |");
+         "| blank | `IK_UNSUPPORTED` | `IK_UNSUPPORTED` |\n\n"
+         "In any op, an operand with gaps along every axis is moved an element at a time.");
     const ik_family *printed = NULL;
     for (ik_typed_op op = {0}; ik_next_op(&op); printed = op.family)
         if (op.family != printed)

@@ -29,7 +29,7 @@ static double train_briefly(const ik_context *ctx, const char *name, const datas
         train_batch(ctx, &net, data, first);
     const double seconds = seconds_now() - start;
     printf("%-8s %4d %8.0f ms %8.1fx   %08lx\n", name, options.threads, 1e3 * seconds,
-           scalar_seconds ? scalar_seconds / seconds : 1,
+           scalar_seconds > 0 ? scalar_seconds / seconds : 1,
            crc32(0, (const Bytef *)&net, sizeof net));
     return seconds;
 }
@@ -44,7 +44,7 @@ static void compare_contexts(const dataset *data) {
             ik_context *ctx;
             must(ik_context_create(&ctx, &options));
             const double seconds = train_briefly(ctx, ik_isa_name(isa), data, scalar_seconds);
-            scalar_seconds = scalar_seconds ? scalar_seconds : seconds;
+            scalar_seconds = scalar_seconds > 0 ? scalar_seconds : seconds;
             ik_context_destroy(ctx);
         }
     }

@@ -6,7 +6,7 @@
 
 #define VEC_BYTES 32
 #define VEC_REGISTERS 16
-#define VEC_STREAMS 1
+#define VEC_NON_TEMPORAL 1
 
 /* The pieces of SLEEF's names, as in Sleef_finz_expf8_u10avx2. */
 #define SLEEF_ISA avx2

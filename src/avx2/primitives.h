@@ -64,8 +64,8 @@ IK_INLINE void vec_store(void *to, vu8 v, int64_t bytes) {
         store_part(to, v, bytes);
 }
 
-IK_INLINE void vec_stream(void *to, vu8 v) { _mm256_stream_si256(to, (__m256i)v); }
-IK_INLINE void vec_stream_fence(void) { _mm_sfence(); }
+IK_INLINE void vec_store_non_temporal(void *to, vu8 v) { _mm256_stream_si256(to, (__m256i)v); }
+IK_INLINE void vec_fence(void) { _mm_sfence(); }
 
 /* In assembly, because gcc 12 compares the mask with zero again in front of the intrinsic. */
 IK_INLINE vu8 select_bytes(vu8 mask, vu8 yes, vu8 no) {

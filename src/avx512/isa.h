@@ -6,7 +6,7 @@
 
 #define VEC_BYTES 64
 #define VEC_REGISTERS 32
-#define VEC_STREAMS 1
+#define VEC_NON_TEMPORAL 1
 
 /* The pieces of SLEEF's names, as in Sleef_finz_expf16_u10avx512f. */
 #define SLEEF_ISA avx512f

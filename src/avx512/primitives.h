@@ -31,8 +31,8 @@ IK_INLINE void vec_store(void *to, vu8 v, int64_t bytes) {
         _mm512_mask_storeu_epi8(to, first_bytes(bytes), (__m512i)v);
 }
 
-IK_INLINE void vec_stream(void *to, vu8 v) { _mm512_stream_si512(to, (__m512i)v); }
-IK_INLINE void vec_stream_fence(void) { _mm_sfence(); }
+IK_INLINE void vec_store_non_temporal(void *to, vu8 v) { _mm512_stream_si512(to, (__m512i)v); }
+IK_INLINE void vec_fence(void) { _mm_sfence(); }
 
 /* In the mask's own type, which lets the compiler keep it in a mask register. */
 #define SELECT(mask, yes, no) \

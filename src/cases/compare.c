@@ -115,7 +115,7 @@ bool ik_run_matches(ik_fixture *fixture, const ik_case *c, const ik_outputs *exp
     ik_context *ctx =
         config.level == IK_NO_LEVEL ? NULL : ik_eager_context(config.level, options, &ran);
     if (ctx && config.seed % 2)
-        ctx->least_stream_bytes = 0;
+        ctx->beyond_cache_bytes = 0;
     ik_outputs outputs = ik_fixture_run(fixture, ctx, c, config.placement, config.seed);
     char why[IK_MESSAGE_BYTES + 32];
     bool passed = ik_outputs_match(c, expected, &outputs, why, sizeof why);

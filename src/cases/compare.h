@@ -10,7 +10,7 @@ typedef struct ik_run_config {
     ik_level level; /* IK_NO_LEVEL stands for the default context, which has its own threads */
     int32_t threads;
     ik_placement placement;
-    uint64_t seed;  /* of the placement; an odd one also streams outputs of any size */
+    uint64_t seed;  /* of the placement; an odd one also has small outputs bypass the cache */
     bool backwards; /* in place of the pool, a parallel-for that runs the tasks last to first */
 } ik_run_config;
 

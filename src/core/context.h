@@ -15,7 +15,7 @@ struct ik_context {
 
     /* The tests lower these to reach every path with small tensors. */
     double least_task_ns;       /* less work than this is not worth a thread */
-    int64_t least_stream_bytes; /* a smaller output is written through the cache */
+    int64_t beyond_cache_bytes; /* a smaller output is written through the cache */
     uint32_t *trace;            /* NULL, or where to collect IK_RAN_ bits */
 };
 

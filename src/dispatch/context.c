@@ -14,7 +14,7 @@
 /* A worker that is still spinning joins in a microsecond or two, and a sleeping one in ten. */
 #define LEAST_TASK_NS 10e3
 /* From here on an op's operands crowd out a last-level cache anyway. */
-#define LEAST_STREAM_BYTES (16 << 20)
+#define BEYOND_CACHE_BYTES (16 << 20)
 
 /* Why oneDNN cannot be used at all, or NULL. */
 static const char *obstacle_to_onednn(void) {
@@ -57,7 +57,7 @@ static ik_status make_context(ik_context *ctx, ik_context_options options) {
     *ctx = (ik_context){.options = options,
                         .verbose = verbose,
                         .least_task_ns = LEAST_TASK_NS,
-                        .least_stream_bytes = LEAST_STREAM_BYTES};
+                        .beyond_cache_bytes = BEYOND_CACHE_BYTES};
     ik_context_use_level(ctx, ik_best_level(options.isa));
     return IK_OK;
 }

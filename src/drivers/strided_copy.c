@@ -181,7 +181,7 @@ static void choose_route(copy_job *job, const ik_context *ctx, int64_t bytes) {
     const bool far_transpose =
         ik_abs(rows->steps[FROM]) == size && ik_abs(columns->steps[FROM]) >= FAR_STEP &&
         rows->extent * size >= IK_CACHE_LINE && columns->extent * size >= IK_CACHE_LINE;
-    const bool beyond_cache = bytes >= ctx->least_stream_bytes / STAGED_MISS_FACTOR;
+    const bool beyond_cache = bytes >= ctx->beyond_cache_bytes / STAGED_MISS_FACTOR;
     const bool staged = ik_has_tiny_matrices(loop) || (far_transpose && beyond_cache);
     job->non_temporal = ik_writes_non_temporal(ctx, staged && beyond_cache ? INT64_MAX : bytes,
                                                output_run_bytes(job));

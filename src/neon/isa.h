@@ -6,7 +6,11 @@
 
 #define VEC_BYTES 16
 #define VEC_REGISTERS 32
-#define VEC_STREAMS 0 /* Arm cores detect a run of whole-line stores by themselves */
+#define VEC_NON_TEMPORAL 0 /* Arm cores detect a run of whole-line stores by themselves */
+
+#ifdef __ARM_FEATURE_DOTPROD
+#define VEC_DOT_I8
+#endif
 
 /* The pieces of SLEEF's names, as in Sleef_finz_expf4_u10advsimd. */
 #define SLEEF_ISA advsimd

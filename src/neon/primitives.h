@@ -26,8 +26,8 @@ IK_INLINE void vec_store(void *to, vu8 v, int64_t bytes) {
         memcpy(to, &v, bytes & 15);
 }
 
-IK_INLINE void vec_stream(void *to, vu8 v) { vst1q_u8(to, (uint8x16_t)v); }
-IK_INLINE void vec_stream_fence(void) {}
+IK_INLINE void vec_store_non_temporal(void *to, vu8 v) { vst1q_u8(to, (uint8x16_t)v); }
+IK_INLINE void vec_fence(void) {}
 
 IK_INLINE vu8 select_bytes(vu8 mask, vu8 yes, vu8 no) {
     return (vu8)vbslq_u8((uint8x16_t)mask, (uint8x16_t)yes, (uint8x16_t)no);
@@ -50,6 +50,10 @@ IK_INLINE vf64 vf64_rint(vf64 x) { return vrndnq_f64(x); }
 IK_INLINE vi32 vi16_dot(vi16 a, vi16 b) {
     return vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b));
 }
+
+#ifdef VEC_DOT_I8
+IK_INLINE vi32 vi8_dot_add(vi8 a, vi8 b, vi32 sum) { return vdotq_s32(sum, a, b); }
+#endif
 
 /* FMIN and FMAX treat NaN and signed zeros differently from the contract. */
 IK_INLINE vf32 vf32_min(vf32 a, vf32 b) { return vbslq_f32(vcltq_f32(a, b), a, b); }

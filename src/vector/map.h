@@ -20,8 +20,8 @@ IK_INLINE void for_each_vector(const ik_run *shared, int64_t lanes, run_step *st
 
 /* A whole vector of a run's output, which starts a whole number of vectors into it. */
 IK_INLINE void put_vector(const ik_run *run, void *to, vu8 v) {
-    if (VEC_STREAMS && run->non_temporal)
-        vec_stream(to, v);
+    if (VEC_NON_TEMPORAL && run->non_temporal)
+        vec_store_non_temporal(to, v);
     else
         vec_store(to, v, VEC_BYTES);
 }

@@ -7,7 +7,7 @@
 #ifndef IK_VECTOR_SIMD_H
 #define IK_VECTOR_SIMD_H
 
-#include "isa.h" /* VEC_BYTES, VEC_REGISTERS, VEC_STREAMS, and the intrinsics */
+#include "isa.h" /* the intrinsics, and the VEC_ macros that describe the level */
 #include "platform/base.h"
 
 typedef uint8_t vu8 __attribute__((vector_size(VEC_BYTES)));
@@ -31,9 +31,9 @@ enum { LANES8 = VEC_BYTES, LANES16 = LANES8 / 2, LANES32 = LANES8 / 4, LANES64 =
 IK_INLINE vu8 vec_load(const void *from, int64_t bytes);
 IK_INLINE void vec_store(void *to, vu8 v, int64_t bytes);
 
-/* A store to an aligned address that bypasses the cache if VEC_STREAMS, and its fence. */
-IK_INLINE void vec_stream(void *to, vu8 v);
-IK_INLINE void vec_stream_fence(void);
+/* A store to an aligned address that bypasses the cache if VEC_NON_TEMPORAL, and its fence. */
+IK_INLINE void vec_store_non_temporal(void *to, vu8 v);
+IK_INLINE void vec_fence(void);
 
 /* SELECT(mask, yes, no) takes each lane from `yes` where the mask is set, else from `no`. It is a
  * macro that the ISA defines, for vectors of any type. */
@@ -51,6 +51,11 @@ IK_INLINE vf64 vf64_sqrt(vf64 x);
 
 /* The products of lanes 2i and 2i + 1, added with wrapping. */
 IK_INLINE vi32 vi16_dot(vi16 a, vi16 b);
+
+#ifdef VEC_DOT_I8
+/* Adds the products of lanes 4i to 4i + 3 to lane i of `sum`, with wrapping. */
+IK_INLINE vi32 vi8_dot_add(vi8 a, vi8 b, vi32 sum);
+#endif
 
 /* To the nearest integer, ties to even. */
 IK_INLINE vf32 vf32_rint(vf32 x);

@@ -2,8 +2,9 @@
 set(contract ${PROJECT_SOURCE_DIR}/src/vector/simd.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${contract})
 file(READ ${contract} contract_text)
-string(REGEX MATCHALL "\n(IK_INLINE|#define) [^(\n]+\\(" declarations "${contract_text}")
-list(TRANSFORM declarations REPLACE ".*[ *]([A-Za-z0-9_]+)\\($" "PRIMITIVE(\\1)\n")
+string(REGEX MATCHALL "\n(IK_INLINE|#define) [^(\n]+\\(|\n#ifdef [A-Z0-9_]+\n|;\n#endif\n"
+    declarations "${contract_text}")
+list(TRANSFORM declarations REPLACE "^\n[^(]*[ *]([A-Za-z0-9_]+)\\($" "PRIMITIVE(\\1)\n")
 list(JOIN declarations "" primitives)
 file(CONFIGURE OUTPUT primitives.inc CONTENT "${primitives}PRIMITIVE(SELECT)\n")
 

@@ -1,5 +1,7 @@
 #include "core/catalogue.h"
 
+#define DIAGONAL .serial = IK_ALL_DTYPES, .serial_when = "along the diagonal"
+
 static const ik_op_info ops[] = {
     {"copy", "ik_copy", IK_ALL_DTYPES},
     {"fill", "ik_fill", IK_ALL_DTYPES},
@@ -9,8 +11,8 @@ static const ik_op_info ops[] = {
     {"transpose", "ik_transpose", IK_ALL_DTYPES},
     {"reshape", "ik_reshape", IK_ALL_DTYPES},
     {"broadcast_in_dim", "ik_broadcast_in_dim", IK_ALL_DTYPES},
-    {"extract_diagonal", "ik_extract_diagonal", IK_ALL_DTYPES},
-    {"embed_diagonal", "ik_embed_diagonal", IK_ALL_DTYPES},
+    {"extract_diagonal", "ik_extract_diagonal", IK_ALL_DTYPES, DIAGONAL},
+    {"embed_diagonal", "ik_embed_diagonal", IK_ALL_DTYPES, DIAGONAL},
     {"tril", "ik_tril", IK_ALL_DTYPES},
     {"triu", "ik_triu", IK_ALL_DTYPES},
 };

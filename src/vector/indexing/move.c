@@ -30,9 +30,9 @@ IK_INLINE void gather_past_cache(char *slots, char *items, int64_t bytes) {
 static void gather(const ik_indexed_tile *b) {
     if (!has_whole_rows(b)) {
         for_each_item(b, gather_item, zero_items);
-    } else if (VEC_STREAMS && b->non_temporal && b->columns * SIZE >= LONG_ROW_BYTES) {
+    } else if (VEC_NON_TEMPORAL && b->non_temporal && b->columns * SIZE >= LONG_ROW_BYTES) {
         for_each_row(b, gather_past_cache, zero_items);
-        vec_stream_fence();
+        vec_fence();
     } else {
         for_each_row(b, gather_row, zero_items);
     }

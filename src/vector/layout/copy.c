@@ -2,47 +2,54 @@
 #include "vector/layout/rows.h"
 #include "vector/layout/transposes.h"
 
-enum { LIBC_ROW_BYTES = 2048 };
+enum {
+    LIBC_ROW_BYTES = 2048, /* from here on memcpy's choice of instruction outweighs its call */
+    LEAST_REPEATS = 16     /* of a short row, to repay building a vector of it */
+};
 
-static void swap_axes(copying *b) {
-    *b = (copying){b->columns,          b->rows,         b->to,
-                   b->to_column_step,   b->to_row_step,  b->from,
-                   b->from_column_step, b->from_row_step};
+static void swap_axes(copying *c) {
+    const copying old = *c;
+    c->rows = old.columns;
+    c->columns = old.rows;
+    c->to_row_step = old.to_column_step;
+    c->to_column_step = old.to_row_step;
+    c->from_row_step = old.from_column_step;
+    c->from_column_step = old.from_row_step;
 }
 
-static void flip_rows(copying *b) {
-    b->to += (b->rows - 1) * b->to_row_step;
-    b->from += (b->rows - 1) * b->from_row_step;
-    b->to_row_step = -b->to_row_step;
-    b->from_row_step = -b->from_row_step;
+static void flip_rows(copying *c) {
+    c->to += (c->rows - 1) * c->to_row_step;
+    c->from += (c->rows - 1) * c->from_row_step;
+    c->to_row_step = -c->to_row_step;
+    c->from_row_step = -c->from_row_step;
 }
 
 /* Makes rows run upwards along the axis on which `to` is densest, and as long as they can be. */
-static void orient(copying *b) {
-    if (b->columns == 1 || (b->rows > 1 && ik_abs(b->to_row_step) < ik_abs(b->to_column_step)))
-        swap_axes(b);
-    if (b->to_column_step < 0) {
-        swap_axes(b);
-        flip_rows(b);
-        swap_axes(b);
+static void orient(copying *c) {
+    if (c->columns == 1 || (c->rows > 1 && ik_abs(c->to_row_step) < ik_abs(c->to_column_step)))
+        swap_axes(c);
+    if (c->to_column_step < 0) {
+        swap_axes(c);
+        flip_rows(c);
+        swap_axes(c);
     }
-    if (b->to_row_step == b->columns * b->to_column_step &&
-        b->from_row_step == b->columns * b->from_column_step) {
-        b->columns *= b->rows;
-        b->rows = 1;
+    if (c->to_row_step == c->columns * c->to_column_step &&
+        c->from_row_step == c->columns * c->from_column_step) {
+        c->columns *= c->rows;
+        c->rows = 1;
     }
 }
 
 IK_INLINE void copy_rows(const void *job, int64_t width) {
-    const copying b = *(const copying *)job;
-    for (int64_t row = 0; row < b.rows; row++) {
-        char *to = b.to + row * b.to_row_step;
-        const char *from = b.from + row * b.from_row_step;
+    const copying c = *(const copying *)job;
+    for (int64_t row = 0; row < c.rows; row++) {
+        char *to = c.to + row * c.to_row_step;
+        const char *from = c.from + row * c.from_row_step;
         /* libc may know a string instruction that writes whole lines without reading them. */
-        if (width > VEC_BYTES && b.columns * SIZE >= LIBC_ROW_BYTES)
-            memcpy(to, from, b.columns * SIZE);
+        if (width > VEC_BYTES && c.columns * SIZE >= LIBC_ROW_BYTES)
+            memcpy(to, from, c.columns * SIZE);
         else
-            cover_row(to, from, b.columns * SIZE, width, 1, move_bytes);
+            cover_row(to, from, c.columns * SIZE, width, 1, move_bytes);
     }
 }
 
@@ -61,10 +68,10 @@ IK_INLINE void move_pattern(char *to, const void *pattern, int64_t at, int64_t w
 }
 
 IK_INLINE void fill_rows(const void *job, int64_t width) {
-    const copying b = *(const copying *)job;
-    for (int64_t row = 0; row < b.rows; row++) {
-        const vu8 pattern = splat_element(b.from + row * b.from_row_step);
-        cover_row(b.to + row * b.to_row_step, &pattern, b.columns * SIZE, width, SIZE,
+    const copying c = *(const copying *)job;
+    for (int64_t row = 0; row < c.rows; row++) {
+        const vu8 pattern = splat_element(c.from + row * c.from_row_step);
+        cover_row(c.to + row * c.to_row_step, &pattern, c.columns * SIZE, width, SIZE,
                   move_pattern);
     }
 }
@@ -78,11 +85,11 @@ IK_INLINE void move_reversed(char *to, const void *first, int64_t at, int64_t wi
 }
 
 static void reverse_rows(const copying *shared) {
-    const copying b = *shared;
-    const int64_t bytes = b.columns * SIZE;
-    for (int64_t row = 0; row < b.rows; row++) {
-        char *to = b.to + row * b.to_row_step;
-        const char *from = b.from + row * b.from_row_step;
+    const copying c = *shared;
+    const int64_t bytes = c.columns * SIZE;
+    for (int64_t row = 0; row < c.rows; row++) {
+        char *to = c.to + row * c.to_row_step;
+        const char *from = c.from + row * c.from_row_step;
         if (bytes >= VEC_BYTES)
             cover_row(to, from, bytes, VEC_BYTES, SIZE, move_reversed);
         else
@@ -107,49 +114,56 @@ static void repeat_row(char *to, const char *row, int64_t row_bytes, int64_t byt
 }
 
 /* Elements with gaps between them move one by one: a vector would touch the gaps. */
-static void move_elements(copying b) {
+static void move_elements(copying c) {
     enum { AT_ONCE = 4 };
-    if (b.columns < 2 * AT_ONCE && b.rows > b.columns)
-        swap_axes(&b);
-    for (int64_t row = 0; row < b.rows; row++) {
-        char *to = b.to + row * b.to_row_step;
-        const char *from = b.from + row * b.from_row_step;
+    if (c.columns < 2 * AT_ONCE && c.rows > c.columns)
+        swap_axes(&c);
+    for (int64_t row = 0; row < c.rows; row++) {
+        char *to = c.to + row * c.to_row_step;
+        const char *from = c.from + row * c.from_row_step;
         int64_t column = 0;
-        for (; column + AT_ONCE <= b.columns; column += AT_ONCE) {
+        for (; column + AT_ONCE <= c.columns; column += AT_ONCE) {
             IK_UNROLL
             for (int64_t i = 0; i < AT_ONCE; i++)
-                memcpy(to + (column + i) * b.to_column_step,
-                       from + (column + i) * b.from_column_step, SIZE);
+                memcpy(to + (column + i) * c.to_column_step,
+                       from + (column + i) * c.from_column_step, SIZE);
         }
-        for (; column < b.columns; column++)
-            memcpy(to + column * b.to_column_step, from + column * b.from_column_step, SIZE);
+        for (; column < c.columns; column++)
+            memcpy(to + column * c.to_column_step, from + column * c.from_column_step, SIZE);
     }
 }
 
 static void copy(int64_t rows, int64_t columns, const ik_strided *to, const ik_strided *from) {
-    copying b = {rows,       columns,        to->data,         to->row_step, to->column_step,
-                 from->data, from->row_step, from->column_step};
-    if (b.rows == 0 || b.columns == 0)
+    copying c = {.rows = rows,
+                 .columns = columns,
+                 .to = to->data,
+                 .to_row_step = to->row_step,
+                 .to_column_step = to->column_step,
+                 .from = from->data,
+                 .from_row_step = from->row_step,
+                 .from_column_step = from->column_step};
+    if (c.rows == 0 || c.columns == 0)
         return;
-    orient(&b);
-    const int64_t bytes = b.columns * SIZE;
-    if (b.to_column_step != SIZE) {
-        move_elements(b);
-    } else if (b.from_column_step == SIZE) {
-        if (b.from_row_step == 0 && b.to_row_step == bytes && bytes < VEC_BYTES && b.rows >= 16)
-            repeat_row(b.to, b.from, bytes, b.rows * bytes);
+    orient(&c);
+    const int64_t bytes = c.columns * SIZE;
+    if (c.to_column_step != SIZE) {
+        move_elements(c);
+    } else if (c.from_column_step == SIZE) {
+        if (c.from_row_step == 0 && c.to_row_step == bytes && bytes < VEC_BYTES &&
+            c.rows >= LEAST_REPEATS)
+            repeat_row(c.to, c.from, bytes, c.rows * bytes);
         else
-            with_row_width(&b, bytes, SIZE, copy_rows);
-    } else if (b.from_column_step == 0 && bytes >= SEGMENT_BYTES) {
-        with_row_width(&b, bytes, SEGMENT_BYTES, fill_rows);
-    } else if (b.from_column_step == -SIZE && bytes >= SEGMENT_BYTES) {
-        reverse_rows(&b);
+            with_row_width(&c, bytes, SIZE, copy_rows);
+    } else if (c.from_column_step == 0 && bytes >= SEGMENT_BYTES) {
+        with_row_width(&c, bytes, SEGMENT_BYTES, fill_rows);
+    } else if (c.from_column_step == -SIZE && bytes >= SEGMENT_BYTES) {
+        reverse_rows(&c);
     } else {
-        if (b.from_row_step == -SIZE)
-            flip_rows(&b);
-        if (b.from_row_step == SIZE && b.rows > 1)
-            transpose_matrix(&b);
-        move_elements(b);
+        if (c.from_row_step == -SIZE)
+            flip_rows(&c);
+        if (c.from_row_step == SIZE && c.rows > 1)
+            transpose_matrix(&c);
+        move_elements(c);
     }
 }
 

@@ -51,7 +51,7 @@ IK_INLINE void copy_row_non_temporal(char *to, const char *from, int64_t bytes) 
     for (; i + IK_CACHE_LINE <= bytes; i += IK_CACHE_LINE) {
         IK_UNROLL
         for (int64_t j = 0; j < IK_CACHE_LINE; j += VEC_BYTES)
-            vec_stream(to + i + j, vec_load(from + i + j, VEC_BYTES));
+            vec_store_non_temporal(to + i + j, vec_load(from + i + j, VEC_BYTES));
     }
     if (i < bytes)
         memcpy(to + i, from + i, bytes - i);

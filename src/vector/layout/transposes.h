@@ -25,49 +25,49 @@ typedef struct copying {
 } copying;
 
 /* Moves PER_SEGMENT rows of `width` columns, which is PER_VECTOR or PER_SEGMENT. */
-IK_INLINE void transpose_tile(const copying *b, char *to, const char *from, int64_t width) {
+IK_INLINE void transpose_tile(const copying *c, char *to, const char *from, int64_t width) {
     vu8 v[PER_SEGMENT];
     if (width == PER_VECTOR) {
-        load_transposed(v, from, b->from_column_step, SIZE);
+        load_transposed(v, from, c->from_column_step, SIZE);
     } else {
         IK_UNROLL
         for (int32_t i = 0; i < PER_SEGMENT; i++)
-            v[i] = vec_load(from + i * b->from_column_step, SEGMENT_BYTES);
+            v[i] = vec_load(from + i * c->from_column_step, SEGMENT_BYTES);
         transpose_within_segments(v, SIZE);
     }
     IK_UNROLL
     for (int32_t i = 0; i < PER_SEGMENT; i++)
-        vec_store(to + i * b->to_row_step, v[i], width * SIZE);
+        vec_store(to + i * c->to_row_step, v[i], width * SIZE);
 }
 
 /* Moves up to PER_LINE rows from `top`, which use up a cache line of each column at once. At a
  * power-of-two stride those lines compete for a few sets, and would not stay for long. */
-IK_INLINE void transpose_strip(const copying *b, int64_t top, int64_t tiles, int64_t width) {
-    for (int64_t next = 0; next < b->columns; next += width) {
-        const int64_t column = ik_min(next, b->columns - width);
-        char *to = b->to + top * b->to_row_step + column * SIZE;
-        const char *from = b->from + column * b->from_column_step + top * SIZE;
+IK_INLINE void transpose_strip(const copying *c, int64_t top, int64_t tiles, int64_t width) {
+    for (int64_t next = 0; next < c->columns; next += width) {
+        const int64_t column = ik_min(next, c->columns - width);
+        char *to = c->to + top * c->to_row_step + column * SIZE;
+        const char *from = c->from + column * c->from_column_step + top * SIZE;
         for (int64_t i = 0; i < tiles; i++)
-            transpose_tile(b, to + i * PER_SEGMENT * b->to_row_step, from + i * SEGMENT_BYTES,
+            transpose_tile(c, to + i * PER_SEGMENT * c->to_row_step, from + i * SEGMENT_BYTES,
                            width);
     }
 }
 
 IK_INLINE void transpose_strips(const copying *shared, int64_t width) {
-    const copying b = *shared;
-    for (int64_t top = 0; top < b.rows;) {
-        top = ik_min(top, b.rows - PER_SEGMENT);
-        const int64_t tiles = ik_min(b.rows - top, PER_LINE) / PER_SEGMENT;
-        transpose_strip(&b, top, tiles, width);
+    const copying c = *shared;
+    for (int64_t top = 0; top < c.rows;) {
+        top = ik_min(top, c.rows - PER_SEGMENT);
+        const int64_t tiles = ik_min(c.rows - top, PER_LINE) / PER_SEGMENT;
+        transpose_strip(&c, top, tiles, width);
         top += tiles * PER_SEGMENT;
     }
 }
 
-static __attribute__((noinline)) void transpose_wide(const copying *b) {
-    transpose_strips(b, PER_VECTOR);
+static __attribute__((noinline)) void transpose_wide(const copying *c) {
+    transpose_strips(c, PER_VECTOR);
 }
-static __attribute__((noinline)) void transpose_narrow(const copying *b) {
-    transpose_strips(b, PER_SEGMENT);
+static __attribute__((noinline)) void transpose_narrow(const copying *c) {
+    transpose_strips(c, PER_SEGMENT);
 }
 
 /* Thin matrices: one side holds packed pixels of a few channels, the other a plane per channel.
@@ -105,13 +105,13 @@ IK_INLINE int64_t pixels_within_reach(int64_t pixels, int64_t channels, int32_t 
 
 /* Columns are pixels. Returns how many it moved. */
 IK_INLINE int64_t split_channels(const copying *shared, int32_t slots) {
-    const copying b = *shared;
-    const int64_t pixels = pixels_within_reach(b.columns, b.rows, slots);
-    const int64_t step = PER_SEGMENT / slots * b.from_column_step;
-    const vu8 order = sorting_order(b.rows, slots);
+    const copying c = *shared;
+    const int64_t pixels = pixels_within_reach(c.columns, c.rows, slots);
+    const int64_t step = PER_SEGMENT / slots * c.from_column_step;
+    const vu8 order = sorting_order(c.rows, slots);
     for (int64_t next = 0; next < pixels; next += PER_VECTOR) {
         const int64_t pixel = ik_min(next, pixels - PER_VECTOR);
-        const char *from = b.from + pixel * b.from_column_step;
+        const char *from = c.from + pixel * c.from_column_step;
         vu8 v[SEGMENT_BYTES];
         IK_UNROLL
         for (int32_t i = 0; i < slots; i++)
@@ -119,28 +119,28 @@ IK_INLINE int64_t split_channels(const copying *shared, int32_t slots) {
         transpose_within_segments(v, SEGMENT_BYTES / slots);
         IK_UNROLL
         for (int32_t i = 0; i < slots; i++)
-            if (i <= slots / 2 || i < b.rows)
-                vec_store(b.to + i * b.to_row_step + pixel * SIZE, v[i], VEC_BYTES);
+            if (i <= slots / 2 || i < c.rows)
+                vec_store(c.to + i * c.to_row_step + pixel * SIZE, v[i], VEC_BYTES);
     }
     return pixels;
 }
 
 /* Rows are pixels. Returns how many it moved. Each store overwrites the last one's padding. */
 IK_INLINE int64_t merge_channels(const copying *shared, int32_t slots) {
-    const copying b = *shared;
-    const int64_t pixels = pixels_within_reach(b.rows, b.columns, slots);
-    const int64_t step = PER_SEGMENT / slots * b.to_row_step;
-    const vu8 order = packing_order(b.columns, slots);
+    const copying c = *shared;
+    const int64_t pixels = pixels_within_reach(c.rows, c.columns, slots);
+    const int64_t step = PER_SEGMENT / slots * c.to_row_step;
+    const vu8 order = packing_order(c.columns, slots);
     for (int64_t next = 0; next < pixels; next += PER_VECTOR) {
         const int64_t pixel = ik_min(next, pixels - PER_VECTOR);
         vu8 v[SEGMENT_BYTES];
         IK_UNROLL
         for (int32_t i = 0; i < slots; i++) {
-            const int64_t channel = i <= slots / 2 || i < b.columns ? i : 0;
-            v[i] = vec_load(b.from + channel * b.from_column_step + pixel * SIZE, VEC_BYTES);
+            const int64_t channel = i <= slots / 2 || i < c.columns ? i : 0;
+            v[i] = vec_load(c.from + channel * c.from_column_step + pixel * SIZE, VEC_BYTES);
         }
         transpose_within_segments(v, SEGMENT_BYTES / slots);
-        char *to = b.to + pixel * b.to_row_step;
+        char *to = c.to + pixel * c.to_row_step;
         IK_UNROLL
         for (int32_t s = 0; s < SEGMENTS; s++) {
             IK_UNROLL
@@ -153,33 +153,33 @@ IK_INLINE int64_t merge_channels(const copying *shared, int32_t slots) {
 }
 
 /* For 2 to PER_SEGMENT - 1 channels. */
-IK_INLINE int64_t with_slots(const copying *b, int64_t channels,
+IK_INLINE int64_t with_slots(const copying *c, int64_t channels,
                              int64_t move(const copying *, int32_t)) {
     if (PER_SEGMENT > 8 && channels > 8)
-        return move(b, 16);
+        return move(c, 16);
     if (PER_SEGMENT > 4 && channels > 4)
-        return move(b, 8);
+        return move(c, 8);
     if (PER_SEGMENT > 2)
-        return channels > 2 ? move(b, 4) : move(b, 2);
+        return channels > 2 ? move(c, 4) : move(c, 2);
     return 0;
 }
 
-/* Moves what it can of a matrix of at least 2 x 2, and leaves the rest in *b. A thin matrix keeps
+/* Moves what it can of a matrix of at least 2 x 2, and leaves the rest in *c. A thin matrix keeps
  * at least one pixel, so that its pointers stay inside the tensors. */
-static void transpose_matrix(copying *b) {
-    if (b->rows >= PER_SEGMENT && b->columns >= PER_SEGMENT) {
-        (b->columns >= PER_VECTOR ? transpose_wide : transpose_narrow)(b);
-        b->rows = 0;
-    } else if (b->columns > PER_VECTOR && b->from_column_step == b->rows * SIZE) {
-        const int64_t moved = ik_min(with_slots(b, b->rows, split_channels), b->columns - 1);
-        b->to += moved * SIZE;
-        b->from += moved * b->from_column_step;
-        b->columns -= moved;
-    } else if (b->rows > PER_VECTOR && b->to_row_step == b->columns * SIZE) {
-        const int64_t moved = ik_min(with_slots(b, b->columns, merge_channels), b->rows - 1);
-        b->to += moved * b->to_row_step;
-        b->from += moved * SIZE;
-        b->rows -= moved;
+static void transpose_matrix(copying *c) {
+    if (c->rows >= PER_SEGMENT && c->columns >= PER_SEGMENT) {
+        (c->columns >= PER_VECTOR ? transpose_wide : transpose_narrow)(c);
+        c->rows = 0;
+    } else if (c->columns > PER_VECTOR && c->from_column_step == c->rows * SIZE) {
+        const int64_t moved = ik_min(with_slots(c, c->rows, split_channels), c->columns - 1);
+        c->to += moved * SIZE;
+        c->from += moved * c->from_column_step;
+        c->columns -= moved;
+    } else if (c->rows > PER_VECTOR && c->to_row_step == c->columns * SIZE) {
+        const int64_t moved = ik_min(with_slots(c, c->columns, merge_channels), c->rows - 1);
+        c->to += moved * c->to_row_step;
+        c->from += moved * SIZE;
+        c->rows -= moved;
     }
 }
 

@@ -4,8 +4,6 @@
 
 #define K_PER_LANE 4
 
-#include "dot_i8.h"
-
 IK_INLINE vec multiply_add(vec a, vec b, vec sum) {
     return (vec)vi8_dot_add((vi8)a, (vi8)b, (vi32)sum);
 }

@@ -109,7 +109,7 @@ IK_INLINE int64_t put_lines_non_temporal(const row *at, compute_fn *compute, int
     int64_t i = ik_min(n, (int64_t)(-(uintptr_t)at->out % IK_CACHE_LINE / sizeof(number)));
     write_range(at, compute, 0, i);
     for (const int64_t end = n - (n - i) % LINE; i < end; i += LANES)
-        vec_stream(at->out + i, (vu8)TYPED(canonical)(compute(at, i, LANES)));
+        vec_store_non_temporal(at->out + i, (vu8)TYPED(canonical)(compute(at, i, LANES)));
     return i;
 }
 

@@ -107,19 +107,19 @@ IK_INLINE void for_each_size(void (*check)(int32_t bytes)) {
 TEST_OF(vec_load) { for_each_size(check_load); }
 TEST_OF(vec_store) { for_each_size(check_store); }
 
-TEST_OF(vec_stream) {
+TEST_OF(vec_store_non_temporal) {
     uint8_t *end = guarded_end(), *to = end - 2 * VEC_BYTES;
     draw(IK_U8);
-    vec_stream(to, a.u8);
+    vec_store_non_temporal(to, a.u8);
     expect_stored(end, to, &a, VEC_BYTES);
 }
 
 /* No test can force another core to see stores out of order, so this one stays on its own. */
-TEST_OF(vec_stream_fence) {
+TEST_OF(vec_fence) {
     uint8_t *end = guarded_end(), *to = end - VEC_BYTES;
     draw(IK_U8);
-    vec_stream(to, a.u8);
-    vec_stream_fence();
+    vec_store_non_temporal(to, a.u8);
+    vec_fence();
     expect_stored(end, to, &a, VEC_BYTES);
 }
 
@@ -218,6 +218,16 @@ TEST_OF(vi16_dot) {
     const vi16 least = SPLAT(vi16, (int16_t)INT16_MIN);
     ck_assert(!ANY(vi16_dot(least, least) != INT32_MIN));
 }
+
+#ifdef VEC_DOT_I8
+TEST_OF(vi8_dot_add) {
+    EXPECT_LANES(IK_I8, (vu32)vi8_dot_add(a.i8, b.i8, c.i32), LANES32,
+                 c.u32[i] +
+                     (uint32_t)(a.i8[4 * i] * b.i8[4 * i] + a.i8[4 * i + 1] * b.i8[4 * i + 1] +
+                                a.i8[4 * i + 2] * b.i8[4 * i + 2] +
+                                a.i8[4 * i + 3] * b.i8[4 * i + 3]));
+}
+#endif
 
 TEST_OF(vu32_rotate) {
     IK_UNROLL
