@@ -76,7 +76,7 @@ IK_API ik_status ik_context_create(ik_context **out, const ik_context_options *o
 IK_API void ik_context_destroy(ik_context *ctx);
 
 /* The settings in force: the ISA, thread count and engine that were chosen, none of them
- * automatic. Set out->size first. */
+ * automatic. Set out->size first. To make a context like it that may use oneDNN, reset `isa`. */
 IK_API ik_status ik_context_get_options(const ik_context *ctx, ik_context_options *out);
 
 /* Whether this CPU, its operating system and this build can run an ISA. */

@@ -1,5 +1,7 @@
 #include "core/dtype.h"
 
+#include <isokern/cast.h>
+
 const ik_dtype_info ik_dtypes[IK_DTYPE_SLOTS] = {
     [IK_BOOL] = {"bool", 1, 1, 0, 0},     [IK_U8] = {"u8", 1, 1, 0, 0},
     [IK_U16] = {"u16", 2, 2, 0, 0},       [IK_U32] = {"u32", 4, 4, 0, 0},
@@ -16,4 +18,23 @@ size_t ik_dtype_size(ik_dtype dtype) { return ik_dtype_known(dtype) ? ik_dtypes[
 
 const char *ik_dtype_name(ik_dtype dtype) {
     return ik_dtype_known(dtype) ? ik_dtypes[dtype].name : "unknown";
+}
+
+/* The bits of an integer's magnitude, or of a float's significand. */
+static int64_t precision(ik_dtype dtype) {
+    return ik_dtype_in(dtype, IK_INTEGERS) ? 8 * ik_size_of(dtype) - ik_dtype_in(dtype, IK_SIGNED)
+                                           : ik_dtypes[dtype].mantissa_bits + 1;
+}
+
+bool ik_can_convert(ik_dtype from, ik_dtype to) {
+    if (!ik_dtype_known(from) || !ik_dtype_known(to))
+        return false;
+    if (from == IK_BOOL || to == IK_BOOL)
+        return from == IK_BOOL;
+    if ((ik_dtype_in(from, IK_COMPLEX) && !ik_dtype_in(to, IK_COMPLEX)) ||
+        (!ik_dtype_in(from, IK_UNSIGNED) && ik_dtype_in(to, IK_UNSIGNED)))
+        return false;
+    return ik_part_dtype(to) == IK_F64 ||
+           (precision(from) <= precision(to) &&
+            ik_dtypes[from].exponent_bits <= ik_dtypes[to].exponent_bits);
 }

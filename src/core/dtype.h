@@ -53,6 +53,15 @@ static inline bool ik_dtype_in(ik_dtype dtype, ik_dtype_set set) { return set >>
 static inline int64_t ik_size_of(ik_dtype dtype) { return ik_dtypes[dtype].size; }
 static inline int32_t ik_size_slot(int64_t size) { return __builtin_ctzll(size); }
 
+static inline ik_dtype ik_unsigned_of_size(int64_t size) {
+    return (ik_dtype)(IK_U8 + ik_size_slot(size));
+}
+
+/* The narrower of f32 and f64 that holds a real dtype's values, or comes closest. */
+static inline ik_dtype ik_f32_or_f64(ik_dtype dtype) {
+    return dtype == IK_F32 || ik_size_of(dtype) < 4 ? IK_F32 : IK_F64;
+}
+
 /* Whether a cast from one to the other changes no bit. */
 static inline bool ik_same_bits(ik_dtype a, ik_dtype b) {
     const bool integers = ik_dtype_in(a, IK_INTEGERS) && ik_dtype_in(b, IK_INTEGERS);

@@ -26,6 +26,12 @@ static int64_t clip_bound(int64_t bound, int64_t extent, bool backwards) {
     return ik_min(ik_max(bound < 0 ? bound + extent : bound, -backwards), extent - backwards);
 }
 
+void ik_view_distinct(ik_view *view) {
+    for (int32_t axis = 0; axis < view->ndim; axis++)
+        if (view->steps[axis] == 0 && view->shape[axis] > 1)
+            ik_view_narrow(view, axis, 0, 1, 1);
+}
+
 ik_status ik_view_slice(const char *function, ik_view *view, int32_t nslices,
                         const ik_slice *slices) {
     if (nslices < 0 || nslices > view->ndim)

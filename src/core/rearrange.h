@@ -8,6 +8,9 @@
 /* Keeps `extent` positions of an axis: first, first + step, and so on. */
 void ik_view_narrow(ik_view *view, int32_t axis, int64_t first, int64_t extent, int64_t step);
 
+/* Keeps one position of each axis along which the view repeats. */
+void ik_view_distinct(ik_view *view);
+
 ik_status ik_view_slice(const char *function, ik_view *view, int32_t nslices,
                         const ik_slice *slices);
 ik_status ik_view_transpose(const char *function, ik_view *view, int32_t naxes,

@@ -1,4 +1,4 @@
-/* The one way in which drivers and kernels point at strided memory. Extents travel beside it. */
+/* How drivers point at strided memory, and pass it to kernels. Extents travel beside it. */
 #ifndef IK_CORE_STRIDED_H
 #define IK_CORE_STRIDED_H
 
@@ -27,6 +27,13 @@ static inline ik_strided ik_matrix(const void *data, ik_dtype dtype, int64_t row
 static inline ik_strided ik_dense(void *data, ik_dtype dtype, int64_t rows, int64_t columns) {
     const int64_t size = ik_size_of(dtype);
     return (ik_strided){data, dtype, .steps = {0, rows * columns * size, columns * size, size}};
+}
+
+/* An image whose channels are dense. */
+static inline ik_strided ik_channels_last(void *data, ik_dtype dtype, int64_t width,
+                                          int64_t pixel_step) {
+    return (ik_strided){data, dtype,
+                        .steps = {0, ik_size_of(dtype), width * pixel_step, pixel_step}};
 }
 
 static inline char *ik_address(ik_strided x, int64_t row, int64_t column) {

@@ -3,9 +3,8 @@
 #include "dispatch/levels.h"
 #include "dispatch/settings.h"
 #include "platform/cpus.h"
-#include "platform/memory.h"
-
 #include "platform/lock.h"
+#include "platform/memory.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -49,7 +48,7 @@ static ik_status make_context(ik_context *ctx, ik_context_options options) {
     if (options.engine == IK_ENGINE_FASTEST && (options.isa != IK_ISA_AUTO || obstacle_to_onednn()))
         options.engine = IK_ENGINE_REPRODUCIBLE;
     if (options.threads == 0)
-        options.threads = ik_cpu_count("");
+        options.threads = ik_cpu_count(IK_REAL_ROOT);
     if (!options.allocate) {
         options.allocate = ik_allocate_scratch;
         options.release = ik_release_scratch;

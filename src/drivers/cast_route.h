@@ -6,15 +6,15 @@
 #include "core/kernels/run.h"
 #include <isokern/cast.h>
 
-enum { IK_CAST_STEPS = 4 };
+enum { IK_CAST_HOPS = 4 }; /* as from i32 through f64 and f32 to f16, which then saturates */
 
 typedef struct ik_cast_route {
     ik_dtype from, to;
     int32_t count;
-    struct ik_cast_step {
+    struct ik_cast_hop {
         ik_run_kernel *kernel;
         int32_t parts; /* the numbers that the kernel sees in each element */
-    } steps[IK_CAST_STEPS];
+    } hops[IK_CAST_HOPS];
 } ik_cast_route;
 
 /* Of ik_cast's flags, the two that saturate apply. Threads may share a route. */

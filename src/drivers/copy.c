@@ -1,5 +1,7 @@
 #include "drivers/copy.h"
 
+#include "core/rearrange.h"
+
 void ik_copy_view(const ik_context *ctx, const ik_view *to, const ik_view *from) {
     if (to->count > 0)
         ik_copy_part(ctx, to->data, to->steps, from, (ik_whole){to->count * ik_size_of(to->dtype)});
@@ -21,14 +23,12 @@ void ik_fill_view(const ik_context *ctx, const ik_view *to, const void *element)
     ik_copy_view(ctx, to, &constant);
 }
 
-ik_status ik_snapshot(ik_call *call, ik_view *input) {
+/* Points `input` at a row-major copy in scratch memory. Broadcast axes stay broadcast. */
+static ik_status snapshot(ik_call *call, ik_view *input) {
     ik_view distinct = *input, copy;
-    for (int32_t axis = 0; axis < input->ndim; axis++)
-        if (input->steps[axis] == 0)
-            distinct.shape[axis] = ik_min(input->shape[axis], 1);
+    ik_view_distinct(&distinct);
     ik_view_dense(&copy, NULL, input->dtype, distinct.ndim, distinct.shape);
     IK_TRY(ik_scratch(call, &copy.data, copy.count, ik_size_of(copy.dtype)));
-    distinct.count = copy.count;
     ik_copy_view(call->ctx, &copy, &distinct);
 
     input->data = copy.data;
@@ -39,7 +39,7 @@ ik_status ik_snapshot(ik_call *call, ik_view *input) {
 }
 
 ik_status ik_isolate(ik_call *call, ik_view *input, const ik_view *out) {
-    return ik_views_may_overlap(input, out) ? ik_snapshot(call, input) : IK_OK;
+    return ik_views_may_overlap(input, out) ? snapshot(call, input) : IK_OK;
 }
 
 ik_status ik_isolate_unless_in_place(ik_call *call, ik_view *input, const ik_view *out) {

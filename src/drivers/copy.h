@@ -23,10 +23,7 @@ ik_status ik_assign(ik_call *call, const ik_view *to, ik_view *from);
 /* Repeats one element, or zero for NULL. */
 void ik_fill_view(const ik_context *ctx, const ik_view *to, const void *element);
 
-/* Points `input` at a row-major copy in scratch memory. Broadcast axes stay broadcast. */
-ik_status ik_snapshot(ik_call *call, ik_view *input);
-
-/* Takes a snapshot if writing `out` could change `input`. */
+/* Points `input` at a copy in scratch memory if writing `out` could change it. */
 ik_status ik_isolate(ik_call *call, ik_view *input, const ik_view *out);
 
 /* The same for an op that reads each element before it writes that element of `out`, and so can

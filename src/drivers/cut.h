@@ -32,4 +32,16 @@ static inline ik_cut ik_cut_to_fit(int64_t extent, int64_t unit, int64_t most) {
         extent <= most ? 1 : ik_ceil_div(ik_ceil_div(extent, unit), ik_max(most / unit, 1)));
 }
 
+/* Takes the lowest digit off a tile's number. Returns where that part of the cut starts. */
+static inline int64_t ik_take_part(const ik_cut *cut, int64_t *number, int64_t *extent) {
+    if (cut->count == 1) {
+        *extent = cut->extent;
+        return 0;
+    }
+    const int64_t index = *number % cut->count, start = ik_cut_start(cut, index);
+    *number /= cut->count;
+    *extent = ik_cut_start(cut, index + 1) - start;
+    return start;
+}
+
 #endif

@@ -1,6 +1,6 @@
 /* The loop is ordered by the output's memory and cut into tiles of rows x columns that fit L1. An
  * operand whose part of a tile is a dense run is used where it lies; any other is staged through a
- * buffer. So a short row costs no call of its own, and a transposed operand is read in blocks. */
+ * buffer. So a short row costs no call of its own, and a transposed operand is read by squares. */
 #include "drivers/map.h"
 
 #include "drivers/copy.h"
@@ -157,19 +157,25 @@ static void shape_tile(map_job *job, int64_t tile_bytes, bool transposed) {
     job->tile_rows = ik_min(job->rows, elements / job->tile_columns);
 }
 
+/* Whether each tile is one run. Rows that overlap could be one in a full tile but not the last. */
+static bool has_dense_tiles(const map_job *job, const operand *op) {
+    return is_dense(op, (tile){job->tile_rows, job->tile_columns}) &&
+           (job->tile_rows == 1 || job->tile_columns == job->columns);
+}
+
 static void choose_staging(map_job *job) {
     const tile t = {job->tile_rows, job->tile_columns};
     for (int32_t k = 0; k < job->count; k++) {
         const operand *op = &job->operands[k];
         job->by_rows |= t.columns >= IK_LEAST_DIRECT_ROW && ik_has_dense_rows(op->own) &&
-                        op->own.row_step != 0 && !converts(op) && !is_dense(op, t);
+                        op->own.row_step != 0 && !converts(op) && !has_dense_tiles(job, op);
     }
     bool any_staged = false;
     for (int32_t k = job->count - 1; k >= 0; k--) {
         operand *op = &job->operands[k];
-        const bool in_place = job->by_rows ? ik_has_dense_rows(op->own) : is_dense(op, t);
+        const bool direct = job->by_rows ? ik_has_dense_rows(op->own) : has_dense_tiles(job, op);
         const bool bypasses_itself = job->map->heeds_non_temporal && !any_staged && t.rows == 1;
-        op->staged = converts(op) || !in_place || (k == 0 && job->non_temporal && !bypasses_itself);
+        op->staged = converts(op) || !direct || (k == 0 && job->non_temporal && !bypasses_itself);
         any_staged |= op->staged;
     }
     if (!any_staged && t.rows == 1)

@@ -21,9 +21,15 @@ typedef void ik_share_fn(void *job, ik_share share);
 /* How many tasks are worthwhile for `items` that take about `total_ns` on one core; at least 1. */
 int32_t ik_task_count(const ik_context *ctx, int64_t items, double total_ns);
 
-/* Whether no task would get over a quarter more items than its due. */
+/* Whether no task would get over a quarter more items than its due. That is good enough where the
+ * alternative is a slower method. */
 static inline bool ik_shares_evenly(int64_t items, int32_t tasks) {
     return items >= 4 * (int64_t)tasks || items % tasks == 0;
+}
+
+/* The same within a sixteenth, for a plan that can simply cut finer. */
+static inline bool ik_is_balanced(int64_t items, int32_t tasks) {
+    return items >= 16 * (int64_t)tasks || items % tasks == 0;
 }
 
 /* Gives each task an even share of the items, and runs it in the standard floating-point mode. */
@@ -36,8 +42,7 @@ static inline void ik_share_work(const ik_context *ctx, double total_ns, int64_t
 }
 
 /* The buffers of each task. They lie on its stack if they fit, so a small call allocates nothing.
- * With a transfer's tiles, that stays within the 128 KB that Linux maps for a process at its start.
- */
+ * Any call must keep within the 128 KB of stack that Linux maps for a process at its start. */
 enum { IK_STACK_WORKSPACE_BYTES = 48 << 10 };
 
 typedef struct ik_workspace {

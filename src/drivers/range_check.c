@@ -10,7 +10,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-enum { TILE = 2048 }; /* elements, which fit half of L1 */
+enum { TILE = IK_L1_BYTES / 2 / sizeof(uint64_t) }; /* elements */
 
 /* The bits of the largest finite float that does not exceed an integer. */
 static uint64_t code_at_most(ik_dtype dtype, uint64_t integer) {
@@ -18,9 +18,10 @@ static uint64_t code_at_most(ik_dtype dtype, uint64_t integer) {
         return 0;
     const int32_t mantissa_bits = ik_dtypes[dtype].mantissa_bits;
     const int32_t bias = ik_exponent_bias(dtype);
-    const int32_t zeros = __builtin_clzll(integer);
-    const uint64_t fraction = integer << zeros << 1 >> (64 - mantissa_bits);
-    const uint64_t code = (uint64_t)(63 - zeros + bias) << mantissa_bits | fraction;
+    const int32_t exponent = ik_bit_length(integer) - 1;
+    const uint64_t after_leading_one = integer << (63 - exponent) << 1;
+    const uint64_t fraction = after_leading_one >> (64 - mantissa_bits);
+    const uint64_t code = (uint64_t)(exponent + bias) << mantissa_bits | fraction;
     return code < ik_largest_code(dtype) ? code : ik_largest_code(dtype);
 }
 
@@ -74,30 +75,7 @@ static int64_t find_refused(const ik_context *ctx, const ik_view *x, ik_dtype to
     return find_between(&s, 0, x->count);
 }
 
-static ik_text value_text(const ik_context *ctx, ik_dtype dtype, const void *element) {
-    union {
-        uint64_t natural;
-        int64_t integer;
-        ik_c128 number;
-    } value;
-    const ik_dtype widest = ik_dtype_in(dtype, IK_UNSIGNED) ? IK_U64
-                            : ik_dtype_in(dtype, IK_SIGNED) ? IK_I64
-                                                            : IK_C128;
-    ik_cast_one(ctx, widest, &value, dtype, element);
-
-    ik_text t;
-    if (widest == IK_U64)
-        snprintf(t.text, sizeof t.text, "%" PRIu64, value.natural);
-    else if (widest == IK_I64)
-        snprintf(t.text, sizeof t.text, "%" PRId64, value.integer);
-    else if (ik_dtype_in(dtype, IK_COMPLEX))
-        snprintf(t.text, sizeof t.text, "%.17g%+.17gi", value.number.re, value.number.im);
-    else
-        snprintf(t.text, sizeof t.text, "%.17g", value.number.re);
-    return t;
-}
-
-static ik_status refuse(const ik_call *call, const ik_view *x, int64_t position, ik_dtype to) {
+ik_element_text ik_describe_element(const ik_context *ctx, const ik_view *x, int64_t position) {
     int64_t index[IK_MAX_NDIM];
     const char *element = x->data;
     for (int32_t axis = x->ndim - 1; axis >= 0; axis--) {
@@ -105,14 +83,37 @@ static ik_status refuse(const ik_call *call, const ik_view *x, int64_t position,
         position /= x->shape[axis];
         element += index[axis] * x->steps[axis];
     }
-    const ik_text where = ik_list_text(x->ndim, index),
-                  value = value_text(call->ctx, x->dtype, element);
+    union {
+        uint64_t natural;
+        int64_t integer;
+        ik_c128 number;
+    } value;
+    const ik_dtype widest = ik_dtype_in(x->dtype, IK_UNSIGNED) ? IK_U64
+                            : ik_dtype_in(x->dtype, IK_SIGNED) ? IK_I64
+                                                               : IK_C128;
+    ik_cast_one(ctx, widest, &value, x->dtype, element);
+
+    const ik_text where = ik_list_text(x->ndim, index);
+    ik_element_text t;
+    if (widest == IK_U64)
+        snprintf(t.text, sizeof t.text, "%s is %" PRIu64, where.text, value.natural);
+    else if (widest == IK_I64)
+        snprintf(t.text, sizeof t.text, "%s is %" PRId64, where.text, value.integer);
+    else if (ik_dtype_in(x->dtype, IK_COMPLEX))
+        snprintf(t.text, sizeof t.text, "%s is %.17g%+.17gi", where.text, value.number.re,
+                 value.number.im);
+    else
+        snprintf(t.text, sizeof t.text, "%s is %.17g", where.text, value.number.re);
+    return t;
+}
+
+static ik_status refuse(const ik_call *call, const ik_view *x, int64_t position, ik_dtype to) {
+    const ik_element_text element = ik_describe_element(call->ctx, x, position);
     if (!ik_dtype_in(to, IK_INTEGERS))
-        return IK_FAIL(call->name, IK_INVALID_VALUE, "x%s is %s, which is not finite", where.text,
-                       value.text);
+        return IK_FAIL(call->name, IK_INVALID_VALUE, "x%s, which is not finite", element.text);
     return IK_FAIL(call->name, IK_INVALID_VALUE,
-                   "x%s is %s, outside the range of %s, %" PRId64 " to %" PRIu64, where.text,
-                   value.text, ik_dtype_name(to), ik_least_integer(to), ik_most_integer(to));
+                   "x%s, outside the range of %s, %" PRId64 " to %" PRIu64, element.text,
+                   ik_dtype_name(to), ik_least_integer(to), ik_most_integer(to));
 }
 
 ik_status ik_check_castable(const ik_call *call, const ik_view *x, ik_dtype to) {

@@ -3,8 +3,8 @@
  * kernel:
  *
  *     direct     from -> to
- *     buffered   from -> sorted -> to            for non-temporal stores, if the source is not
- * dense staged     from -> fetched -> sorted -> to
+ *     buffered   from -> sorted -> to              to join rows for non-temporal stores
+ *     staged     from -> fetched -> sorted -> to
  *
  * `fetched` holds the source's runs side by side, and `sorted` the output's. Between the two lies
  * one 2-D transpose inside L1, even where the tensors have two dozen tiny axes, or strides that
@@ -18,12 +18,12 @@
 enum { TO, FROM, FETCHED, SORTED }; /* the operands of the loop */
 
 enum {
-    BUFFER_BYTES = 32 << 10,     /* the size of L1 */
-    DIRECT_BOX_BYTES = 64 << 10, /* with no buffer, a box only has to stay in L2 */
+    BUFFER_BYTES = IK_L1_BYTES,
+    BUFFERED_BOX_BYTES = IK_TILE_BYTES, /* small, so that reads and writes overlap in time */
+    DIRECT_BOX_BYTES = 64 << 10,        /* with no buffer, a box only has to stay in L2 */
     FAR_STEP = 512,              /* bytes; rows of the source that lie closer make up one run */
     LEAST_UNBUFFERED_ROW = 1024, /* bytes; shorter ones are joined for non-temporal stores */
-    /* No prefetcher follows a staged box's short runs, so it misses as one this much larger would.
-     */
+    /* No prefetcher follows a staged copy's short runs: it misses as one this much larger would. */
     STAGED_MISS_FACTOR = 4,
     /* So few elements are not worth cutting into boxes: in a matrix, and in any number of axes. */
     SMALL_MATRIX = 4096,
@@ -132,7 +132,7 @@ static void grow_box(copy_job *job, int32_t side, int64_t wanted, int64_t most) 
 
 static void shape_box(copy_job *job, int64_t bytes) {
     const int64_t most = bytes / job->size;
-    const int64_t side = 1 << (__builtin_ctzll(most) + 1) / 2; /* its square root, rounded up */
+    const int64_t side = 1 << (ik_bit_length(most) / 2); /* its square root, rounded up */
     job->volume = 1;
     for (int32_t i = 0; i < job->loop->ndim; i++)
         job->box[i] = 1;
@@ -183,8 +183,8 @@ static void choose_route(copy_job *job, const ik_context *ctx, int64_t bytes) {
         rows->extent * size >= IK_CACHE_LINE && columns->extent * size >= IK_CACHE_LINE;
     const bool beyond_cache = bytes >= ctx->beyond_cache_bytes / STAGED_MISS_FACTOR;
     const bool staged = ik_has_tiny_matrices(loop) || (far_transpose && beyond_cache);
-    job->non_temporal = ik_writes_non_temporal(ctx, staged && beyond_cache ? INT64_MAX : bytes,
-                                               output_run_bytes(job));
+    const int64_t felt_bytes = staged && beyond_cache ? ctx->beyond_cache_bytes : bytes;
+    job->non_temporal = ik_writes_non_temporal(ctx, felt_bytes, output_run_bytes(job));
     const bool dense_rows =
         columns->steps[FROM] == size && columns->extent * size >= LEAST_UNBUFFERED_ROW;
     job->passes = staged ? 3 : job->non_temporal && !dense_rows ? 2 : 1;
@@ -199,7 +199,7 @@ static void plan_boxes(copy_job *job, ik_loop *loop) {
     const int64_t size = job->size;
     order_by_source(job);
     shape_box(job, job->passes == 1   ? DIRECT_BOX_BYTES
-                   : job->passes == 2 ? BUFFER_BYTES / 4
+                   : job->passes == 2 ? BUFFERED_BOX_BYTES
                                       : BUFFER_BYTES);
     if (job->passes > 1) {
         lay_out_buffer(job, loop, FETCHED, FROM);

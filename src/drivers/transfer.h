@@ -8,11 +8,10 @@
 #include "drivers/loop.h"
 
 enum {
-    IK_TILE_BYTES = 8 << 10, /* a few tiles fit L1 together */
-    IK_LEAST_DIRECT_ROW =
-        32,               /* elements; shorter rows are cheaper to stage than to call a kernel on */
-    IK_LEAST_MATRIX = 64, /* elements; fewer do not repay a call of a kernel */
-    IK_LEAST_TILE_WIDTH = 64 /* elements; whole cache lines, for any dtype */
+    IK_TILE_BYTES = IK_L1_BYTES / 4, /* one for each operand of a loop */
+    IK_LEAST_DIRECT_ROW = 32, /* elements; shorter rows cost less to stage than a call each */
+    IK_LEAST_MATRIX = 64,     /* elements; fewer do not repay a call of a kernel */
+    IK_LEAST_TILE_WIDTH = 64  /* elements; whole cache lines, for any dtype */
 };
 
 /* The width at which to cut a matrix into tiles of `elements`. */
@@ -45,5 +44,10 @@ bool ik_has_tiny_matrices(const ik_loop *loop);
 
 /* Takes from the loop the axes of those matrices, or if they are tiny, the longest two. */
 void ik_take_matrix(ik_loop *loop, ik_loop_axis *rows, ik_loop_axis *columns);
+
+/* Takes the innermost axis that makes a large enough matrix with so many columns. */
+static inline ik_loop_axis ik_take_rows(ik_loop *loop, int64_t columns) {
+    return ik_loop_take(loop, ik_loop_find_long_axis(loop, ik_ceil_div(IK_LEAST_MATRIX, columns)));
+}
 
 #endif

@@ -42,6 +42,31 @@ IK_INLINE ik_strided matrix_of(const ik_view *view, bool has_rows, bool has_colu
                      has_columns ? ik_step_from_end(view, 1) : 0);
 }
 
+static bool adds_rows(const ik_addmm_args *args, const ik_loop_axis *axis) {
+    const int64_t m = args->m, *steps = axis->steps;
+    return steps[IK_GEMM_B] == 0 && (m == 1 || (steps[IK_GEMM_OUT] == m * args->out.row_step &&
+                                                steps[IK_GEMM_A] == m * args->a.row_step &&
+                                                steps[IK_GEMM_C] == m * args->c.row_step));
+}
+
+/* Makes the batch axes along which b stands still into more rows, where the strides allow. */
+static void fold_batch(ik_gemm *gemm) {
+    ik_addmm_args *args = &gemm->args;
+    for (int32_t i = 0; i < gemm->batch.ndim;) {
+        if (!adds_rows(args, &gemm->batch.axes[i])) {
+            i++;
+            continue;
+        }
+        const ik_loop_axis axis = ik_loop_take(&gemm->batch, i);
+        if (args->m == 1) {
+            args->out.row_step = axis.steps[IK_GEMM_OUT];
+            args->a.row_step = axis.steps[IK_GEMM_A];
+            args->c.row_step = axis.steps[IK_GEMM_C];
+        }
+        args->m *= axis.extent;
+    }
+}
+
 void ik_describe_gemm(ik_gemm *gemm, const ik_view *out, const ik_view *a, const ik_view *b,
                       const ik_view *c) {
     const bool has_rows = a->ndim > 1, has_columns = b->ndim > 1;
@@ -64,5 +89,5 @@ void ik_describe_gemm(ik_gemm *gemm, const ik_view *out, const ik_view *a, const
                                       [IK_GEMM_A] = ik_step_from_end(a, 2 + back),
                                       [IK_GEMM_B] = ik_step_from_end(b, 2 + back),
                                       [IK_GEMM_C] = ik_step_from_end(c, matrix_axes + back)}});
-    ik_fold_batch(gemm);
+    fold_batch(gemm);
 }

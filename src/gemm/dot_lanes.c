@@ -7,8 +7,7 @@
 
 enum { TILE_COLUMNS = 16 }; /* of b, which pass through L1 together to be transposed */
 
-/* Writes dense rows of `lanes`, from lane `first` of the rows of `from`. Beyond k they are zeros.
- */
+/* Writes dense rows of `lanes`, from lane `first` of the rows of `from`, with zeros beyond k. */
 static void fill_lanes(const ik_gemm_plan *plan, char *to, int64_t rows, int64_t lanes,
                        ik_strided from, int64_t first) {
     const int64_t per_lane = plan->kernel->k_per_lane, room = lanes * per_lane;

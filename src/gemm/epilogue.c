@@ -31,8 +31,12 @@ static void scale_with_staged_c(const ik_context *ctx, const ik_scaling *whole) 
             ik_transfer(ctx, c_rows, c_columns, c, ik_at(whole->c, i, j));
             c.row_step = one_row ? 0 : c.row_step;
             c.column_step = one_column ? 0 : c.column_step;
-            run_kernel(ctx, &(ik_scaling){rows, columns, ik_at(whole->to, i, j),
-                                          ik_at(whole->sums, i, j), c, whole->factors});
+            run_kernel(ctx, &(ik_scaling){.rows = rows,
+                                          .columns = columns,
+                                          .to = ik_at(whole->to, i, j),
+                                          .sums = ik_at(whole->sums, i, j),
+                                          .c = c,
+                                          .factors = whole->factors});
         }
     }
 }
@@ -56,15 +60,18 @@ static bool scale_matrix(const ik_context *ctx, ik_scaling *s) {
 static bool scale_box(const ik_context *ctx, const ik_epilogue *work) {
     const int64_t *extents = work->extents, size = ik_size_of(work->sums.dtype);
     if (extents[0] == 1 && extents[1] == 1 && ik_has_dense_rows(work->sums))
-        return scale_matrix(ctx, &(ik_scaling){extents[2], extents[3], work->out, work->sums,
-                                               work->c, work->factors});
+        return scale_matrix(ctx, &(ik_scaling){.rows = extents[2],
+                                               .columns = extents[3],
+                                               .to = work->out,
+                                               .sums = work->sums,
+                                               .c = work->c,
+                                               .factors = work->factors});
     ik_loop loop;
     ik_loop_over_box(&loop, extents,
                      (ik_strided[]){[SUMS] = work->sums, [OUT] = work->out, [C] = work->c}, 3);
     const ik_loop_axis columns =
         loop.axes[0].steps[SUMS] == size ? ik_loop_take(&loop, 0) : (ik_loop_axis){.extent = 1};
-    const ik_loop_axis rows = ik_loop_take(
-        &loop, ik_loop_find_long_axis(&loop, ik_ceil_div(IK_LEAST_MATRIX, columns.extent)));
+    const ik_loop_axis rows = ik_take_rows(&loop, columns.extent);
     bool direct = false;
     ik_cursor at;
     ik_cursor_seek(&at, &loop, 0);

@@ -5,30 +5,6 @@
 
 #define REFERENCE_FLOP_NS 1.0
 
-static bool adds_rows(const ik_addmm_args *args, const ik_loop_axis *axis) {
-    const int64_t m = args->m, *steps = axis->steps;
-    return steps[IK_GEMM_B] == 0 && (m == 1 || (steps[IK_GEMM_OUT] == m * args->out.row_step &&
-                                                steps[IK_GEMM_A] == m * args->a.row_step &&
-                                                steps[IK_GEMM_C] == m * args->c.row_step));
-}
-
-void ik_fold_batch(ik_gemm *gemm) {
-    ik_addmm_args *args = &gemm->args;
-    for (int32_t i = 0; i < gemm->batch.ndim;) {
-        if (!adds_rows(args, &gemm->batch.axes[i])) {
-            i++;
-            continue;
-        }
-        const ik_loop_axis axis = ik_loop_take(&gemm->batch, i);
-        if (args->m == 1) {
-            args->out.row_step = axis.steps[IK_GEMM_OUT];
-            args->a.row_step = axis.steps[IK_GEMM_A];
-            args->c.row_step = axis.steps[IK_GEMM_C];
-        }
-        args->m *= axis.extent;
-    }
-}
-
 ik_addmm_args ik_transposed_product(const ik_addmm_args *args) {
     ik_factors factors = args->factors;
     factors.flags = (factors.flags & IK_MATMUL_CONJUGATE_A ? IK_MATMUL_CONJUGATE_B : 0) |

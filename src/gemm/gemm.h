@@ -41,9 +41,6 @@ typedef struct ik_gemm {
     ik_loop batch;
 } ik_gemm;
 
-/* Makes the batch axes along which b stands still into more rows, where the strides allow. */
-void ik_fold_batch(ik_gemm *gemm);
-
 /* The same product as out' = b' @ a'. */
 ik_addmm_args ik_transposed_product(const ik_addmm_args *args);
 

@@ -4,16 +4,17 @@
 #include "gemm/dot_lanes.h"
 
 enum {
-    SUMS_BYTES = 2 << 20,      /* of a tile, if the output cannot hold them; each repacks b */
-    SWEEP_BYTES = 16 << 10,    /* the chains of a sweep: half of L1 */
-    STACKED_BYTES = 32 << 10,  /* all operands of a stack of small products: the size of L1 */
-    IN_PLACE_BYTES = 32 << 10, /* a part of an operand that spans no more is not worth packing */
+    SUMS_BYTES = 2 << 20,          /* of a tile, if the output cannot hold them; each repacks b */
+    SWEEP_BYTES = IK_L1_BYTES / 2, /* the chains of a sweep */
+    STACKED_BYTES = IK_L1_BYTES,   /* all operands of a stack of small products */
+    UNPACKED_BYTES = IK_L1_BYTES, /* a part of an operand that spans no more is not worth packing */
     TRANSPOSED_KC = 16 * IK_MATMUL_BLOCK, /* runs of a few pages, for the prefetcher */
     LEAST_KC = IK_MATMUL_BLOCK / 4,       /* a shorter k would make tiles too wide for their sums */
     FEW_ROWS_DIVISOR = 4,  /* packing is then most of the work, and fastest into a smaller buffer */
     LEAST_LANES = 8,       /* fewer outputs than this do not pay for transposing an operand */
     LEAST_DOT_EXTENT = 24, /* along m, n and k, to repay packing for an integer dot instruction */
-    PLENTY_OF_TILES = 16   /* for each task: one more then hardly unbalances them */
+    TALLEST_TILE = 2 /* rows for each column; beyond it, cutting columns repacks more of a than it
+                        saves of b */
 };
 
 /* What one core does, counted in bytes of accumulators. */
@@ -86,10 +87,10 @@ static bool has_dense_columns(const ik_gemm_plan *plan, const ik_strided *matrix
     return holds_sums(plan, matrix) && matrix->row_step == plan->size;
 }
 
-/* Whether one pass along k, with this step, stays close enough together to be read in place. */
+/* Whether one pass along k, with this step, stays close enough together to be read unpacked. */
 static bool is_compact(const ik_gemm_plan *plan, int64_t k_step) {
     const int64_t k = ik_min(plan->args.k, IK_MATMUL_BLOCK);
-    return ik_abs(k_step) <= IN_PLACE_BYTES && ik_abs(k_step) * k <= IN_PLACE_BYTES;
+    return ik_abs(k_step) <= UNPACKED_BYTES && ik_abs(k_step) * k <= UNPACKED_BYTES;
 }
 
 static ik_gemm_path choose_path(const ik_gemm_plan *plan) {
@@ -195,7 +196,7 @@ static ik_cut *axis_to_split(ik_gemm_plan *plan) {
     const ik_cut finer = split(columns);
     const bool uneven =
         (double)(finer.largest * finer.count) > MOST_IMBALANCE * (double)finer.extent;
-    const bool tall = rows->largest > 2 * columns->largest;
+    const bool tall = rows->largest > TALLEST_TILE * columns->largest;
     return tall || (uneven && rows->largest > plan->kernel->mc) ? rows : columns;
 }
 
@@ -205,8 +206,7 @@ static int32_t cut_for_threads(ik_gemm_plan *plan, int32_t most_tasks) {
     for (;;) {
         plan->tiles =
             plan->outer.count * plan->items.count * plan->rows.count * plan->columns.count;
-        if (tasks == 1 || plan->tiles % tasks == 0 ||
-            plan->tiles >= PLENTY_OF_TILES * (int64_t)tasks)
+        if (ik_is_balanced(plan->tiles, tasks))
             break;
         ik_cut *cut = axis_to_split(plan);
         if (!can_split(cut))

@@ -1,7 +1,7 @@
 /* How a product will be computed on a vector ISA. No choice made here changes a result.
  *
- * A plan holds no memory, and takes its operands' data when it runs. So tasks may run it at once,
- * each on other operands with the same steps:
+ * A run writes nothing to its plan, and is given its operands' data. So tasks may run one plan at
+ * once, each on other operands with the same steps:
  *
  *     ik_plan_gemm(&plan, ctx, &gemm, 1);
  *     const int64_t at = ik_reserve(&workspace, plan.space.bytes);
@@ -22,11 +22,10 @@ typedef enum ik_gemm_path {
     IK_PATH_LONG_DOT    /* one dot product, a block of it in each lane */
 } ik_gemm_path;
 
-/* A task's buffers: packed operands, sums that the output cannot hold, and the chains of a sweep.
- */
+/* A task's buffers: packed operands, sums that the output cannot hold, and a sweep's chains. */
 enum { IK_BUFFER_A, IK_BUFFER_B, IK_BUFFER_SUMS, IK_BUFFER_CHAINS, IK_BUFFERS };
 
-/* The most blocks that a call of the `dots` kernel takes: the lanes of the widest vector. */
+/* A call of the `dots` kernel takes so many blocks' worth of k: the lanes of the widest vector. */
 enum { IK_DOT_GROUP = 16 };
 
 /* It must stay where it was made. */

@@ -4,8 +4,7 @@
 #include "gemm/pack.h"
 #include "gemm/plan.h"
 
-/* A sweep reads as many rows abreast as prefetchers follow well: half, if each is in its own page.
- */
+/* A sweep reads as many rows abreast as prefetchers follow: half, if each has its own page. */
 enum { SWEEP_ROWS = 8, PAGE_BYTES = 4096 };
 
 typedef struct tile {
@@ -21,12 +20,14 @@ static void supply_a(const tile *t, ik_product *product, int64_t row, int64_t st
     char *buffer = t->buffers[IK_BUFFER_A];
     const int64_t m = product->m, k = product->k;
     if (plan->a.form == IK_PRODUCED) {
-        plan->a.produce(plan->a.state, &(ik_gemm_request){plan->ctx,
-                                                          t->first.a.data,
-                                                          t->first.a_offset,
-                                                          row,
-                                                          start,
-                                                          {buffer, plan->dtype, m, k, .width = k}});
+        const ik_panels panel = {
+            .data = buffer, .dtype = plan->dtype, .rows = m, .columns = k, .width = k};
+        plan->a.produce(plan->a.state, &(ik_gemm_request){.ctx = plan->ctx,
+                                                          .data = t->first.a.data,
+                                                          .offset = t->first.a_offset,
+                                                          .row = row,
+                                                          .column = start,
+                                                          .to = panel});
         product->a = ik_dense(buffer, plan->dtype, m, k);
         return;
     }
@@ -39,15 +40,23 @@ static void supply_b(const tile *t, ik_product *product, int64_t start) {
     const ik_gemm_plan *plan = t->plan;
     char *buffer = t->buffers[IK_BUFFER_B];
     const int64_t k = product->k, n = t->columns, width = plan->panel_width;
-    ik_panels panels = {buffer, plan->dtype, k, n, width, .step = k * width * plan->size};
+    ik_panels panels = {.data = buffer,
+                        .dtype = plan->dtype,
+                        .rows = k,
+                        .columns = n,
+                        .width = width,
+                        .step = k * width * plan->size};
     if (plan->b.form == IK_PACKED) {
         panels = ik_panels_of_b(plan->ctx, plan->args.out.dtype, plan->args.k, plan->args.n);
         panels.data = t->first.b.data;
         panels = ik_panels_part(panels, start, t->column, k, n);
     } else if (plan->b.form == IK_PRODUCED) {
-        plan->b.produce(plan->b.state,
-                        &(ik_gemm_request){plan->ctx, t->first.b.data, t->first.b_offset, start,
-                                           t->column, panels});
+        plan->b.produce(plan->b.state, &(ik_gemm_request){.ctx = plan->ctx,
+                                                          .data = t->first.b.data,
+                                                          .offset = t->first.b_offset,
+                                                          .row = start,
+                                                          .column = t->column,
+                                                          .to = panels});
     } else {
         const ik_strided b = ik_at(t->first.b, start, t->column);
         if (!buffer) {
@@ -150,18 +159,6 @@ static void compute_tile(const tile *t) {
     } while (start < plan->args.k);
 }
 
-/* Takes the lowest digit off a tile's number. Returns where that part of the cut starts. */
-static int64_t take_part(const ik_cut *cut, int64_t *number, int64_t *extent) {
-    if (cut->count == 1) {
-        *extent = cut->extent;
-        return 0;
-    }
-    const int64_t index = *number % cut->count, start = ik_cut_start(cut, index);
-    *number /= cut->count;
-    *extent = ik_cut_start(cut, index + 1) - start;
-    return start;
-}
-
 void ik_compute_tiles(void *data, ik_share share) {
     const ik_gemm_job *job = data;
     const ik_gemm_plan *plan = job->plan;
@@ -171,9 +168,9 @@ void ik_compute_tiles(void *data, ik_share share) {
         t.buffers[i] = ik_gemm_buffer(plan, share.space, i);
     for (int64_t i = share.begin; i < share.end; i++) {
         int64_t number = i;
-        t.column = take_part(&plan->columns, &number, &t.columns);
-        t.row = take_part(&plan->rows, &number, &t.rows);
-        const int64_t item = take_part(&plan->items, &number, &t.items);
+        t.column = ik_take_part(&plan->columns, &number, &t.columns);
+        t.row = ik_take_part(&plan->rows, &number, &t.rows);
+        const int64_t item = ik_take_part(&plan->items, &number, &t.items);
         ik_find_gemm_item(&t.first, job, number, item);
         compute_tile(&t);
     }

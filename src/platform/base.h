@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define IK_CACHE_LINE 64
+#define IK_L1_BYTES (32 << 10) /* of data, in the smallest cores that we tune for */
 
 #define IK_COUNT(array) ((int32_t)(sizeof(array) / sizeof((array)[0])))
 

@@ -9,9 +9,10 @@ typedef enum ik_cgroup_version { IK_CGROUP_V1, IK_CGROUP_V2 } ik_cgroup_version;
 
 typedef void ik_cgroup_visitor(void *state, const char *folder, ik_cgroup_version version);
 
+#define IK_REAL_ROOT ""
+
 /* Visits the folder of the process's cgroup and of each one above it, since any of them may set a
- * limit. `controller` is "cpu" or "memory". All paths lie below `root`, which is "" outside tests.
- */
+ * limit. `controller` is "cpu" or "memory". All paths lie below `root`, which tests replace. */
 void ik_visit_cgroups(const char *root, const char *controller, ik_cgroup_visitor *visit,
                       void *state);
 

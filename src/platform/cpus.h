@@ -2,6 +2,7 @@
 #ifndef IK_PLATFORM_CPUS_H
 #define IK_PLATFORM_CPUS_H
 
+#include "platform/cgroups.h"
 #include <pthread.h>
 #include <stdint.h>
 

@@ -153,7 +153,7 @@ static bool start_thread(worker *w) {
 static bool may_start(int32_t index, int32_t wanted) {
     static atomic_int cpus;
     if (index >= wanted && cpus == 0)
-        cpus = ik_cpu_count("");
+        cpus = ik_cpu_count(IK_REAL_ROOT);
     return index < wanted || index < cpus - 1;
 }
 

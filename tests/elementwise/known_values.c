@@ -143,6 +143,27 @@ START_TEST(operands_broadcast) {
 }
 END_TEST
 
+/* Rows that overlap can look like one run in a full tile, and not in the narrower last one. */
+START_TEST(an_input_may_be_a_sliding_window) {
+    enum { ROWS = 64, COLUMNS = 100, MOST_HOP = 128 };
+    static float a[COLUMNS][ROWS], b[ROWS * MOST_HOP + COLUMNS], out[ROWS][COLUMNS][2];
+    for (int32_t i = 0; i < IK_COUNT(b); i++)
+        b[i] = (float)i;
+    const int64_t shape[] = {ROWS, COLUMNS};
+    FOR_EACH_LEVEL(level) {
+        for (int64_t hop = 1; hop <= MOST_HOP; hop++) {
+            EXPECT_OK(ik_binary(context_for(level, 1), IK_ADD,
+                                &(ik_tensor){out, IK_F32, 2, shape, (int64_t[]){2L * COLUMNS, 2}},
+                                &(ik_tensor){a, IK_F32, 2, shape, (int64_t[]){1, ROWS}},
+                                &(ik_tensor){b, IK_F32, 2, shape, (int64_t[]){hop, 1}}));
+            for (int64_t i = 0; i < ROWS; i++)
+                for (int64_t j = 0; j < COLUMNS; j++)
+                    EXPECT(out[i][j][0] == b[i * hop + j], "hop %ld: [%ld, %ld]", hop, i, j);
+        }
+    }
+}
+END_TEST
+
 START_TEST(unsupported_is_not_invalid) {
     int32_t x[2] = {1, 2}, out[2] = {7, 7};
     const ik_tensor *integers = IK_DENSE(x, IK_I32, 2), *to = IK_DENSE(out, IK_I32, 2);
@@ -163,5 +184,6 @@ void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, a_moved_nan_keeps_its_bits_and_a_computed_one_does_not);
     tcase_add_test(tests, an_input_is_read_before_it_is_overwritten);
     tcase_add_test(tests, operands_broadcast);
+    tcase_add_test(tests, an_input_may_be_a_sliding_window);
     tcase_add_test(tests, unsupported_is_not_invalid);
 }

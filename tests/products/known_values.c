@@ -59,6 +59,22 @@ START_TEST(a_dilated_transposed_convolution) {
 }
 END_TEST
 
+START_TEST(depthwise_windows_may_lie_far_apart) {
+    const int64_t side = 1 << 29, stride[] = {side - 1, side - 1};
+    const uint8_t x = 3, weight[8] = {1, 2, 3, 4, 5, 6, 7, 8};
+    const ik_conv_options options = {sizeof options, stride, .groups = 8};
+    FOR_EACH_LEVEL(level) {
+        uint8_t out[8][4] = {0};
+        EXPECT_OK(ik_conv2d(
+            context_for(level, 1), IK_DENSE(out, IK_U8, 1, 8, 2, 2),
+            &(ik_tensor){(void *)&x, IK_U8, 4, (int64_t[]){1, 8, side, side}, (int64_t[4]){0}},
+            IK_DENSE(weight, IK_U8, 8, 1, 1, 1), NULL, &options));
+        for (int32_t i = 0; i < 8 * 4; i++)
+            ck_assert_int_eq(out[i / 4][i % 4], 3L * weight[i / 4]);
+    }
+}
+END_TEST
+
 START_TEST(bad_calls_are_refused) {
     static float in[64], out[64] = {7};
     const ik_tensor *x = IK_DENSE(in, IK_F32, 1, 4, 3), *to = IK_DENSE(out, IK_F32, 1, 2, 2);
@@ -94,5 +110,6 @@ void ADD_TESTS(TCase *tests) {
             tcase_add_loop_test(tests, on_each_level[i], level, level + 1);
         }
     }
+    tcase_add_test(tests, depthwise_windows_may_lie_far_apart);
     tcase_add_test(tests, bad_calls_are_refused);
 }

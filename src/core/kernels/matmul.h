@@ -7,6 +7,8 @@
 #include "core/strided.h"
 #include <isokern/matmul.h>
 
+enum { IK_OP_MATMUL, IK_OP_ADDMM };
+
 enum {
     IK_MATMUL_BLOCK = 256, /* the length of an FMA chain; every result depends on it */
     IK_FEW_ROWS = 4        /* the most that `multiply_transposed` takes */
@@ -73,8 +75,8 @@ typedef struct ik_microkernel {
     /* Each element of a and b holds this many steps of k (1, 2 or 4), as numbers of `input`. */
     int32_t k_per_lane;
     ik_dtype input;
-    int32_t mr, nr;
-    int32_t kc;      /* the elements along k of one pass */
+    int32_t mr, nr;  /* NR is a multiple of 8 if the accumulators have 32 bits */
+    int32_t kc;      /* the elements along k of one pass; at most IK_MATMUL_BLOCK */
     int32_t mc;      /* the rows that are packed, multiplied and finished at once */
     int32_t b_bytes; /* of a packed KC x NC part of b */
 } ik_microkernel;
@@ -90,8 +92,7 @@ typedef struct ik_gemm_kernels {
 
     ik_scaling_kernel *scale, *scale_complex;
 
-    /* Moves elements of the accumulator's size. Either the rows or the columns of `from` are dense.
-     */
+    /* Moves elements of the accumulator's size, from dense rows or dense columns. */
     void (*pack)(const ik_panels *to, const ik_strided *from);
 } ik_gemm_kernels;
 

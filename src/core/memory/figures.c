@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/options.h"
+#include "platform/cgroups.h"
 
 enum { TIGHT_PERCENT = 85 };
 
@@ -17,11 +18,11 @@ ik_fit ik_would_fit_under(const char *root, uint64_t size) {
 
 ik_status ik_memory_get_figures(ik_memory_figures *out) {
     ik_memory_figures figures;
-    if (!ik_read_memory_figures("", &figures))
+    if (!ik_read_memory_figures(IK_REAL_ROOT, &figures))
         return IK_FAIL(__func__, IK_UNSUPPORTED,
                        "neither /proc/meminfo nor a cgroup gives figures");
     return ik_write_options(__func__, out, &figures, sizeof figures,
                             IK_SIZE_THROUGH(ik_memory_figures, available_bytes));
 }
 
-ik_fit ik_memory_would_fit(uint64_t size) { return ik_would_fit_under("", size); }
+ik_fit ik_memory_would_fit(uint64_t size) { return ik_would_fit_under(IK_REAL_ROOT, size); }

@@ -54,10 +54,10 @@ static ik_status convolve(ik_call *call, int32_t op, const ik_tensor *const tens
     IK_TRY(ik_check_product_dtypes(call->name, &ik_conv_family.ops[op], &views[OUT], &views[X],
                                    &views[WEIGHT]));
 
-    const bool planes = op == IK_OP_CONV_2D || op == IK_OP_CONV_TRANSPOSE_2D;
+    const bool is_2d = op == IK_OP_CONV_2D || op == IK_OP_CONV_TRANSPOSE_2D;
     ik_conv conv = {.transposed = op == IK_OP_CONV_TRANSPOSE_1D || op == IK_OP_CONV_TRANSPOSE_2D};
     ik_shape shape;
-    IK_TRY(ik_check_image_rank(call->name, &views[X], planes ? 4 : 3));
+    IK_TRY(ik_check_image_rank(call->name, &views[X], is_2d ? 4 : 3));
     IK_TRY(ik_find_geometry(call->name, &conv, &shape, &views[X], &views[WEIGHT], options));
     IK_TRY(ik_check_shape(call->name, &views[OUT], shape.ndim, shape.extents));
     if (count > BIAS) {

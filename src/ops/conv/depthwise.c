@@ -6,8 +6,8 @@
 #include "ops/conv/tiles.h"
 
 enum {
-    WEIGHT_BYTES = 32 << 10,      /* of a tile's groups: every pixel reads them all, from L1 */
-    TILE_BYTES = 32 << 10,        /* of staged outputs, likewise */
+    WEIGHT_BYTES = IK_L1_BYTES,   /* of a tile's groups: every pixel reads them all */
+    TILE_BYTES = IK_L1_BYTES,     /* of staged outputs */
     MOST_STAGED_BYTES = 512 << 10 /* windows so far apart that they overflow L2 go the direct way */
 };
 
@@ -69,7 +69,10 @@ static job plan(const ik_context *ctx, const ik_conv *conv) {
     const int64_t *tile = j.tiling.tile, pixel = pixel_bytes(&j, tile[GROUP]);
     j.weight_at = ik_reserve(&j.space, ik_window_taps(conv) * pixel);
     j.bias_at = ik_reserve(&j.space, pixel);
-    j.x_at = ik_reserve(&j.space, j.stages_x ? pixels_read(&j) * pixel : 0);
+    /* A plan that reaches the cap is refused, so the cap only keeps the product from overflowing.
+     */
+    j.x_at =
+        ik_reserve(&j.space, j.stages_x ? ik_min(pixels_read(&j), MOST_STAGED_BYTES) * pixel : 0);
     j.out_at = ik_reserve(&j.space, j.stages_out ? tile[ROW] * tile[COLUMN] * pixel : 0);
     return j;
 }
@@ -100,8 +103,7 @@ static ik_conv part_for(const ik_conv *conv, const ik_tile *tile) {
 }
 
 static ik_strided channels_last(const job *j, char *memory, int64_t groups, int64_t width) {
-    const int64_t pixel = pixel_bytes(j, groups);
-    return (ik_strided){memory, j->dtype, .steps = {0, ik_size_of(j->dtype), width * pixel, pixel}};
+    return ik_channels_last(memory, j->dtype, width, pixel_bytes(j, groups));
 }
 
 /* Points `images` at a channels-last copy. */
@@ -136,6 +138,7 @@ static void compute_tiles(void *data, ik_share share) {
 
 bool ik_depthwise_suits(const ik_context *ctx, const ik_conv *conv) {
     const int64_t lanes = ctx->kernels->conv.direct[ik_accumulator_dtype(conv->out.dtype)].lanes;
+    /* The groups must fill half a vector, and a group's outputs must not fill one on their own. */
     if (conv->inputs != 1 || 2 * conv->groups < lanes || conv->outputs >= lanes ||
         ik_window_taps(conv) > IK_MATMUL_BLOCK || conv->axes[0].in == 0 || conv->axes[1].in == 0)
         return false;

@@ -104,7 +104,12 @@ static ik_status find_axis(const char *function, ik_conv_axis *axis, bool transp
                        "no output is left: x is %s, weight is %s, padding is %s",
                        ik_shape_text(x).text, ik_shape_text(weight).text,
                        ik_list_text(p->count, p->padding).text);
-    *axis = (ik_conv_axis){in, out, taps, stride, dilation, padding};
+    *axis = (ik_conv_axis){.in = in,
+                           .out = out,
+                           .taps = taps,
+                           .stride = stride,
+                           .dilation = dilation,
+                           .padding = padding};
     return IK_OK;
 }
 
@@ -119,7 +124,7 @@ ik_status ik_find_geometry(const char *function, ik_conv *conv, ik_shape *out, c
     conv->groups = p.groups;
     IK_TRY(find_channels(function, conv, x, weight));
     ik_shape shape = {x->ndim, {conv->batch, conv->groups * conv->outputs}};
-    conv->axes[0] = (ik_conv_axis){1, 1, 1, 1, 1, 0};
+    conv->axes[0] = (ik_conv_axis){.in = 1, .out = 1, .taps = 1, .stride = 1, .dilation = 1};
     for (int32_t d = 0; d < p.count; d++) {
         ik_conv_axis *axis = &conv->axes[2 - p.count + d];
         IK_TRY(find_axis(function, axis, conv->transposed, x, weight, &p, d));

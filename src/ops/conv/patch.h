@@ -1,24 +1,24 @@
 /* A patch is the part of x that a tile of outputs reads, for a few channels: widened, padded with
  * zeros, and arranged so that for any tap, neighbouring outputs read neighbouring pixels.
  *
- * Along an axis it holds runs of pixels that lie a stride apart in x. Taps whose positions differ
- * by whole strides share a run, and start at different places in it. With a stride of 1 there is
- * one run, and the patch is simply a padded copy. */
+ * Along an axis it holds phases of pixels that lie a stride apart in x. Taps whose positions differ
+ * by whole strides share a phase, and start at different places in it. With a stride of 1 there is
+ * one phase, and the patch is simply a padded copy. */
 #ifndef IK_OPS_CONV_PATCH_H
 #define IK_OPS_CONV_PATCH_H
 
 #include "ops/conv/tiles.h"
 
-/* Tap t reads run t % runs, from pixel t / runs * shift on. */
-typedef struct ik_runs {
-    int64_t runs, shift;
-    int64_t margin; /* what a run holds beyond a pixel for each output */
-    int64_t step;   /* in bytes, from one run to the next */
-} ik_runs;
+/* Tap t reads phase t % phases, from pixel t / phases * shift on. */
+typedef struct ik_phases {
+    int64_t phases, shift;
+    int64_t margin; /* what a phase holds beyond a pixel for each output */
+    int64_t step;   /* in bytes, from one phase to the next */
+} ik_phases;
 
 typedef struct ik_patch {
-    ik_runs axes[2];
-    ik_strided first; /* [image, channel, row, column] of the first run along both axes */
+    ik_phases axes[2];
+    ik_strided first; /* [image, channel, row, column] of the first phase along both axes */
     int64_t bytes;
 } ik_patch;
 

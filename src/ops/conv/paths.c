@@ -15,15 +15,16 @@ typedef struct reference_job {
 static void run_reference(void *data, ik_share share) {
     const reference_job *job = data;
     const int64_t channels = job->conv->groups * job->conv->outputs;
-    for (int64_t plane = share.begin; plane < share.end; plane++)
-        job->kernel(job->conv, plane / channels, plane % channels);
+    for (int64_t i = share.begin; i < share.end; i++)
+        job->kernel(job->conv, i / channels, i % channels);
 }
 
 static void convolve_by_reference(const ik_context *ctx, const ik_conv *conv) {
     reference_job job = {conv,
                          IK_KERNEL(ctx, conv.reference[ik_accumulator_dtype(conv->out.dtype)])};
-    const int64_t planes = conv->batch * conv->groups * conv->outputs;
-    ik_share_work(ctx, REFERENCE_TAP_NS * ik_conv_products(conv), planes, run_reference, &job);
+    const int64_t all_channels = conv->batch * conv->groups * conv->outputs;
+    ik_share_work(ctx, REFERENCE_TAP_NS * ik_conv_products(conv), all_channels, run_reference,
+                  &job);
 }
 
 /* Finds the step from each pixel to the next; false if rows break it. */
@@ -33,8 +34,9 @@ static bool find_pixel_step(int64_t *step, const ik_conv *conv, const ik_strided
     return height == 1 || images->steps[2] == width * *step;
 }
 
-/* A 1 x 1 kernel that sees each pixel once is, for each image and group, weight @ x. */
-static bool is_pointwise(ik_gemm *gemm, const ik_conv *conv) {
+/* A 1 x 1 kernel that sees each pixel once is, for each image and group, weight @ x. False for
+ * any other. */
+static bool describe_pointwise(ik_gemm *gemm, const ik_conv *conv) {
     for (int32_t d = 0; d < 2; d++)
         if (conv->axes[d].taps != 1 || conv->axes[d].stride != 1 || conv->axes[d].padding != 0 ||
             conv->axes[d].in != conv->axes[d].out)
@@ -157,7 +159,7 @@ ik_status ik_convolve_in_order(ik_call *call, const ik_conv *conv, const char **
         return IK_OK;
     }
     ik_gemm gemm;
-    if (is_pointwise(&gemm, conv)) {
+    if (describe_pointwise(&gemm, conv)) {
         IK_TRY(ik_compute_gemm(call, &gemm, path_name));
         *path_name = "pointwise";
         return IK_OK;

@@ -5,8 +5,6 @@
 
 /* Fewer rows would be mostly the margin that their windows add. */
 enum { LEAST_ROWS = 4 };
-/* With this many tiles each, one more hardly unbalances the tasks. */
-enum { PLENTY = 12 };
 
 ik_tiling ik_tiling_of(const ik_conv *conv) {
     return (ik_tiling){
@@ -40,9 +38,9 @@ static bool cut_finer(ik_tiling *tiling) {
 }
 
 int32_t ik_share_tiles(ik_tiling *tiling, const ik_context *ctx, double total_ns) {
-    const int64_t tasks = ik_task_count(ctx, IK_MAX_THREADS, total_ns);
+    const int32_t tasks = ik_task_count(ctx, IK_MAX_THREADS, total_ns);
     int64_t count = ik_tile_count(tiling);
-    while (count % tasks != 0 && count < PLENTY * tasks && cut_finer(tiling))
+    while (!ik_is_balanced(count, tasks) && cut_finer(tiling))
         count = ik_tile_count(tiling);
     return (int32_t)ik_min(tasks, count);
 }

@@ -1,5 +1,5 @@
-#include "core/catalogue.h"
 /* The entry points of elementwise ops: dtypes are checked here, and the rest in drivers/map.h. */
+#include "core/catalogue.h"
 #include "core/kernels/table.h"
 #include "dispatch/entry.h"
 #include "drivers/cast_route.h"

@@ -2,10 +2,11 @@
 #include "ops/indexing/indices.h"
 
 #include "core/kernels/table.h"
+#include "core/rearrange.h"
 #include "drivers/parallel.h"
+#include "drivers/range_check.h"
 #include "drivers/sequence.h"
 #include <inttypes.h>
-#include <stdio.h>
 
 /* What a check finds. With neither, each index is its own position. */
 enum { SOME_CHANGE = 1, SOME_INVALID = 2 };
@@ -37,18 +38,6 @@ static void check_range(void *data, ik_share share) {
     __atomic_fetch_or(&job->findings, findings, __ATOMIC_RELAXED);
 }
 
-static ik_text index_text(const check_job *job, ik_dtype dtype, int64_t i) {
-    uint64_t bits = 0;
-    ik_sequence_read(&job->indices, i, 1, &bits);
-    const int64_t unused = 64 - 8 * ik_size_of(dtype);
-    ik_text value;
-    if (ik_dtype_in(dtype, IK_SIGNED))
-        snprintf(value.text, sizeof value.text, "%" PRId64, (int64_t)(bits << unused) >> unused);
-    else
-        snprintf(value.text, sizeof value.text, "%" PRIu64, bits);
-    return value;
-}
-
 static ik_status name_first_invalid(const ik_call *call, const ik_indexed *op, check_job *job,
                                     const ik_view *index) {
     ik_sequence_of(&job->indices, call->ctx, index, IK_IN_ROW_MAJOR_ORDER);
@@ -57,13 +46,9 @@ static ik_status name_first_invalid(const ik_call *call, const ik_indexed *op, c
         first += IK_INDEX_TILE;
     while (check_tile(job, first, 1) != SOME_INVALID)
         first++;
-    int64_t place[IK_MAX_NDIM];
-    for (int64_t axis = index->ndim - 1, rest = first; axis >= 0; rest /= index->shape[axis--])
-        place[axis] = rest % index->shape[axis];
-    return IK_FAIL(call->name, IK_INVALID_INDEX,
-                   "index%s is %s, but axis %d of %s has extent %" PRId64,
-                   ik_list_text(index->ndim, place).text, index_text(job, index->dtype, first).text,
-                   op->axis, op->table.name, job->extent);
+    return IK_FAIL(call->name, IK_INVALID_INDEX, "index%s, but axis %d of %s has extent %" PRId64,
+                   ik_describe_element(call->ctx, index, first).text, op->axis, op->table.name,
+                   job->extent);
 }
 
 ik_status ik_check_indices(const ik_call *call, ik_indexed *op) {
@@ -73,12 +58,7 @@ ik_status ik_check_indices(const ik_call *call, ik_indexed *op) {
         return IK_OK;
 
     ik_view distinct = op->index;
-    for (int32_t axis = 0; axis < distinct.ndim; axis++) {
-        if (distinct.steps[axis] == 0) {
-            distinct.count /= distinct.shape[axis];
-            distinct.shape[axis] = 1;
-        }
-    }
+    ik_view_distinct(&distinct);
     const ik_context *ctx = call->ctx;
     check_job job;
     job.kernels.are_positions = IK_KERNEL(ctx, indexing.index[distinct.dtype].are_positions);

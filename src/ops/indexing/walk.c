@@ -71,8 +71,7 @@ static void walk_share(void *data, ik_share share) {
     for (int32_t k = ITEMS; k <= TABLE; k++)
         loop.origin[k] = share.begin * loop.axes[job->shared_axis].steps[k];
     const ik_loop_axis columns = ik_loop_take(&loop, 0);
-    const ik_loop_axis rows = ik_loop_take(
-        &loop, ik_loop_find_long_axis(&loop, ik_ceil_div(IK_LEAST_MATRIX, columns.extent)));
+    const ik_loop_axis rows = ik_take_rows(&loop, columns.extent);
     ik_cursor at;
     ik_cursor_seek(&at, &loop, 0);
     for (int64_t i = 0; i < loop.count; i++, ik_cursor_next(&at, &loop)) {
@@ -132,7 +131,8 @@ static int32_t share_out(walk_job *job, int32_t wanted, int32_t written) {
 static ik_indexed_kernel *choose_kernel(const ik_context *ctx, ik_dtype dtype,
                                         ik_indexed_action action) {
     const int32_t slot = ik_size_slot(ik_size_of(dtype));
-    const int32_t added = ik_dtype_in(dtype, IK_SIGNED) ? IK_U8 + slot : (int32_t)dtype;
+    const ik_dtype added =
+        ik_dtype_in(dtype, IK_SIGNED) ? ik_unsigned_of_size(ik_size_of(dtype)) : dtype;
     switch (action) {
     case IK_READ_SLOTS: return IK_KERNEL(ctx, indexing.gather[slot]);
     case IK_WRITE_SLOTS: return IK_KERNEL(ctx, indexing.scatter[slot]);

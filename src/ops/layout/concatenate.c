@@ -94,7 +94,7 @@ static void fill_slabs(void *data, ik_share share) {
 
 static void join(const ik_context *ctx, const ik_view *out, int32_t count, const ik_tensor *inputs,
                  int32_t axis) {
-    concatenate_job job = {ctx, out, count, axis, 0, inputs};
+    concatenate_job job = {.ctx = ctx, .out = out, .count = count, .axis = axis, .inputs = inputs};
     for (int32_t k = 1; k < out->ndim; k++)
         if (ik_abs(out->steps[k]) > ik_abs(out->steps[job.slab_axis]))
             job.slab_axis = k;

@@ -1,3 +1,4 @@
+/* The entry points that copy a diagonal out of a tensor, or into one of zeros. */
 #include "core/rearrange.h"
 #include "dispatch/entry.h"
 #include "drivers/copy.h"

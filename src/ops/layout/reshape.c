@@ -6,7 +6,7 @@
 #include "drivers/parallel.h"
 #include "drivers/sequence.h"
 
-enum { BUFFER_BYTES = 32 << 10 }; /* the size of L1 */
+enum { BUFFER_BYTES = IK_L1_BYTES };
 
 typedef struct reshape_job {
     ik_sequence to, from;

@@ -6,7 +6,7 @@
 #include "drivers/parallel.h"
 #include "drivers/transfer.h"
 
-enum { GROUP_BYTES = 16 << 10 }; /* stays in L1 from the first row to the last */
+enum { GROUP_BYTES = IK_L1_BYTES / 2 }; /* stays in cache from the first row to the last */
 
 typedef struct triangle_job {
     const ik_context *ctx;
@@ -63,8 +63,7 @@ static void plan(triangle_job *job, const ik_view views[2], int32_t row_axis, in
     job->rows = axis_of(views, row_axis);
     job->columns = axis_of(views, column_axis);
     job->k = ik_min(ik_max(job->k, -job->rows.extent), job->columns.extent);
-    /* Rows should run along the output's memory. The other triangle of the transpose is the same.
-     */
+    /* Rows should run along the output's memory; the transpose's other triangle is the same. */
     if (job->columns.extent == 1 ||
         (job->rows.extent > 1 &&
          ik_abs(job->rows.steps[IK_OUT]) < ik_abs(job->columns.steps[IK_OUT]))) {

@@ -1,8 +1,10 @@
 #include "core/catalogue.h"
 
+#include "core/kernels/matmul.h"
+
 static const ik_op_info ops[] = {
-    {"matmul", "ik_matmul", IK_NUMBERS},
-    {"addmm", "ik_addmm", IK_NUMBERS},
+    [IK_OP_MATMUL] = {"matmul", "ik_matmul", IK_NUMBERS},
+    [IK_OP_ADDMM] = {"addmm", "ik_addmm", IK_NUMBERS},
 };
 
 const ik_family ik_matmul_family = {"matmul", ops, IK_COUNT(ops)};

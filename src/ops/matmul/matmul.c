@@ -9,12 +9,12 @@ typedef struct operands {
     ik_view out, a, b, c;
 } operands;
 
-static ik_status read_operands(const char *function, operands *o, const ik_tensor *out,
+static ik_status read_operands(const char *function, int32_t op, operands *o, const ik_tensor *out,
                                const ik_tensor *a, const ik_tensor *b) {
     IK_TRY(ik_view_output(function, &o->out, out, "out"));
     IK_TRY(ik_view_input(function, &o->a, a, "a"));
     IK_TRY(ik_view_input(function, &o->b, b, "b"));
-    IK_TRY(ik_check_product_dtypes(function, &ik_matmul_family.ops[0], &o->out, &o->a, &o->b));
+    IK_TRY(ik_check_product_dtypes(function, &ik_matmul_family.ops[op], &o->out, &o->a, &o->b));
     ik_shape shape;
     IK_TRY(ik_product_shape(function, &shape, &o->a, &o->b));
     return ik_check_shape(function, &o->out, shape.ndim, shape.extents);
@@ -70,7 +70,7 @@ static ik_status addmm(ik_call *call, const ik_tensor *out, const ik_tensor *a, 
     operands o;
     factor of_product, of_c;
     IK_TRY(ik_check_flags(call->name, flags, IK_MATMUL_CONJUGATE_A | IK_MATMUL_CONJUGATE_B));
-    IK_TRY(read_operands(call->name, &o, out, a, b));
+    IK_TRY(read_operands(call->name, IK_OP_ADDMM, &o, out, a, b));
     IK_TRY(read_factor(call, &of_product, alpha, "alpha", out->dtype));
     IK_TRY(read_factor(call, &of_c, beta, "beta", out->dtype));
     if (c || !of_c.is_zero) {
@@ -87,7 +87,7 @@ static ik_status addmm(ik_call *call, const ik_tensor *out, const ik_tensor *a, 
 static ik_status matmul(ik_call *call, const ik_tensor *out, const ik_tensor *a,
                         const ik_tensor *b) {
     operands o;
-    IK_TRY(read_operands(call->name, &o, out, a, b));
+    IK_TRY(read_operands(call->name, IK_OP_MATMUL, &o, out, a, b));
     return compute(call, &o, false, (ik_factors){0});
 }
 

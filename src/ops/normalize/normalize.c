@@ -2,8 +2,8 @@
 #include "core/catalogue.h"
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
-#include "drivers/rows.h"
 #include "drivers/transfer.h"
+#include "ops/normalize/rows.h"
 #include <float.h>
 #include <isokern/normalize.h>
 #include <math.h>
@@ -33,7 +33,9 @@ static double factor_for(double magnitude, double least, double most) {
         double value;
         uint64_t bits;
     } power = {clamped};
-    power.bits = (2 * (DBL_MAX_EXP - 1) - (power.bits >> (DBL_MANT_DIG - 1))) << (DBL_MANT_DIG - 1);
+    enum { BIAS = DBL_MAX_EXP - 1, FRACTION_BITS = DBL_MANT_DIG - 1 };
+    const int64_t exponent = (int64_t)(power.bits >> FRACTION_BITS) - BIAS;
+    power.bits = (uint64_t)(BIAS - exponent) << FRACTION_BITS;
     return power.value;
 }
 
@@ -112,7 +114,7 @@ static ik_row_plan plan_for(int32_t op, const ik_view *x, int32_t axis) {
                                    : op == IK_LOG_SOFTMAX_OP ? log_softmax
                                    : op == IK_LAYER_NORM_OP  ? layer_norm
                                                              : rms_norm,
-                         .dtype = x->dtype == IK_F64 ? IK_F64 : IK_F32,
+                         .dtype = ik_f32_or_f64(x->dtype),
                          .n = x->shape[axis],
                          .cost = ik_normalize_family.ops[op].cost};
 }

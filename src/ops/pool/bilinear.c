@@ -9,6 +9,7 @@ enum { STRIP_ELEMENTS = IK_STRIP_PIXELS, LEAST_WIDE_PIXEL = 8, LEAST_ROW_ELEMENT
 #define ELEMENT_NS 0.5
 
 ik_reach ik_bilinear_reach(const ik_window_axis *axis, int64_t j, int64_t in, int64_t out) {
+    /* With aligned corners the division comes last, so that the last output lands on its input. */
     const double position = !axis->align_corners ? axis->ratio * ((double)j + 0.5) - 0.5
                             : out > 1            ? (double)j * (double)(in - 1) / (double)(out - 1)
                                                  : 0;

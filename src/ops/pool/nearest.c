@@ -11,8 +11,11 @@ typedef struct source {
 static source source_of(const ik_view *views, int32_t axis, int64_t j) {
     const int64_t in = views[IK_X].shape[axis], out = views[IK_OUT].shape[axis];
     __extension__ const unsigned __int128 product = (unsigned __int128)j * (uint64_t)in;
-    return (source){(int64_t)(product / (uint64_t)out), (int64_t)(product % (uint64_t)out),
-                    in / out, in % out, out};
+    return (source){.index = (int64_t)(product / (uint64_t)out),
+                    .remainder = (int64_t)(product % (uint64_t)out),
+                    .whole_step = in / out,
+                    .remainder_step = in % out,
+                    .out = out};
 }
 
 static void advance(source *s) {

@@ -1,9 +1,10 @@
+/* The entry points of pooling and resizing. */
 #include "core/kernels/pool.h"
 #include "core/catalogue.h"
 #include "core/options.h"
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
-#include "ops/pool/drivers.h"
+#include "ops/pool/paths.h"
 #include <inttypes.h>
 #include <isokern/pool.h>
 #include <math.h>

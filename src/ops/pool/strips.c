@@ -65,8 +65,10 @@ static void run_share(void *data, ik_share share) {
     const int64_t *shape = job->views[IK_OUT].shape, rows = job->planes.count * shape[HEIGHT];
     for (int64_t i = share.begin / rows; i * rows < share.end; i++) {
         const int64_t first = ik_max(share.begin - i * rows, 0), column = i * job->strip_width;
-        ik_strip strip = {column, ik_min(job->strip_width, shape[WIDTH] - column),
-                          first % shape[HEIGHT], ik_min(share.end - i * rows, rows) - first};
+        ik_strip strip = {.first_column = column,
+                          .columns = ik_min(job->strip_width, shape[WIDTH] - column),
+                          .row = first % shape[HEIGHT],
+                          .rows_left = ik_min(share.end - i * rows, rows) - first};
         ik_cursor_seek(&strip.plane, &job->planes, first / shape[HEIGHT]);
         locate_row(job, &strip);
         job->run(job, &strip);

@@ -5,7 +5,7 @@
 
 #include "core/kernels/pool.h"
 #include "drivers/loop.h"
-#include "ops/pool/drivers.h"
+#include "ops/pool/paths.h"
 
 /* A picker for so many lies on the stack. */
 enum { IK_STRIP_PIXELS = 512, IK_MOST_SHUFFLES = 512 };

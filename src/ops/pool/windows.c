@@ -2,16 +2,17 @@
  * its images then serve as channels too, where the strides allow. */
 #include "drivers/parallel.h"
 #include "drivers/transfer.h"
-#include "ops/pool/drivers.h"
+#include "ops/pool/paths.h"
 #include <string.h>
 
 enum { DOWN, ACROSS };
 enum {
-    MOST_TILE_EXTENT = 256,        /* outputs, whose reaches lie on the stack */
-    ASPECT_RATIO = 16,             /* of a tile's width to its height */
-    SMALL_IMAGES_BYTES = 16 << 10, /* as many go together as fill half of L1 */
-    LARGE_WINDOW_BYTES = 4 << 20,  /* a window whose channels take more is staged fewer at a time */
-    STRIPS_PER_TASK = 4            /* of an image, if images are too few to share */
+    MOST_TILE_EXTENT = 256,               /* outputs, whose reaches lie on the stack */
+    ASPECT_RATIO = 16,                    /* of a tile's width to its height */
+    SMALL_IMAGES_BYTES = IK_L1_BYTES / 2, /* as many go together as fill this */
+    LARGE_WINDOW_BYTES = 4 << 20, /* a window whose channels take more is staged fewer at a time */
+    SHRINK_DIVISOR = 4, /* a tile loses rows gently, since its margin costs more with each */
+    STRIPS_PER_TASK = 4 /* of an image, if images are too few to share */
 };
 
 #define OUTPUT_NS 0.3
@@ -28,7 +29,7 @@ typedef struct windows {
     bool staged[2];
     int64_t tile[2], tile_channels;
     ik_workspace space;
-    int64_t stage_at[2];
+    int64_t buffer_at[2];
     ik_window_kernel *kernel;
 } windows;
 
@@ -49,13 +50,13 @@ static int64_t tile_reach(const windows *w, int32_t d) {
 }
 
 /* Lays out the workspace for the present tile, and returns its bytes. */
-static int64_t size_stages(windows *w) {
+static int64_t size_buffers(windows *w) {
     const int64_t pixel = w->tile_channels * w->size;
     const int64_t pixels[] = {[IK_OUT] = w->tile[DOWN] * w->tile[ACROSS],
                               [IK_X] = tile_reach(w, DOWN) * tile_reach(w, ACROSS)};
     w->space.bytes = 0;
     for (int32_t k = IK_OUT; k <= IK_X; k++)
-        w->stage_at[k] = ik_reserve(&w->space, w->staged[k] ? pixels[k] * pixel : 0);
+        w->buffer_at[k] = ik_reserve(&w->space, w->staged[k] ? pixels[k] * pixel : 0);
     return w->space.bytes;
 }
 
@@ -63,16 +64,16 @@ static int64_t size_stages(windows *w) {
 static void shrink_to_stage(windows *w) {
     int64_t *tile = w->tile;
     w->tile_channels = ik_min(w->channels.extent, IK_CACHE_LINE / w->size);
-    while (size_stages(w) > IK_STACK_WORKSPACE_BYTES && tile[DOWN] * tile[ACROSS] > 1) {
+    while (size_buffers(w) > IK_STACK_WORKSPACE_BYTES && tile[DOWN] * tile[ACROSS] > 1) {
         const bool too_wide = tile[ACROSS] > 1 && tile[ACROSS] > ASPECT_RATIO * (tile[DOWN] - 1);
         if (too_wide)
             tile[ACROSS] = ik_ceil_div(tile[ACROSS], 2);
         else
-            tile[DOWN] = tile[DOWN] * 3 / 4;
+            tile[DOWN] -= ik_ceil_div(tile[DOWN], SHRINK_DIVISOR);
     }
-    while (size_stages(w) > LARGE_WINDOW_BYTES && w->tile_channels > 1)
+    while (size_buffers(w) > LARGE_WINDOW_BYTES && w->tile_channels > 1)
         w->tile_channels /= 2;
-    const int64_t fitting = ik_max(SMALL_IMAGES_BYTES / size_stages(w), 1);
+    const int64_t fitting = ik_max(SMALL_IMAGES_BYTES / size_buffers(w), 1);
     w->tile_channels = ik_min(w->channels.extent, w->tile_channels * fitting);
 }
 
@@ -109,7 +110,7 @@ static interval find_reaches(const windows *w, int32_t d, interval outputs, ik_r
 
 /* What a task keeps from tile to tile. */
 typedef struct task_state {
-    char *stages[2];
+    char *buffers[2];
     interval parts[2][2]; /* [operand][axis] */
     ik_reach reaches[2][MOST_TILE_EXTENT];
 } task_state;
@@ -122,14 +123,13 @@ static void run_tile(const windows *w, const task_state *state, int64_t image, i
     int64_t extents[2][4];
     for (int32_t k = IK_OUT; k <= IK_X; k++) {
         const interval down = state->parts[k][DOWN], across = state->parts[k][ACROSS];
-        const int64_t pixel = channels * w->size;
         own[k] = ik_images_of(&w->views[k]);
         own[k].data += at.offsets[k];
         own[k].item_step = w->channels.steps[k];
         seen[k] = own[k] = ik_box_at(own[k], 0, channel, down.first, across.first);
         if (w->staged[k])
-            seen[k] = (ik_strided){state->stages[k], own[k].dtype,
-                                   .steps = {0, w->size, across.count * pixel, pixel}};
+            seen[k] =
+                ik_channels_last(state->buffers[k], own[k].dtype, across.count, channels * w->size);
         memcpy(extents[k], (int64_t[]){1, channels, down.count, across.count}, sizeof extents[k]);
     }
     if (w->staged[IK_X])
@@ -155,7 +155,7 @@ static void run_tiles(void *job, ik_share share) {
     const windows *w = job;
     task_state state;
     for (int32_t k = IK_OUT; k <= IK_X; k++)
-        state.stages[k] = w->staged[k] ? share.space + w->stage_at[k] : NULL;
+        state.buffers[k] = w->staged[k] ? share.space + w->buffer_at[k] : NULL;
     state.parts[IK_OUT][DOWN].first = state.parts[IK_OUT][ACROSS].first = -1;
     const int64_t channel_tiles = ik_ceil_div(w->channels.extent, w->tile_channels);
     for (int64_t tile = share.begin; tile < share.end; tile++) {
@@ -189,7 +189,7 @@ ik_status ik_run_windows(ik_call *call, int32_t op, const ik_view views[2],
     const double taps = (double)axes[DOWN].kernel * (double)axes[ACROSS].kernel;
     const double total_ns = (double)views[IK_OUT].count * (OUTPUT_NS + TAP_NS * taps);
     plan_tiles(&w, ik_task_count(call->ctx, views[IK_OUT].count, total_ns));
-    size_stages(&w);
+    size_buffers(&w);
     const int64_t tiles = w.images.count * ik_ceil_div(w.channels.extent, w.tile_channels) *
                           tiles_along(&w, DOWN) * tiles_along(&w, ACROSS);
     w.space.tasks = ik_task_count(call->ctx, tiles, total_ns);

@@ -15,8 +15,7 @@ enum {
 
 typedef struct few_rows_job {
     const ik_quantized_product *p;
-    ik_cut columns;
-    int64_t row_tiles;
+    ik_cut rows, columns;
 } few_rows_job;
 
 /* Some rows and columns of one item's output. */
@@ -70,12 +69,12 @@ static void copy_part(const ik_quantized *q, const tile *t, const ik_weight_grou
 static void find_codes(const ik_quantized *q, const tile *t, const ik_weight_groups *from,
                        ik_code_panel *panel, uint32_t *words) {
     const ik_view *view = &q->views[IK_CODES];
-    const bool in_place =
+    const bool direct =
         t->columns == q->kernels->panel_rows && view->steps[view->ndim - 1] == sizeof *words;
-    panel->codes = in_place ? from->data[IK_CODES] : (char *)words;
+    panel->codes = direct ? from->data[IK_CODES] : (char *)words;
     panel->row_step =
-        in_place ? view->steps[view->ndim - 2] : IK_BLOCK_WORDS * (int64_t)sizeof *words;
-    if (!in_place)
+        direct ? view->steps[view->ndim - 2] : IK_BLOCK_WORDS * (int64_t)sizeof *words;
+    if (!direct)
         copy_part(q, t, from, IK_CODES, panel->groups * ik_group_words(q->packing), words,
                   sizeof *words, panel->row_step);
 }
@@ -134,15 +133,13 @@ static void multiply_tiles(void *data, ik_share share) {
     const ik_quantized_product *p = job->p;
     const ik_addmm_args *args = &p->gemm.args;
     for (int64_t i = share.begin; i < share.end; i++) {
-        const int64_t across = i % job->columns.count, down = i / job->columns.count;
-        const int64_t row = down % job->row_tiles * IK_FEW_ROWS;
-        ik_cursor at;
-        ik_cursor_seek(&at, &p->gemm.batch, down / job->row_tiles);
         tile t;
+        int64_t number = i;
+        t.column = ik_take_part(&job->columns, &number, &t.columns);
+        const int64_t row = ik_take_part(&job->rows, &number, &t.rows);
+        ik_cursor at;
+        ik_cursor_seek(&at, &p->gemm.batch, number);
         ik_seek_weights(&t.item, p, at.offsets[IK_GEMM_B]);
-        t.rows = ik_min(IK_FEW_ROWS, args->m - row);
-        t.column = ik_cut_start(&job->columns, across);
-        t.columns = ik_cut_start(&job->columns, across + 1) - t.column;
         t.out = ik_at(ik_moved(args->out, at.offsets[IK_GEMM_OUT]), row, t.column);
         t.x = ik_at(ik_moved(args->a, at.offsets[IK_GEMM_A]), row, 0);
         if (p->transposed)
@@ -155,8 +152,9 @@ static void multiply_tiles(void *data, ik_share share) {
 void ik_multiply_few_rows(const ik_quantized_product *p) {
     const ik_context *ctx = p->q.ctx;
     const ik_addmm_args *args = &p->gemm.args;
-    few_rows_job job = {p, .row_tiles = ik_ceil_div(args->m, IK_FEW_ROWS)};
-    const int64_t down = p->gemm.batch.count * job.row_tiles, panel_rows = p->q.kernels->panel_rows;
+    few_rows_job job = {p, .rows = ik_cut_to_fit(args->m, IK_FEW_ROWS, IK_FEW_ROWS)};
+    const int64_t down = p->gemm.batch.count * job.rows.count,
+                  panel_rows = p->q.kernels->panel_rows;
     const double total_ns =
         ik_gemm_flops(&p->gemm) / 2 * ik_quantize_family.ops[IK_OP_QUANTIZED_MATMUL].cost;
     if (p->transposed) {

@@ -1,13 +1,11 @@
-/* The entry point of quantized matmul, and the producer that feeds its weights to the GEMM engine.
- */
+/* The entry point of quantized matmul, and the producer of its weights for the GEMM engine. */
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
 #include "gemm/describe.h"
 #include "gemm/pack.h"
 #include "ops/quantize/product.h"
 
-/* With weights [k, n], few_rows.c unpacks them again for each row. Past this, panels are cheaper.
- */
+/* With weights [k, n], few_rows.c unpacks them again for each row. Panels soon cost less. */
 enum { MOST_PLAIN_ROWS = 2 };
 
 /* Dequantizes a rectangle of the stored weights, widened to whole groups, into `tile`, and returns
@@ -93,7 +91,8 @@ static ik_status quantized_matmul(ik_call *call, const ik_tensor *out, const ik_
     ik_view out_view, x_view;
     ik_shape shape;
     IK_TRY(ik_view_pair(call->name, &out_view, &x_view, out, x, "x"));
-    IK_TRY(ik_read_quantized(call, &p.q, &out_view, codes, scales, biases, options));
+    IK_TRY(ik_read_quantized(call, IK_OP_QUANTIZED_MATMUL, &p.q, &out_view, codes, scales, biases,
+                             options));
     IK_TRY(view_weights(call->name, &p.q.views[IK_WEIGHTS], &shape, &x_view, p.q.shape, flags));
     IK_TRY(ik_check_shape(call->name, &out_view, shape.ndim, shape.extents));
     if (x_view.count == 0 || out_view.count == 0) {

@@ -1,5 +1,5 @@
-#include "core/catalogue.h"
 /* The entry points that quantize and dequantize, and the checks of the format. */
+#include "core/catalogue.h"
 #include "core/options.h"
 #include "core/overlap.h"
 #include "dispatch/entry.h"
@@ -10,13 +10,15 @@
 #include "ops/quantize/weights.h"
 #include <inttypes.h>
 
+enum { DEFAULT_BITS = 4, DEFAULT_GROUP_SIZE = 64 }; /* as in MLX */
+
 static ik_status read_packing(const char *function, ik_packing *packing,
                               const ik_quantize_options *callers) {
     ik_quantize_options options;
     IK_TRY(ik_read_options(function, &options, sizeof options,
                            IK_SIZE_THROUGH(ik_quantize_options, group_size), callers));
-    const int32_t bits = options.bits ? options.bits : 4;
-    const int32_t size = options.group_size ? options.group_size : 64;
+    const int32_t bits = options.bits ? options.bits : DEFAULT_BITS;
+    const int32_t size = options.group_size ? options.group_size : DEFAULT_GROUP_SIZE;
     if (bits < 1 || bits == 7 || bits > 8)
         return IK_FAIL(function, IK_INVALID_VALUE, "bits is %d but must be 1, 2, 3, 4, 5, 6 or 8",
                        bits);
@@ -56,20 +58,20 @@ ik_status ik_unpacked_shape(const char *function, ik_shape *shape, const ik_tens
 }
 
 /* Checks the scales and biases against the codes and a float operand, and fetches the kernels. */
-static ik_status match_parts(ik_call *call, ik_quantized *q, const ik_view *floats) {
+static ik_status match_parts(ik_call *call, int32_t op, ik_quantized *q, const ik_view *floats) {
     ik_shape groups;
     IK_TRY(regroup(call->name, &groups, &q->views[IK_CODES], ik_group_words(q->packing), 1));
     for (int32_t part = IK_SCALES; part <= IK_BIASES; part++) {
         IK_TRY(ik_check_same_dtype(call->name, floats, &q->views[part]));
         IK_TRY(ik_check_shape(call->name, &q->views[part], groups.ndim, groups.extents));
     }
-    IK_TRY(ik_check_supported(call->name, &ik_quantize_family.ops[IK_OP_QUANTIZE], floats->dtype));
+    IK_TRY(ik_check_supported(call->name, &ik_quantize_family.ops[op], floats->dtype));
     q->kernels = IK_KERNEL(call->ctx, quantize.groups[floats->dtype]);
     q->ctx = call->ctx;
     return IK_OK;
 }
 
-ik_status ik_read_quantized(ik_call *call, ik_quantized *q, const ik_view *out,
+ik_status ik_read_quantized(ik_call *call, int32_t op, ik_quantized *q, const ik_view *out,
                             const ik_tensor *codes, const ik_tensor *scales,
                             const ik_tensor *biases, const ik_quantize_options *options) {
     IK_TRY(read_packing(call->name, &q->packing, options));
@@ -77,7 +79,7 @@ ik_status ik_read_quantized(ik_call *call, ik_quantized *q, const ik_view *out,
     IK_TRY(ik_view_input(call->name, &q->views[IK_CODES], codes, "codes"));
     IK_TRY(ik_view_input(call->name, &q->views[IK_SCALES], scales, "scales"));
     IK_TRY(ik_view_input(call->name, &q->views[IK_BIASES], biases, "biases"));
-    IK_TRY(match_parts(call, q, out));
+    IK_TRY(match_parts(call, op, q, out));
     for (int32_t part = IK_CODES; part <= IK_BIASES; part++)
         IK_TRY(ik_isolate(call, &q->views[part], out));
     return IK_OK;
@@ -202,7 +204,7 @@ static ik_status quantize(ik_call *call, const ik_tensor *codes, const ik_tensor
     IK_TRY(regroup(call->name, &words, weights, q.packing.group_size, ik_group_words(q.packing)));
     IK_TRY(ik_check_shape(call->name, &views[IK_CODES], words.ndim, words.extents));
     IK_TRY(ik_unpacked_shape(call->name, &q.shape, codes, options));
-    IK_TRY(match_parts(call, &q, weights));
+    IK_TRY(match_parts(call, IK_OP_QUANTIZE, &q, weights));
     if (weights->count == 0)
         return IK_OK;
     for (int32_t part = IK_CODES; part <= IK_BIASES; part++) {
@@ -221,7 +223,7 @@ static ik_status dequantize(ik_call *call, const ik_tensor *out, const ik_tensor
     ik_quantized q;
     ik_view *weights = &q.views[IK_WEIGHTS];
     IK_TRY(ik_view_output(call->name, weights, out, "out"));
-    IK_TRY(ik_read_quantized(call, &q, weights, codes, scales, biases, options));
+    IK_TRY(ik_read_quantized(call, IK_OP_DEQUANTIZE, &q, weights, codes, scales, biases, options));
     IK_TRY(ik_check_shape(call->name, weights, q.shape.ndim, q.shape.extents));
     if (weights->count > 0)
         convert(call->ctx, &q, IK_OP_DEQUANTIZE);

@@ -6,9 +6,8 @@
 #include "core/view.h"
 #include <isokern/quantize.h>
 
-/* The most weights that go through a kernel at once, which as f32 fill half of L1; and their codes.
- */
-enum { IK_TILE_WEIGHTS = 4096, IK_TILE_WORDS = IK_TILE_WEIGHTS / 4 };
+/* The most weights that go through a kernel at once, and their codes at 8 bits. */
+enum { IK_TILE_WEIGHTS = IK_L1_BYTES / 2 / sizeof(float), IK_TILE_WORDS = IK_TILE_WEIGHTS / 4 };
 
 typedef struct ik_quantized {
     const ik_context *ctx;
@@ -24,7 +23,7 @@ ik_status ik_unpacked_shape(const char *function, ik_shape *shape, const ik_tens
 
 /* Validates the inputs, whose float dtype must be that of `out`, and isolates them from it. It
  * fills all of *q but the view of the weights. */
-ik_status ik_read_quantized(ik_call *call, ik_quantized *q, const ik_view *out,
+ik_status ik_read_quantized(ik_call *call, int32_t op, ik_quantized *q, const ik_view *out,
                             const ik_tensor *codes, const ik_tensor *scales,
                             const ik_tensor *biases, const ik_quantize_options *options);
 

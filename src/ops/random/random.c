@@ -1,3 +1,4 @@
+/* The entry points of the random ops, and the ranges that keep a draw within its bounds. */
 #include "core/kernels/table.h"
 #include "dispatch/entry.h"
 #include "ops/random/catalogue.h"
@@ -41,13 +42,11 @@ static ik_status words(ik_call *call, ik_random_op op, const ik_tensor *out,
                    &o.keys);
 }
 
-static ik_dtype compute_dtype(ik_dtype dtype) { return dtype == IK_F64 ? IK_F64 : IK_F32; }
-
 /* x, rounded as the kernels for a dtype hold it. */
 static double as_computed(ik_dtype dtype, double x) { return dtype == IK_F64 ? x : (float)x; }
 
 static double largest_value(ik_dtype dtype) {
-    if (dtype == IK_F8E4M3)
+    if (dtype == IK_F8E4M3) /* it has numbers where the others have infinity */
         return 448;
     return ldexp(2 - ldexp(1, -ik_dtypes[dtype].mantissa_bits), ik_exponent_bias(dtype));
 }
@@ -72,16 +71,16 @@ static ik_random_scaling uniform_scaling(ik_dtype dtype, double low, double high
                                .most = value_below(dtype, high)};
 }
 
-static void add_stage(ik_distribution *d, ik_run_kernel *kernel, const ik_random_scaling *scaling) {
-    d->stages[d->count++] = (struct ik_random_stage){kernel, scaling};
+static void add_pass(ik_distribution *d, ik_run_kernel *kernel, const ik_random_scaling *scaling) {
+    d->passes[d->count++] = (struct ik_random_pass){kernel, scaling};
 }
 
-/* Completes a distribution whose stages give f32 or f64, and draws from it. */
+/* Completes a distribution whose passes give f32 or f64, and draws from it. */
 static ik_status draw_floats(ik_call *call, ik_random_op op, ik_distribution *d, operands *o) {
     const ik_dtype dtype = o->out.dtype;
     if (ik_dtype_in(dtype, IK_NARROW_FLOATS))
-        add_stage(d, IK_KERNEL(call->ctx, cast.convert[IK_F32][dtype]), NULL);
-    d->stream_bytes = ik_size_of(compute_dtype(dtype));
+        add_pass(d, IK_KERNEL(call->ctx, cast.convert[IK_F32][dtype]), NULL);
+    d->stream_bytes = ik_size_of(ik_f32_or_f64(dtype));
     d->cost = ik_random_family.ops[op].cost;
     return ik_draw(call, d, &o->out, &o->keys);
 }
@@ -90,7 +89,7 @@ static ik_status uniform(ik_call *call, const ik_tensor *out, const ik_tensor *k
                          double high) {
     operands o;
     IK_TRY(read_operands(call, &o, IK_RANDOM_UNIFORM, out, keys));
-    const ik_dtype dtype = o.out.dtype, compute = compute_dtype(dtype);
+    const ik_dtype dtype = o.out.dtype, compute = ik_f32_or_f64(dtype);
     if (!(low < high))
         return IK_FAIL(call->name, IK_INVALID_VALUE, "low is %.15g, which is not below high, %.15g",
                        low, high);
@@ -103,7 +102,7 @@ static ik_status uniform(ik_call *call, const ik_tensor *out, const ik_tensor *k
         return IK_FAIL(call->name, IK_INVALID_VALUE, "[%.15g, %.15g) holds no value of %s", low,
                        high, ik_dtype_name(dtype));
     ik_distribution d = {0};
-    add_stage(&d, IK_KERNEL(call->ctx, random.uniform[compute]), &scaling);
+    add_pass(&d, IK_KERNEL(call->ctx, random.uniform[compute]), &scaling);
     return draw_floats(call, IK_RANDOM_UNIFORM, &d, &o);
 }
 
@@ -111,7 +110,7 @@ static ik_status normal(ik_call *call, const ik_tensor *out, const ik_tensor *ke
                         double deviation) {
     operands o;
     IK_TRY(read_operands(call, &o, IK_RANDOM_NORMAL, out, keys));
-    const ik_dtype dtype = o.out.dtype, compute = compute_dtype(dtype);
+    const ik_dtype dtype = o.out.dtype, compute = ik_f32_or_f64(dtype);
     const ik_random_scaling scaling = {.scale = as_computed(dtype, deviation),
                                        .offset = as_computed(dtype, mean),
                                        .least = -largest_value(dtype),
@@ -125,9 +124,9 @@ static ik_status normal(ik_call *call, const ik_tensor *out, const ik_tensor *ke
                        deviation);
     const ik_random_scaling open_interval = uniform_scaling(compute, -value_below(compute, 1), 1);
     ik_distribution d = {0};
-    add_stage(&d, IK_KERNEL(call->ctx, random.uniform[compute]), &open_interval);
-    add_stage(&d, IK_KERNEL(call->ctx, elementwise.map[IK_ERFINV][compute]), NULL);
-    add_stage(&d, IK_KERNEL(call->ctx, random.normal[compute]), &scaling);
+    add_pass(&d, IK_KERNEL(call->ctx, random.uniform[compute]), &open_interval);
+    add_pass(&d, IK_KERNEL(call->ctx, elementwise.map[IK_ERFINV][compute]), NULL);
+    add_pass(&d, IK_KERNEL(call->ctx, random.normal[compute]), &scaling);
     return draw_floats(call, IK_RANDOM_NORMAL, &d, &o);
 }
 

@@ -1,4 +1,4 @@
-/* A stream of W words has ceil(W / 2) blocks. Block i gives word i of the first half and word i of
+/* A stream of W words has ceil(W / 2) cipher blocks. Block i gives word i of the first half and of
  * the second, so a tile of blocks fills two stretches of the output, and no word is made twice. */
 #include "ops/random/stream.h"
 
@@ -10,6 +10,7 @@
 #include <string.h>
 
 enum {
+    WORD_BYTES = sizeof(uint32_t),
     TILE = 10 * IK_THREEFRY_GROUP, /* Threefry blocks, whose words stay in L1 */
     PADDED_TILE = TILE + IK_THREEFRY_GROUP,
     SHORT_STREAM = 64, /* up to this many blocks, the keys of a batch share vectors */
@@ -36,7 +37,7 @@ static void emit(const draw_job *job, int64_t first, int64_t n, void *words) {
     for (int32_t k = 0; k < distribution->count; k++) {
         const bool last = k + 1 == distribution->count;
         void *to = last && direct ? direct : from == words ? spare : words;
-        distribution->stages[k].kernel(&(ik_run){n, to, {from}, distribution->stages[k].scaling});
+        distribution->passes[k].kernel(&(ik_run){n, to, {from}, distribution->passes[k].scaling});
         from = to;
     }
     if (!direct)
@@ -46,7 +47,8 @@ static void emit(const draw_job *job, int64_t first, int64_t n, void *words) {
 /* Emits the elements in words [first, first + n) of one key's stream. */
 static void emit_words(const draw_job *job, int64_t key, int64_t first, int64_t n, void *words) {
     const int64_t bytes = job->distribution->stream_bytes;
-    const int64_t begin = first * 4 / bytes, end = ik_min((first + n) * 4 / bytes, job->elements);
+    const int64_t begin = first * WORD_BYTES / bytes,
+                  end = ik_min((first + n) * WORD_BYTES / bytes, job->elements);
     emit(job, key * job->elements + begin, end - begin, words);
 }
 
@@ -66,7 +68,7 @@ static void draw_long_streams(void *data, ik_share share) {
     const draw_job *job = data;
     const int64_t tiles = ik_ceil_div(job->blocks, TILE);
     /* If a two-word element lies across the halves, it goes with the first. */
-    const int64_t skew = job->distribution->stream_bytes == 8 && job->blocks % 2;
+    const int64_t skew = job->distribution->stream_bytes > WORD_BYTES && job->blocks % 2;
     _Alignas(IK_CACHE_LINE) uint32_t halves[2][PADDED_TILE];
     uint32_t key[2];
     for (int64_t i = share.begin; i < share.end; i++) {
@@ -112,7 +114,7 @@ static void draw_short_streams(void *data, ik_share share) {
         for (int64_t word = job->words - 1; word >= 0; word--) {
             const uint32_t *from = &halves[word / blocks][word % blocks * count];
             for (int64_t k = 0; k < count; k++)
-                memcpy((char *)buffer + k * stream_bytes + 4 * word, &from[k], 4);
+                memcpy((char *)buffer + k * stream_bytes + WORD_BYTES * word, &from[k], WORD_BYTES);
         }
         emit(job, first * job->elements, count * job->elements, buffer);
     }
@@ -127,13 +129,13 @@ ik_status ik_draw(ik_call *call, const ik_distribution *distribution, const ik_v
     job.distribution = distribution;
     const int64_t key_count = keys->count / 2;
     job.elements = out->count / key_count;
-    const int64_t most_elements = ((int64_t)4 << 32) / distribution->stream_bytes;
+    const int64_t most_elements = ((int64_t)WORD_BYTES << 32) / distribution->stream_bytes;
     if (job.elements > most_elements)
         return IK_FAIL(call->name, IK_INVALID_SHAPE,
                        "out is %s, but one key's 2^32 words give at most %" PRId64
                        " elements of %s",
                        ik_shape_text(out).text, most_elements, ik_dtype_name(out->dtype));
-    job.words = ik_ceil_div(job.elements * distribution->stream_bytes, 4);
+    job.words = ik_ceil_div(job.elements * distribution->stream_bytes, WORD_BYTES);
     job.blocks = ik_ceil_div(job.words, 2);
     job.encrypt_counters = IK_KERNEL(ctx, random.encrypt_counters);
     job.encrypt_each = IK_KERNEL(ctx, random.encrypt_each);

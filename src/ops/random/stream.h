@@ -8,10 +8,10 @@
 /* The kernels that the words pass through, in order. With none, they are the output's bytes. */
 typedef struct ik_distribution {
     int32_t count;
-    struct ik_random_stage {
+    struct ik_random_pass {
         ik_run_kernel *kernel;
         const ik_random_scaling *scaling;
-    } stages[4];
+    } passes[4];
     int64_t stream_bytes; /* that one element takes: 1, 2, 4 or 8 */
     float cost;           /* roughly, nanoseconds per element beyond making its words */
 } ik_distribution;

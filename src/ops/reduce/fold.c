@@ -9,14 +9,16 @@
 #include <string.h>
 
 enum {
-    TILE_BYTES = 16 << 10,        /* half of L1 */
+    TILE_BYTES = IK_L1_BYTES / 2,
     LARGEST_TILE_BYTES = 1 << 20, /* a transposed one may grow to the size of L2 */
-    PARTIALS_BYTES = 32 << 10,    /* a group's whole stack of them, to stay in L1 */
+    PARTIALS_BYTES = IK_L1_BYTES, /* a group's whole stack of them */
     LEAST_ROW_BYTES = 48, /* shorter rows are cheaper to transpose than to reduce one by one */
     LEAST_WIDTH = 16,     /* outputs of a transposed tile, to use the cache lines that it reads */
     LEAST_SHARED_WIDTH = 64, /* outputs; threads that read narrower columns would share lines */
-    SHORT_BLOCK = 64,        /* terms; fewer would spend more on merging than on reducing */
-    SUBTREES_PER_TASK = 8,   /* so that one more hardly unbalances the tasks */
+    STAGED_LINES =
+        32,           /* of terms that run against memory, to read two cache lines of f32 at once */
+    SHORT_BLOCK = 64, /* terms; fewer would spend more on merging than on reducing */
+    SUBTREES_PER_TASK = 8, /* so that one more hardly unbalances the tasks */
 };
 
 typedef struct fold_job {
@@ -227,6 +229,7 @@ static void choose_kernel(fold_job *job) {
         has_gaps || job->terms.ndim > 1 || !ik_same_bits(job->dtypes[IK_X], job->plan->input);
 }
 
+/* Where the result does not fix the blocks, they suit the tile or the kernel. */
 static void choose_blocks(fold_job *job) {
     const ik_fold_plan *plan = job->plan;
     const int64_t tile = TILE_BYTES / job->input_size, outputs = job->outputs.axis.extent;
@@ -245,7 +248,7 @@ static void choose_blocks(fold_job *job) {
     const ik_loop_axis *line = &job->terms.axes[0], *lines = &job->terms.axes[1];
     if (job->terms.ndim > 1 && job->by_rows && ik_abs(lines->steps[0]) < ik_abs(line->steps[0])) {
         const int64_t most = LARGEST_TILE_BYTES / job->input_size;
-        const int64_t wanted = ik_min(ik_min(line->extent, most) * 2 * LEAST_WIDTH, most);
+        const int64_t wanted = ik_min(ik_min(line->extent, most) * STAGED_LINES, most);
         job->span = ik_min(ik_round_up(wanted, job->block), job->terms.count);
     }
 }

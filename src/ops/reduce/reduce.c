@@ -38,7 +38,8 @@ static void reduced_shape(ik_shape *shape, const ik_view *x, ik_axis_set axes, u
     }
 }
 
-/* Puts the dropped axes back into out, with extent 1. */
+/* Puts the dropped axes back into out, with extent 1. Those before the first are where they belong.
+ */
 static void restore_axes(ik_view *out, int32_t ndim, ik_axis_set axes) {
     for (int32_t axis = ndim - 1, from = out->ndim; axis >= from; axis--) {
         const bool dropped = axes & ik_axis_bit(axis);
@@ -51,21 +52,15 @@ static void restore_axes(ik_view *out, int32_t ndim, ik_axis_set axes) {
 
 /* The float dtype, among those with kernels, that holds an element. */
 static ik_dtype as_float(ik_dtype dtype) {
-    if (ik_dtype_in(dtype, IK_FLOATS & ~IK_FLOAT8S))
-        return dtype;
-    return ik_size_of(dtype) < 4 ? IK_F32 : IK_F64;
-}
-
-static ik_dtype as_f32_or_f64(ik_dtype dtype) {
-    return dtype == IK_F32 || ik_size_of(dtype) < 4 ? IK_F32 : IK_F64;
+    return ik_dtype_in(dtype, IK_FLOATS & ~IK_FLOAT8S) ? dtype : ik_f32_or_f64(dtype);
 }
 
 /* On bytes, "or" is the maximum and "and" the minimum. The way out makes them 0 or 1. */
 static ik_fold_plan plan_logic(bool any, ik_dtype x, ik_dtype out) {
-    return (ik_fold_plan){IK_FOLD_EXTREME,
-                          x == IK_U8 || x == IK_I8 ? IK_U8 : IK_BOOL,
-                          out == IK_BOOL ? IK_U8 : IK_BOOL,
-                          {any, .is_unsigned = true}};
+    return (ik_fold_plan){.kind = IK_FOLD_EXTREME,
+                          .input = x == IK_U8 || x == IK_I8 ? IK_U8 : IK_BOOL,
+                          .result = out == IK_BOOL ? IK_U8 : IK_BOOL,
+                          .ranking = {.greatest = any, .is_unsigned = true}};
 }
 
 static ik_fold_plan plan_sum(bool averages, ik_dtype x, ik_dtype out) {
@@ -81,18 +76,19 @@ static ik_fold_plan plan_product(ik_dtype x, ik_dtype out) {
         return (ik_fold_plan){IK_FOLD_PRODUCT, IK_U64, IK_U64};
     if (ik_dtype_in(x, IK_COMPLEX))
         return (ik_fold_plan){IK_FOLD_PRODUCT, IK_C128, IK_C128};
-    return (ik_fold_plan){IK_FOLD_PRODUCT, as_f32_or_f64(x), IK_F64};
+    return (ik_fold_plan){IK_FOLD_PRODUCT, ik_f32_or_f64(x), IK_F64};
 }
 
 static ik_fold_plan plan_ranked(ik_fold_kind kind, bool greatest, ik_dtype x, uint32_t flags) {
     const bool is_float = ik_dtype_in(x, IK_FLOATS);
     const ik_dtype input = is_float ? as_float(x) : x == IK_BOOL ? IK_U8 : x;
-    const ik_dtype value = is_float ? as_f32_or_f64(x) : x;
-    return (ik_fold_plan){
-        kind,
-        input,
-        kind == IK_FOLD_SEARCH ? IK_I64 : value,
-        {greatest, flags & IK_REDUCE_IGNORE_NAN, ik_dtype_in(input, IK_UNSIGNED)}};
+    const ik_dtype value = is_float ? ik_f32_or_f64(x) : x;
+    return (ik_fold_plan){.kind = kind,
+                          .input = input,
+                          .result = kind == IK_FOLD_SEARCH ? IK_I64 : value,
+                          .ranking = {.greatest = greatest,
+                                      .skip_nan = flags & IK_REDUCE_IGNORE_NAN,
+                                      .is_unsigned = ik_dtype_in(input, IK_UNSIGNED)}};
 }
 
 static ik_fold_plan plan_op(int32_t op, ik_dtype x, ik_dtype out, uint32_t flags) {
@@ -108,7 +104,7 @@ static ik_fold_plan plan_op(int32_t op, ik_dtype x, ik_dtype out, uint32_t flags
     case IK_MIN: return plan_ranked(IK_FOLD_EXTREME, op == IK_MAX, x, flags);
     case IK_ARGMAX:
     case IK_ARGMIN: return plan_ranked(IK_FOLD_SEARCH, op == IK_ARGMAX, x, flags);
-    default: return (ik_fold_plan){IK_FOLD_LOGSUMEXP, as_f32_or_f64(ik_part_dtype(out)), IK_F64};
+    default: return (ik_fold_plan){IK_FOLD_LOGSUMEXP, ik_f32_or_f64(ik_part_dtype(out)), IK_F64};
     }
 }
 

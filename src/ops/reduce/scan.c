@@ -1,4 +1,5 @@
-/* Threads share the lanes of a scan, and the layout decides how the kernels take them. */
+/* The entry point and driver of scans. Each line along the axis is a lane, since kernels mostly
+ * hold one in each. Threads share the lanes, and the layout decides how the kernels take them. */
 #include "core/catalogue.h"
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
@@ -87,7 +88,7 @@ static ik_dtype kernel_dtype(ik_scan_kind kind, ik_dtype x, ik_dtype out) {
         return IK_C128;
     const ik_dtype part = ik_part_dtype(out);
     if (kind == IK_RUNNING_EXTREME)
-        return part == IK_F64 ? IK_F64 : IK_F32;
+        return ik_f32_or_f64(part);
     return part == IK_F32 && kind != IK_RUNNING_LOGADDEXP ? IK_F32 : IK_F64;
 }
 
@@ -137,6 +138,7 @@ static ik_status scan_views(ik_call *call, ik_scan_op op, const ik_view views[2]
     scan_job job;
     job.ctx = ctx;
     job.dtype = dtype;
+    /* The sum of bools is their maximum, and the product their minimum. */
     job.ranking = (ik_ranking){.greatest = op == IK_SCAN_MAX || op == IK_SCAN_SUM,
                                .is_unsigned = ik_dtype_in(dtype, IK_UNSIGNED)};
     job.exclusive = flags & IK_SCAN_EXCLUSIVE;

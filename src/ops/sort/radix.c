@@ -6,10 +6,10 @@
 #include <string.h>
 
 enum {
-    LEAST_DIGIT_BITS = 4, /* bounds the levels, and so the tables of counts */
+    LEAST_DIGIT_BITS = 4, /* bounds the depth, and so the tables of counts */
     MOST_DIGIT_BITS = 11, /* more buckets would not each keep a line in cache */
     BUCKET_BITS = 4, /* a pass aims at buckets of under 2^4 items, which pack well into leaves */
-    LEVELS = 64 / LEAST_DIGIT_BITS,
+    MOST_DEPTH = 64 / LEAST_DIGIT_BITS,
     LEAF_BATCH = 16,           /* the lanes of the widest vector */
     PASS_NS = 2,               /* for an item */
     LARGE_BUCKETS_PER_TASK = 4 /* a larger bucket would unbalance the tasks */
@@ -17,7 +17,7 @@ enum {
 
 typedef struct span {
     int64_t start, n;
-    int32_t level; /* the passes so far; after an odd number the items are in `spare` */
+    int32_t depth; /* the passes so far; after an odd number the items are in `spare` */
 } span;
 
 typedef struct pass {
@@ -41,12 +41,12 @@ static int32_t digit_bits(int64_t n) {
                            ik_min(ik_bit_length(n) - BUCKET_BITS, MOST_DIGIT_BITS));
 }
 
-static int64_t *table_of(const ik_radix *radix, int32_t task, int32_t level) {
-    return radix->tables + (((int64_t)task * LEVELS + level) << digit_bits(radix->n));
+static int64_t *table_of(const ik_radix *radix, int32_t task, int32_t depth) {
+    return radix->tables + (((int64_t)task * MOST_DEPTH + depth) << digit_bits(radix->n));
 }
 
-static ik_items items_at(const ik_radix *radix, int32_t level, int64_t start) {
-    const ik_items items = level % 2 ? radix->spare : radix->home;
+static ik_items items_at(const ik_radix *radix, int32_t depth, int64_t start) {
+    const ik_items items = depth % 2 ? radix->spare : radix->home;
     const int64_t offset = start * radix->key_size;
     return (ik_items){(char *)items.keys + offset,
                       items.positions ? (char *)items.positions + offset : NULL};
@@ -59,7 +59,7 @@ static bool counts_suffice(const pass *p) {
 
 static void survey_share(void *job, ik_share share) {
     const pass *p = job;
-    const ik_items items = items_at(p->radix, p->whole.level, p->whole.start + share.begin);
+    const ik_items items = items_at(p->radix, p->whole.depth, p->whole.start + share.begin);
     p->radix->surveys[p->owner + share.task] =
         p->radix->kernels->survey(items.keys, ik_min(share.end + 1, p->whole.n) - share.begin);
 }
@@ -75,24 +75,24 @@ static void bring_share_home(void *job, ik_share share) {
 
 static void count_share(void *job, ik_share share) {
     const pass *p = job;
-    int64_t *counts = table_of(p->radix, p->owner + share.task, p->whole.level);
+    int64_t *counts = table_of(p->radix, p->owner + share.task, p->whole.depth);
     memset(counts, 0, p->buckets * sizeof *counts);
     p->radix->kernels->count(counts,
-                             items_at(p->radix, p->whole.level, p->whole.start + share.begin).keys,
+                             items_at(p->radix, p->whole.depth, p->whole.start + share.begin).keys,
                              share.end - share.begin, p->digit);
 }
 
 static void scatter_share(void *job, ik_share share) {
     const pass *p = job;
-    p->radix->kernels->scatter(items_at(p->radix, p->whole.level + 1, p->whole.start),
-                               table_of(p->radix, p->owner + share.task, p->whole.level),
-                               items_at(p->radix, p->whole.level, p->whole.start + share.begin),
+    p->radix->kernels->scatter(items_at(p->radix, p->whole.depth + 1, p->whole.start),
+                               table_of(p->radix, p->owner + share.task, p->whole.depth),
+                               items_at(p->radix, p->whole.depth, p->whole.start + share.begin),
                                share.end - share.begin, p->digit);
 }
 
 static void fill_share(void *job, ik_share share) {
     const pass *p = job;
-    const int64_t *starts = table_of(p->radix, p->owner, p->whole.level);
+    const int64_t *starts = table_of(p->radix, p->owner, p->whole.depth);
     for (int64_t b = 0; b < p->buckets; b++) {
         const int64_t from = ik_max(starts[b], share.begin);
         const int64_t to = b + 1 < p->buckets ? ik_min(starts[b + 1], share.end) : share.end;
@@ -119,8 +119,8 @@ static ik_key_survey survey(pass *p) {
 
 /* Within a bucket, earlier tasks get earlier places: that keeps the pass stable. */
 static void turn_counts_into_places(const pass *p) {
-    int64_t *counts = table_of(p->radix, p->owner, p->whole.level), place = 0;
-    const int64_t task_stride = (int64_t)LEVELS << digit_bits(p->radix->n);
+    int64_t *counts = table_of(p->radix, p->owner, p->whole.depth), place = 0;
+    const int64_t task_stride = (int64_t)MOST_DEPTH << digit_bits(p->radix->n);
     const int64_t buckets = p->buckets, tasks = p->tasks;
     for (int64_t b = 0; b < buckets; b++) {
         for (int64_t task = 0; task < tasks; task++) {
@@ -135,7 +135,7 @@ static void turn_counts_into_places(const pass *p) {
 static bool partition(pass *p) {
     const ik_key_survey keys = survey(p);
     if (keys.sorted) {
-        if (p->whole.level % 2)
+        if (p->whole.depth % 2)
             share_out(p, bring_share_home);
         return false;
     }
@@ -146,14 +146,14 @@ static bool partition(pass *p) {
     share_out(p, count_share);
     turn_counts_into_places(p);
     share_out(p, counts_suffice(p) ? fill_share : scatter_share);
-    p->ends = table_of(p->radix, p->owner + p->tasks - 1, p->whole.level);
+    p->ends = table_of(p->radix, p->owner + p->tasks - 1, p->whole.depth);
     return !counts_suffice(p);
 }
 
 /* Buckets [first, end) as one span. */
 static span span_of(const pass *p, int64_t first, int64_t end) {
     const int64_t start = first ? p->ends[first - 1] : 0;
-    return (span){p->whole.start + start, p->ends[end - 1] - start, p->whole.level + 1};
+    return (span){p->whole.start + start, p->ends[end - 1] - start, p->whole.depth + 1};
 }
 
 /* A bucket that would unbalance the tasks is sorted by all of them together. */
@@ -177,7 +177,7 @@ static void sort_alone(worker *w, span s) {
             sort_buckets(w, &p, 0, p.buckets);
     } else if (s.n > 0) {
         w->leaves[w->leaf_count++] =
-            (ik_leaf){items_at(w->radix, 0, s.start), items_at(w->radix, s.level, s.start), s.n};
+            (ik_leaf){items_at(w->radix, 0, s.start), items_at(w->radix, s.depth, s.start), s.n};
         if (w->leaf_count == LEAF_BATCH)
             flush_leaves(w);
     }
@@ -223,13 +223,13 @@ void ik_radix_sort(const ik_radix *radix) { sort_as_team(radix, (span){0, radix-
 
 ik_status ik_radix_prepare(ik_call *call, ik_radix *radix, bool positioned) {
     const int64_t arrays = positioned ? 2 : 1;
-    char *memory;
+    char *memory; /* with spare items, since a scatter prefetches a line past its last */
     IK_TRY(ik_scratch(call, &memory, radix->n + IK_CACHE_LINE, 2 * arrays * radix->key_size));
     const int64_t bytes = radix->n * radix->key_size;
     char *spare = memory + arrays * bytes;
     radix->home = (ik_items){memory, positioned ? memory + bytes : NULL};
     radix->spare = (ik_items){spare, positioned ? spare + bytes : NULL};
-    IK_TRY(ik_scratch(call, &radix->tables, (int64_t)radix->tasks * LEVELS << digit_bits(radix->n),
-                      sizeof(int64_t)));
+    IK_TRY(ik_scratch(call, &radix->tables,
+                      (int64_t)radix->tasks * MOST_DEPTH << digit_bits(radix->n), sizeof(int64_t)));
     return ik_scratch(call, &radix->surveys, radix->tasks, sizeof(ik_key_survey));
 }

@@ -10,8 +10,8 @@
 #include <isokern/sort.h>
 #include <string.h>
 
-enum { TILE_BYTES = 16 << 10 }; /* of keys: half of L1 */
-enum { MEETINGS_PER_ROW = 8 };  /* of tasks that sort it together; each must pay for itself */
+enum { TILE_BYTES = IK_L1_BYTES / 2 }; /* of keys */
+enum { MEETINGS_PER_ROW = 8 }; /* of tasks that sort it together; each must pay for itself */
 
 typedef struct sorting {
     const ik_context *ctx;
@@ -203,7 +203,11 @@ static ik_status sort_long_rows(ik_call *call, sorting *s, double total_ns) {
     const int32_t tasks = together ? 1 : ik_task_count(s->ctx, rows, total_ns);
     IK_TRY(ik_scratch(call, &s->radixes, tasks, sizeof(ik_radix)));
     for (int32_t task = 0; task < tasks; task++) {
-        s->radixes[task] = (ik_radix){s->ctx, s->kernels, n, s->key_size, together ? team : 1};
+        s->radixes[task] = (ik_radix){.ctx = s->ctx,
+                                      .kernels = s->kernels,
+                                      .n = n,
+                                      .key_size = s->key_size,
+                                      .tasks = together ? team : 1};
         IK_TRY(ik_radix_prepare(call, &s->radixes[task], s->positioned));
     }
     ik_parallel(s->ctx, tasks, rows, sort_rows, s);

@@ -1,7 +1,7 @@
 /* A group of rows stays in cache from its first pass to its last: where it lies, or in a tile.
  * Rows too long for a tile are staged afresh, block by block, in every pass. Threads share the
  * groups or, when those are few and long, the blocks of each pass. */
-#include "drivers/rows.h"
+#include "ops/normalize/rows.h"
 
 #include "drivers/groups.h"
 #include "drivers/non_temporal.h"

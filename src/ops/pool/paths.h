@@ -1,7 +1,7 @@
-/* The drivers of pooling and resizing. They take [N, C, H, W] views that are valid, not empty, and
+/* The ways to pool and to resize. They take [N, C, H, W] views that are valid, not empty, and
  * isolated from each other. */
-#ifndef IK_OPS_POOL_DRIVERS_H
-#define IK_OPS_POOL_DRIVERS_H
+#ifndef IK_OPS_POOL_PATHS_H
+#define IK_OPS_POOL_PATHS_H
 
 #include "core/kernels/pool.h"
 #include "core/view.h"

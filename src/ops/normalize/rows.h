@@ -1,6 +1,6 @@
 /* The driver that takes rows of any layout and length through a few passes. */
-#ifndef IK_DRIVERS_ROWS_H
-#define IK_DRIVERS_ROWS_H
+#ifndef IK_OPS_NORMALIZE_ROWS_H
+#define IK_OPS_NORMALIZE_ROWS_H
 
 #include "core/kernels/normalize.h"
 #include "core/view.h"
