@@ -40,10 +40,11 @@ static inline char *ik_address(ik_strided x, int64_t row, int64_t column) {
     return x.data + row * x.row_step + column * x.column_step;
 }
 
-/* An absent operand, whose data is NULL, stays so. */
+/* An absent operand, whose data is NULL, stays so. The result is built field by field: gcc would
+ * copy a union through memory, in loads that stall on the narrower stores before them. */
 static inline ik_strided ik_moved(ik_strided x, int64_t bytes) {
-    x.data = x.data ? x.data + bytes : NULL;
-    return x;
+    return (ik_strided){x.data ? x.data + bytes : NULL, x.dtype,
+                        .steps = {x.batch_step, x.item_step, x.row_step, x.column_step}};
 }
 
 /* The part that starts at an element. */

@@ -3,37 +3,53 @@
 #include "drivers/cast_route.h"
 
 /* Whether a cast can take the matrix where it lies: as one run, or a long row at a time. */
-static bool is_castable(ik_strided x, int64_t rows, int64_t columns) {
-    return ik_is_run(x, rows, columns) || (ik_has_dense_rows(x) && columns >= IK_LEAST_DIRECT_ROW);
+IK_INLINE bool is_castable(const ik_strided *x, int64_t rows, int64_t columns) {
+    return ik_is_run(*x, rows, columns) || rows * columns == 1 ||
+           (ik_has_dense_rows(*x) && columns >= IK_LEAST_DIRECT_ROW);
 }
 
-IK_INLINE void cast_rows(const ik_cast_route *route, int64_t rows, int64_t columns, ik_strided to,
-                         ik_strided from) {
-    const bool as_one = ik_is_run(to, rows, columns) && ik_is_run(from, rows, columns);
+IK_INLINE void cast_rows(const ik_cast_route *route, int64_t rows, int64_t columns,
+                         const ik_strided *to, const ik_strided *from) {
+    const bool as_one = ik_is_run(*to, rows, columns) && ik_is_run(*from, rows, columns);
     for (int64_t i = 0; i < (as_one ? 1 : rows); i++)
-        ik_cast_run(route, as_one ? rows * columns : columns, ik_address(to, i, 0),
-                    ik_address(from, i, 0));
+        ik_cast_run(route, as_one ? rows * columns : columns, ik_address(*to, i, 0),
+                    ik_address(*from, i, 0));
 }
 
-/* Gathers, converts and scatters, leaving out the steps that a tile does not need. */
-static void convert_in_tiles(const ik_context *ctx, const ik_cast_route *route, int64_t rows,
-                             int64_t columns, ik_strided to, ik_strided from) {
-    _Alignas(IK_CACHE_LINE) char gathered[IK_TILE_BYTES], converted[IK_TILE_BYTES];
-    const int64_t elements = IK_TILE_BYTES / ik_max(ik_size_of(to.dtype), ik_size_of(from.dtype));
-    const int64_t width = ik_tile_width(rows, columns, elements), height = elements / width;
-    for (int64_t j = 0; j < columns; j += width) {
-        for (int64_t i = 0; i < rows; i += height) {
-            const int64_t m = ik_min(height, rows - i), n = ik_min(width, columns - j);
-            const ik_strided source = ik_at(from, i, j), target = ik_at(to, i, j);
-            const ik_strided in =
-                is_castable(source, m, n) ? source : ik_dense(gathered, from.dtype, m, n);
-            const ik_strided out =
-                is_castable(target, m, n) ? target : ik_dense(converted, to.dtype, m, n);
-            if (in.data == gathered)
-                ik_transfer(ctx, m, n, in, source);
-            cast_rows(route, m, n, out, in);
-            if (out.data == converted)
-                ik_transfer(ctx, m, n, target, out);
+/* Gathers, converts and scatters at most a tile, leaving out what it does not need. */
+static void convert_tile(const ik_context *ctx, const ik_cast_route *route, int64_t rows,
+                         int64_t columns, const ik_strided *to, const ik_strided *from) {
+    _Alignas(IK_CACHE_LINE) char tiles[2][IK_TILE_BYTES];
+    const ik_strided gathered = ik_dense(tiles[0], from->dtype, rows, columns);
+    const ik_strided converted = ik_dense(tiles[1], to->dtype, rows, columns);
+    const bool gathers = !is_castable(from, rows, columns),
+               scatters = !is_castable(to, rows, columns);
+    if (gathers)
+        ik_copy_matrix(ctx, rows, columns, &gathered, from);
+    cast_rows(route, rows, columns, scatters ? &converted : to, gathers ? &gathered : from);
+    if (scatters)
+        ik_copy_matrix(ctx, rows, columns, to, &converted);
+}
+
+static void convert(const ik_context *ctx, const ik_cast_route *route, int64_t rows,
+                    int64_t columns, const ik_strided *to, const ik_strided *from) {
+    const int64_t widest = ik_max(ik_size_of(to->dtype), ik_size_of(from->dtype));
+    if (columns == 1 && rows > 1) {
+        const ik_strided to_row = ik_transposed(*to), from_row = ik_transposed(*from);
+        convert(ctx, route, 1, rows, &to_row, &from_row);
+    } else if (is_castable(to, rows, columns) && is_castable(from, rows, columns)) {
+        cast_rows(route, rows, columns, to, from);
+    } else if (rows * columns <= IK_TILE_BYTES >> ik_size_slot(widest)) {
+        convert_tile(ctx, route, rows, columns, to, from);
+    } else {
+        const int64_t width = ik_tile_width(rows, columns, IK_TILE_BYTES / widest);
+        const int64_t height = IK_TILE_BYTES / widest / width;
+        for (int64_t j = 0; j < columns; j += width) {
+            for (int64_t i = 0; i < rows; i += height) {
+                const ik_strided target = ik_at(*to, i, j), source = ik_at(*from, i, j);
+                convert_tile(ctx, route, ik_min(height, rows - i), ik_min(width, columns - j),
+                             &target, &source);
+            }
         }
     }
 }
@@ -42,12 +58,7 @@ void ik_convert_matrix(const ik_context *ctx, int64_t rows, int64_t columns, con
                        const ik_strided *from) {
     ik_cast_route route;
     ik_plan_cast(&route, ctx, from->dtype, to->dtype, 0);
-    if (columns == 1 && rows > 1)
-        convert_in_tiles(ctx, &route, 1, rows, ik_transposed(*to), ik_transposed(*from));
-    else if (is_castable(*to, rows, columns) && is_castable(*from, rows, columns))
-        cast_rows(&route, rows, columns, *to, *from);
-    else
-        convert_in_tiles(ctx, &route, rows, columns, *to, *from);
+    convert(ctx, &route, rows, columns, to, from);
 }
 
 /* The source's innermost axis, if that is not axis 0. Otherwise the output's next. */
@@ -86,10 +97,18 @@ void ik_transfer_box(const ik_context *ctx, const int64_t extents[4], ik_strided
     ik_loop_axis rows, columns;
     ik_loop_over_box(&loop, extents, (ik_strided[]){to, from}, 2);
     ik_take_matrix(&loop, &rows, &columns);
+    const bool converts = !ik_same_bits(to.dtype, from.dtype);
+    ik_cast_route route;
+    if (converts)
+        ik_plan_cast(&route, ctx, from.dtype, to.dtype, 0);
     ik_cursor at;
     ik_cursor_seek(&at, &loop, 0);
-    for (int64_t i = 0; i < loop.count; i++, ik_cursor_next(&at, &loop))
-        ik_transfer(ctx, rows.extent, columns.extent,
-                    ik_matrix_at(&at, IK_OUT, to.data, to.dtype, &rows, &columns),
-                    ik_matrix_at(&at, IK_X, from.data, from.dtype, &rows, &columns));
+    for (int64_t i = 0; i < loop.count; i++, ik_cursor_next(&at, &loop)) {
+        const ik_strided target = ik_matrix_at(&at, IK_OUT, to.data, to.dtype, &rows, &columns);
+        const ik_strided source = ik_matrix_at(&at, IK_X, from.data, from.dtype, &rows, &columns);
+        if (converts)
+            convert(ctx, &route, rows.extent, columns.extent, &target, &source);
+        else
+            ik_copy_matrix(ctx, rows.extent, columns.extent, &target, &source);
+    }
 }

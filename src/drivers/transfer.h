@@ -19,6 +19,11 @@ static inline int64_t ik_tile_width(int64_t rows, int64_t columns, int64_t eleme
     return ik_min(columns, ik_max(elements / rows, IK_LEAST_TILE_WIDTH));
 }
 
+/* The two halves of ik_transfer. */
+static inline void ik_copy_matrix(const ik_context *ctx, int64_t rows, int64_t columns,
+                                  const ik_strided *to, const ik_strided *from) {
+    IK_KERNEL(ctx, layout.copy[ik_size_slot(ik_size_of(to->dtype))])(rows, columns, to, from);
+}
 void ik_convert_matrix(const ik_context *ctx, int64_t rows, int64_t columns, const ik_strided *to,
                        const ik_strided *from);
 
@@ -26,7 +31,7 @@ void ik_convert_matrix(const ik_context *ctx, int64_t rows, int64_t columns, con
 static inline void ik_transfer(const ik_context *ctx, int64_t rows, int64_t columns, ik_strided to,
                                ik_strided from) {
     if (ik_same_bits(to.dtype, from.dtype))
-        IK_KERNEL(ctx, layout.copy[ik_size_slot(ik_size_of(to.dtype))])(rows, columns, &to, &from);
+        ik_copy_matrix(ctx, rows, columns, &to, &from);
     else
         ik_convert_matrix(ctx, rows, columns, &to, &from);
 }

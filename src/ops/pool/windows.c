@@ -3,7 +3,6 @@
 #include "drivers/parallel.h"
 #include "drivers/transfer.h"
 #include "ops/pool/paths.h"
-#include <string.h>
 
 enum { DOWN, ACROSS };
 enum {
@@ -115,36 +114,51 @@ typedef struct task_state {
     ik_reach reaches[2][MOST_TILE_EXTENT];
 } task_state;
 
-static void run_tile(const windows *w, const task_state *state, int64_t image, int64_t channel) {
+/* One operand's part of a tile: where it lies, and where the kernel sees it. */
+typedef struct operand_part {
+    ik_strided own, seen;
+    int64_t extents[4];
+} operand_part;
+
+static void find_part(operand_part *part, const windows *w, const task_state *state, int32_t k,
+                      int64_t offset, int64_t channel) {
+    const ik_view *view = &w->views[k];
+    const interval down = state->parts[k][DOWN], across = state->parts[k][ACROSS];
     const int64_t channels = ik_min(w->tile_channels, w->channels.extent - channel);
+    const ik_strided image = {
+        view->data + offset, view->dtype,
+        .steps = {0, w->channels.steps[k], view->steps[HEIGHT], view->steps[WIDTH]}};
+    part->own = ik_box_at(image, 0, channel, down.first, across.first);
+    if (w->staged[k])
+        part->seen =
+            ik_channels_last(state->buffers[k], view->dtype, across.count, channels * w->size);
+    else
+        part->seen = ik_box_at(image, 0, channel, down.first, across.first);
+    part->extents[BATCH] = 1;
+    part->extents[CHANNEL] = channels;
+    part->extents[HEIGHT] = down.count;
+    part->extents[WIDTH] = across.count;
+}
+
+static void run_tile(const windows *w, const task_state *state, int64_t image, int64_t channel) {
     ik_cursor at;
     ik_cursor_seek(&at, &w->images, image);
-    ik_strided own[2], seen[2];
-    int64_t extents[2][4];
-    for (int32_t k = IK_OUT; k <= IK_X; k++) {
-        const interval down = state->parts[k][DOWN], across = state->parts[k][ACROSS];
-        own[k] = ik_images_of(&w->views[k]);
-        own[k].data += at.offsets[k];
-        own[k].item_step = w->channels.steps[k];
-        seen[k] = own[k] = ik_box_at(own[k], 0, channel, down.first, across.first);
-        if (w->staged[k])
-            seen[k] =
-                ik_channels_last(state->buffers[k], own[k].dtype, across.count, channels * w->size);
-        memcpy(extents[k], (int64_t[]){1, channels, down.count, across.count}, sizeof extents[k]);
-    }
+    operand_part out, x;
+    find_part(&x, w, state, IK_X, at.offsets[IK_X], channel);
+    find_part(&out, w, state, IK_OUT, at.offsets[IK_OUT], channel);
     if (w->staged[IK_X])
-        ik_transfer_box(w->ctx, extents[IK_X], seen[IK_X], own[IK_X]);
+        ik_transfer_box(w->ctx, x.extents, x.seen, x.own);
     w->kernel(
-        &(ik_window_tile){.rows = extents[IK_OUT][HEIGHT],
-                          .columns = extents[IK_OUT][WIDTH],
-                          .channels = channels,
-                          .out = seen[IK_OUT],
-                          .x = seen[IK_X],
+        &(ik_window_tile){.rows = out.extents[HEIGHT],
+                          .columns = out.extents[WIDTH],
+                          .channels = out.extents[CHANNEL],
+                          .out = out.seen,
+                          .x = x.seen,
                           .down = state->reaches[DOWN],
                           .across = state->reaches[ACROSS],
                           .area = (double)w->axes[DOWN].kernel * (double)w->axes[ACROSS].kernel});
     if (w->staged[IK_OUT])
-        ik_transfer_box(w->ctx, extents[IK_OUT], own[IK_OUT], seen[IK_OUT]);
+        ik_transfer_box(w->ctx, out.extents, out.own, out.seen);
 }
 
 static int64_t tiles_along(const windows *w, int32_t d) {
