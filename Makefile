@@ -9,7 +9,7 @@ PEER_PACKAGES := python=3.12 numpy ml_dtypes pytorch-cpu mlx sleef 'onednn=3.*=o
 	'libopenblas=*=openmp*' matplotlib-base pip
 MODES ?= one-thread two-threads avx2
 
-.PHONY: demo test dev sanitize fuzz-differential fuzz-invalid-calls test-threads coverage \
+.PHONY: demo test dev record sanitize fuzz-differential fuzz-invalid-calls test-threads coverage \
 	test-aarch64 bench peers compare lint clean
 
 demo:
@@ -25,6 +25,12 @@ dev:
 	@scripts/install-packages $(DEV_PACKAGES)
 	cmake --preset dev --log-level=WARNING $(CMAKE_FLAGS)
 	cmake --build --preset dev
+
+# Rewrites the checked-in files that follow from the headers, the catalogue and the kernels.
+record: dev
+	scripts/record-api
+	build/dev/bin/isokern info --kernels >docs/support.md
+	ISOKERN_TEST_RECORD=1 build/dev/bin/isokern-tests catalogue/digests
 
 sanitize:
 	@scripts/install-packages $(DEV_PACKAGES) clang libclang-rt-dev

@@ -6,3 +6,7 @@ add_executable(isokern-command)
 target_link_libraries(isokern-command PRIVATE ik_command)
 set_target_properties(isokern-command PROPERTIES OUTPUT_NAME isokern INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS isokern-command)
+
+# For scripts/record-api. It is not installed.
+add_executable(print-catalogue print_catalogue.c)
+target_link_libraries(print-catalogue PRIVATE isokern_static ik_private)

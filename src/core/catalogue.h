@@ -27,6 +27,7 @@ typedef enum ik_result {
 typedef enum ik_promotion {
     IK_KEEP,
     IK_BOOL_TO_INTEGER,
+    IK_BOOL_VIA_U8,       /* and back to bool */
     IK_TO_SMALLEST_FLOAT, /* that holds them, as in NumPy */
     IK_TO_F32,            /* as in PyTorch */
     IK_TO_F64

@@ -1,13 +1,24 @@
 """The kinds of value that the functions take and return."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from numpy.typing import ArrayLike, NDArray
 
 
 class SupportsDLPack(Protocol):
     def __dlpack__(self) -> Any: ...
+
+
+class Op(NamedTuple):
+    """A line of the library's catalogue."""
+
+    name: str
+    number: int  # 0 if the op has a C function of its own
+    kind: str
+    result: str
+    promotion: str
+    ulps: float
 
 
 Array: TypeAlias = NDArray[Any]

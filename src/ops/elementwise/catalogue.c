@@ -43,10 +43,10 @@ static const ik_op_info ops[] = {
     [IK_GELU] = {UNARY("gelu"), ACTIVATION, .ulps = 8, .promotion = IK_TO_F32},
     [IK_GELU_TANH] = {UNARY("gelu_tanh"), ACTIVATION, .ulps = 8, .promotion = IK_TO_F32},
 
-    [IK_FLOOR] = {UNARY("floor"), IK_REALS, IK_NARROW_FLOATS},
-    [IK_CEIL] = {UNARY("ceil"), IK_REALS, IK_NARROW_FLOATS},
-    [IK_TRUNC] = {UNARY("trunc"), IK_REALS, IK_NARROW_FLOATS},
-    [IK_ROUND] = {UNARY("round"), IK_REALS, IK_NARROW_FLOATS},
+    [IK_FLOOR] = {UNARY("floor"), IK_REALS, IK_NARROW_FLOATS, .promotion = IK_BOOL_VIA_U8},
+    [IK_CEIL] = {UNARY("ceil"), IK_REALS, IK_NARROW_FLOATS, .promotion = IK_BOOL_VIA_U8},
+    [IK_TRUNC] = {UNARY("trunc"), IK_REALS, IK_NARROW_FLOATS, .promotion = IK_BOOL_VIA_U8},
+    [IK_ROUND] = {UNARY("round"), IK_REALS, IK_NARROW_FLOATS, .promotion = IK_BOOL_VIA_U8},
     [IK_ROUND_EVEN] = {UNARY("round_even"), IK_REALS, IK_NARROW_FLOATS,
                        .promotion = IK_TO_SMALLEST_FLOAT},
 

@@ -123,6 +123,7 @@ fn shape_from(compute: impl FnOnce(&mut sys::ik_shape) -> Result) -> Result<Vec<
     compute(&mut shape).map(|()| extents(shape.ndim, &shape.extents))
 }
 
+mod catalogue;
 mod elementwise;
 mod images;
 mod layout;
@@ -130,4 +131,4 @@ mod products;
 mod random;
 mod reduce;
 
-pub use {elementwise::*, images::*, layout::*, products::*, random::*, reduce::*};
+pub use {catalogue::*, elementwise::*, images::*, layout::*, products::*, random::*, reduce::*};
