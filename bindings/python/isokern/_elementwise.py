@@ -5,11 +5,21 @@ from typing import Protocol, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
+from . import _catalogue as ops
 from . import _native
 from ._arguments import as_dtype, choose
 from ._context import Ctx
 from ._scalars import as_float
-from ._types import Array, Operand, Out
+from ._types import Array, Op, Operand, Out
+
+__all__ = [
+    "abs", "absolute", "add", "affine", "astype", "can_convert", "ceil", "conj", "conjugate", "cos",
+    "divide", "elu", "equal", "erf", "erfinv", "exp", "expm1", "floor", "gelu", "gelu_backward",
+    "greater", "greater_equal", "less", "less_equal", "log", "log1p", "logaddexp", "maximum",
+    "minimum", "multiply", "negative", "not_equal", "power", "reciprocal", "relu", "relu_backward",
+    "rem_floor", "remainder", "rint", "round", "round_away", "rsqrt", "sigmoid", "sigmoid_backward",
+    "sign", "silu", "sin", "sqrt", "square", "subtract", "tanh", "tanh_backward", "trunc", "where",
+]  # fmt: skip
 
 DType = DTypeLike | None
 F = TypeVar("F")
@@ -37,77 +47,93 @@ def _named(function: F, name: str, doc: str) -> F:
     return function
 
 
-def _unary(name: str, op: int, doc: str) -> Unary:
+def _prepare(op: Op, bool_error: str = "") -> _native.ElementwiseOp:
+    """With `bool_error`, operands that are all bool raise a TypeError of that text."""
+    return _native.ElementwiseOp(op.number, op.result, op.promotion, bool_error)
+
+
+def _unary(name: str, op: Op, doc: str) -> Unary:
+    prepared = _prepare(op)
+
     def function(x: Operand, /, out: Out = None, *, dtype: DType = None, ctx: Ctx = None) -> Array:
-        return _native.unary(ctx, op, out, x, dtype)
+        return _native.unary(ctx, prepared, out, x, dtype)
 
     return _named(function, name, doc)
 
 
-def _binary(name: str, op: int, doc: str) -> Binary:
+def _binary(name: str, op: Op, doc: str, bool_error: str = "") -> Binary:
+    prepared = _prepare(op, bool_error)
+
     def function(
         a: Operand, b: Operand, /, out: Out = None, *, dtype: DType = None, ctx: Ctx = None
     ) -> Array:
-        return _native.binary(ctx, op, out, a, b, dtype)
+        return _native.binary(ctx, prepared, out, a, b, dtype)
 
     return _named(function, name, doc)
 
 
-def _comparison(name: str, op: int, doc: str) -> Comparison:
+def _comparison(name: str, op: Op, doc: str) -> Comparison:
+    prepared = _prepare(op)
+
     def function(a: Operand, b: Operand, /, out: Out = None, *, ctx: Ctx = None) -> Array:
-        return _native.compare(ctx, op, out, a, b)
+        return _native.compare(ctx, prepared, out, a, b)
 
     return _named(function, name, doc)
 
 
-exp = _unary("exp", _native.EXP, "e^x, within 1 ULP.")
-expm1 = _unary("expm1", _native.EXPM1, "e^x - 1, within 1 ULP.")
-log = _unary("log", _native.LOG, "The natural logarithm, within 1 ULP.")
-log1p = _unary("log1p", _native.LOG1P, "log(1 + x), within 1 ULP.")
-sin = _unary("sin", _native.SIN, "The sine, within 1 ULP.")
-cos = _unary("cos", _native.COS, "The cosine, within 1 ULP.")
-tanh = _unary("tanh", _native.TANH, "The hyperbolic tangent, within 2 ULP.")
-sqrt = _unary("sqrt", _native.SQRT, "The square root, correctly rounded.")
-rsqrt = _unary("rsqrt", _native.RSQRT, "1 / sqrt(x), within 2 ULP.")
-erf = _unary("erf", _native.ERF, "The error function, within 2 ULP.")
-erfinv = _unary("erfinv", _native.ERFINV, "The inverse of erf, within 4 ULP.")
-sigmoid = _unary("sigmoid", _native.SIGMOID, "1 / (1 + e^-x), within 4 ULP.")
-silu = _unary("silu", _native.SILU, "x * sigmoid(x), within 4 ULP.")
-relu = _unary("relu", _native.RELU, "0 where x < 0, and x elsewhere.")
-floor = _unary("floor", _native.FLOOR, "Rounds down.")
-ceil = _unary("ceil", _native.CEIL, "Rounds up.")
-trunc = _unary("trunc", _native.TRUNC, "Rounds towards zero.")
-rint = _unary("rint", _native.ROUND_EVEN, "Rounds to the nearest integer, ties to even.")
-round_away = _unary("round_away", _native.ROUND, "Rounds to nearest, ties away from zero.")
-negative = _unary("negative", _native.NEG, "-x.")
-absolute = _unary("absolute", _native.ABS, "|x|, which is real for a complex x.")
-square = _unary("square", _native.SQUARE, "x * x.")
-sign = _unary("sign", _native.SIGN, "-1, 0 or 1, and 0 for NaN; x / |x| if complex.")
-conjugate = _unary("conjugate", _native.CONJ, "The complex conjugate.")
+exp = _unary("exp", ops.EXP, "e^x, within 1 ULP.")
+expm1 = _unary("expm1", ops.EXPM1, "e^x - 1, within 1 ULP.")
+log = _unary("log", ops.LOG, "The natural logarithm, within 1 ULP.")
+log1p = _unary("log1p", ops.LOG1P, "log(1 + x), within 1 ULP.")
+sin = _unary("sin", ops.SIN, "The sine, within 1 ULP.")
+cos = _unary("cos", ops.COS, "The cosine, within 1 ULP.")
+tanh = _unary("tanh", ops.TANH, "The hyperbolic tangent, within 2 ULP.")
+sqrt = _unary("sqrt", ops.SQRT, "The square root, correctly rounded.")
+rsqrt = _unary("rsqrt", ops.RSQRT, "1 / sqrt(x), within 2 ULP.")
+erf = _unary("erf", ops.ERF, "The error function, within 2 ULP.")
+erfinv = _unary("erfinv", ops.ERFINV, "The inverse of erf, within 4 ULP.")
+sigmoid = _unary("sigmoid", ops.SIGMOID, "1 / (1 + e^-x), within 4 ULP.")
+silu = _unary("silu", ops.SILU, "x * sigmoid(x), within 4 ULP.")
+relu = _unary("relu", ops.RELU, "0 where x < 0, and x elsewhere.")
+floor = _unary("floor", ops.FLOOR, "Rounds down.")
+ceil = _unary("ceil", ops.CEIL, "Rounds up.")
+trunc = _unary("trunc", ops.TRUNC, "Rounds towards zero.")
+rint = _unary("rint", ops.ROUND_EVEN, "Rounds to the nearest integer, ties to even.")
+round_away = _unary("round_away", ops.ROUND, "Rounds to nearest, ties away from zero.")
+negative = _unary("negative", ops.NEG, "-x.")
+absolute = _unary("absolute", ops.ABS, "|x|, which is real for a complex x.")
+square = _unary("square", ops.SQUARE, "x * x.")
+sign = _unary("sign", ops.SIGN, "-1, 0 or 1, and 0 for NaN; x / |x| if complex.")
+conjugate = _unary("conjugate", ops.CONJ, "The complex conjugate.")
+abs, conj = absolute, conjugate
 
-add = _binary("add", _native.ADD, "a + b.")
-subtract = _binary("subtract", _native.SUB, "a - b.")
-multiply = _binary("multiply", _native.MUL, "a * b.")
-divide = _binary("divide", _native.DIV, "a / b. With an integer `dtype`, it truncates.")
-maximum = _binary("maximum", _native.MAXIMUM, "The greater of a and b. A NaN wins.")
-minimum = _binary("minimum", _native.MINIMUM, "The lesser of a and b. A NaN wins.")
-logaddexp = _binary("logaddexp", _native.LOGADDEXP, "log(e^a + e^b).")
-remainder = _binary("remainder", _native.REMAINDER, "a % b, with the sign of b.")
-rem_floor = _binary("rem_floor", _native.REM_FLOOR, "a - floor(a / b) * b, each step rounded.")
+add = _binary("add", ops.ADD, "a + b.")
+subtract = _binary(
+    "subtract", ops.SUB, "a - b.", bool_error="subtract does not take two bools: use not_equal"
+)
+multiply = _binary("multiply", ops.MUL, "a * b.")
+divide = _binary("divide", ops.DIV, "a / b. With an integer `dtype`, it truncates.")
+maximum = _binary("maximum", ops.MAXIMUM, "The greater of a and b. A NaN wins.")
+minimum = _binary("minimum", ops.MINIMUM, "The lesser of a and b. A NaN wins.")
+logaddexp = _binary("logaddexp", ops.LOGADDEXP, "log(e^a + e^b).")
+remainder = _binary("remainder", ops.REMAINDER, "a % b, with the sign of b.")
+rem_floor = _binary("rem_floor", ops.REM_FLOOR, "a - floor(a / b) * b, each step rounded.")
 
 _BACKWARD = "The gradient a, times the derivative of {} at its input b."
-relu_backward = _binary("relu_backward", _native.RELU_BACKWARD, _BACKWARD.format("relu"))
-sigmoid_backward = _binary(
-    "sigmoid_backward", _native.SIGMOID_BACKWARD, _BACKWARD.format("sigmoid")
-)
-tanh_backward = _binary("tanh_backward", _native.TANH_BACKWARD, _BACKWARD.format("tanh"))
+relu_backward = _binary("relu_backward", ops.RELU_BACKWARD, _BACKWARD.format("relu"))
+sigmoid_backward = _binary("sigmoid_backward", ops.SIGMOID_BACKWARD, _BACKWARD.format("sigmoid"))
+tanh_backward = _binary("tanh_backward", ops.TANH_BACKWARD, _BACKWARD.format("tanh"))
 
-equal = _comparison("equal", _native.EQ, "a == b.")
-not_equal = _comparison("not_equal", _native.NE, "a != b.")
-less = _comparison("less", _native.LT, "a < b.")
-less_equal = _comparison("less_equal", _native.LE, "a <= b.")
-greater = _comparison("greater", _native.GT, "a > b.")
-greater_equal = _comparison("greater_equal", _native.GE, "a >= b.")
+equal = _comparison("equal", ops.EQ, "a == b.")
+not_equal = _comparison("not_equal", ops.NE, "a != b.")
+less = _comparison("less", ops.LT, "a < b.")
+less_equal = _comparison("less_equal", ops.LE, "a <= b.")
+greater = _comparison("greater", ops.GT, "a > b.")
+greater_equal = _comparison("greater_equal", ops.GE, "a >= b.")
+
+_POW, _ELU, _AFFINE = map(_prepare, (ops.POW, ops.ELU, ops.AFFINE))
+_GELU = {"none": _prepare(ops.GELU), "tanh": _prepare(ops.GELU_TANH)}
+_GELU_BACKWARD = {"none": _prepare(ops.GELU_BACKWARD), "tanh": _prepare(ops.GELU_TANH_BACKWARD)}
 
 
 def round(x: Operand, /, *, out: Out = None, ctx: Ctx = None) -> Array:
@@ -127,7 +153,7 @@ def power(
     """a ** b: within 1 ULP for floats, and exact, with wrapping, for integers."""
     common = _native.result_type(a, b) if dtype is None else np.dtype(dtype)
     if common.kind not in "biu":
-        return _native.binary(ctx, _native.POW, out, a, b, dtype)
+        return _native.binary(ctx, _POW, out, a, b, dtype)
     common = np.dtype(np.int8) if common.kind == "b" else common
     base, exponent = (add(x, 0, dtype=common, ctx=ctx) for x in (a, b))
     if less(exponent, 0, ctx=ctx).any():
@@ -142,7 +168,7 @@ def power(
 
 def gelu(x: Operand, /, approximate: str = "none", *, out: Out = None, ctx: Ctx = None) -> Array:
     """x times the normal distribution at x, or its "tanh" approximation; within 8 ULP."""
-    op = choose("approximate", approximate, {"none": _native.GELU, "tanh": _native.GELU_TANH})
+    op = choose("approximate", approximate, _GELU)
     return _native.unary(ctx, op, out, x, None)
 
 
@@ -150,18 +176,18 @@ def gelu_backward(
     gradient: Operand, x: Operand, /, approximate: str = "none", *, out: Out = None, ctx: Ctx = None
 ) -> Array:
     """The gradient, times the derivative of gelu at x."""
-    ops = {"none": _native.GELU_BACKWARD, "tanh": _native.GELU_TANH_BACKWARD}
-    return _native.binary(ctx, choose("approximate", approximate, ops), out, gradient, x, None)
+    op = choose("approximate", approximate, _GELU_BACKWARD)
+    return _native.binary(ctx, op, out, gradient, x, None)
 
 
 def elu(x: Operand, /, alpha: float = 1.0, *, out: Out = None, ctx: Ctx = None) -> Array:
     """x where x > 0, and alpha * expm1(x) elsewhere."""
-    return _native.elu(ctx, out, x, as_float("alpha", alpha))
+    return _native.elu(ctx, _ELU, out, x, as_float("alpha", alpha))
 
 
 def affine(x: Operand, mul: Operand, add: Operand, /, *, out: Out = None, ctx: Ctx = None) -> Array:
     """x * mul + add in one pass, for scalars mul and add. Each step is rounded."""
-    return _native.affine(ctx, out, x, mul, add)
+    return _native.affine(ctx, _AFFINE, out, x, mul, add)
 
 
 def where(

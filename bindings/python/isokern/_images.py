@@ -12,6 +12,11 @@ from ._layout import copyto, full
 from ._scalars import as_float, as_int, as_items, as_tuple
 from ._types import Array, Ints, Operand, Out
 
+__all__ = [
+    "avg_pool2d", "conv1d", "conv2d", "conv_transpose1d", "conv_transpose2d", "interpolate",
+    "max_pool2d",
+]  # fmt: skip
+
 
 def _batched(compute: Callable[[Array, Out], Array], x: Operand, out: Out, axes: int) -> Array:
     """As in PyTorch, a single image may lack the batch axis."""

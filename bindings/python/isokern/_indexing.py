@@ -14,6 +14,11 @@ from ._layout import copy
 from ._scalars import as_axis
 from ._types import Array, Operand, Out
 
+__all__ = [
+    "gather", "index_add", "index_select", "put_along_axis", "scatter", "scatter_add", "take",
+    "take_along_axis",
+]  # fmt: skip
+
 WRAP = _native.INDEX_WRAP_NEGATIVES
 
 

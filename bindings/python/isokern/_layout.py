@@ -12,6 +12,11 @@ from ._context import Ctx
 from ._scalars import as_axes, as_axis, as_int, as_tuple
 from ._types import Array, Ints, Operand, Out
 
+__all__ = [
+    "broadcast_in_dim", "broadcast_to", "concatenate", "copy", "copyto", "embed_diagonal",
+    "extract_diagonal", "full", "reshape", "transpose", "tril", "triu",
+]  # fmt: skip
+
 
 def copy(x: Operand, /, *, out: Out = None, ctx: Ctx = None) -> Array:
     """A row-major copy."""

@@ -9,58 +9,9 @@ from numpy.typing import DTypeLike
 from ._types import Array, Operand, Out
 
 _Ctx: TypeAlias = Context | None
+_Op: TypeAlias = ElementwiseOp
 _Ints: TypeAlias = Sequence[int]
 _DType: TypeAlias = DTypeLike | None
-
-EXP: int
-EXPM1: int
-LOG: int
-LOG1P: int
-SIN: int
-COS: int
-TANH: int
-SQRT: int
-RSQRT: int
-RECIP: int
-ERF: int
-ERFINV: int
-SIGMOID: int
-SILU: int
-GELU: int
-GELU_TANH: int
-FLOOR: int
-CEIL: int
-TRUNC: int
-ROUND: int
-ROUND_EVEN: int
-NEG: int
-ABS: int
-SQUARE: int
-SIGN: int
-RELU: int
-CONJ: int
-
-ADD: int
-SUB: int
-MUL: int
-DIV: int
-MAXIMUM: int
-MINIMUM: int
-POW: int
-LOGADDEXP: int
-REMAINDER: int
-REM_FLOOR: int
-EQ: int
-NE: int
-LT: int
-LE: int
-GT: int
-GE: int
-RELU_BACKWARD: int
-SIGMOID_BACKWARD: int
-TANH_BACKWARD: int
-GELU_BACKWARD: int
-GELU_TANH_BACKWARD: int
 
 SUM: int
 PROD: int
@@ -105,6 +56,11 @@ class Context:
     @property
     def reproducible(self) -> bool: ...
 
+class ElementwiseOp:
+    def __init__(self, number: int, result: str, promotion: str, bool_error: str, /) -> None: ...
+    @property
+    def number(self) -> int: ...
+
 def supported_isas() -> list[str]: ...
 def version() -> str: ...
 def numerics_version() -> int: ...
@@ -117,12 +73,12 @@ def random_key(seed: int, /) -> list[int]: ...
 def quantize(
     ctx: _Ctx, out: Sequence[Out], x: Operand, group_size: int, bits: int, /
 ) -> tuple[Array, Array, Array]: ...
-def unary(ctx: _Ctx, op: int, out: Out, x: Operand, dtype: _DType, /) -> Array: ...
-def binary(ctx: _Ctx, op: int, out: Out, a: Operand, b: Operand, dtype: _DType, /) -> Array: ...
-def compare(ctx: _Ctx, op: int, out: Out, a: Operand, b: Operand, /) -> Array: ...
+def unary(ctx: _Ctx, op: _Op, out: Out, x: Operand, dtype: _DType, /) -> Array: ...
+def binary(ctx: _Ctx, op: _Op, out: Out, a: Operand, b: Operand, dtype: _DType, /) -> Array: ...
+def compare(ctx: _Ctx, op: _Op, out: Out, a: Operand, b: Operand, /) -> Array: ...
 def where(ctx: _Ctx, out: Out, condition: Operand, a: Operand, b: Operand, /) -> Array: ...
-def affine(ctx: _Ctx, out: Out, x: Operand, mul: Operand, add: Operand, /) -> Array: ...
-def elu(ctx: _Ctx, out: Out, x: Operand, alpha: float, /) -> Array: ...
+def affine(ctx: _Ctx, op: _Op, out: Out, x: Operand, mul: Operand, add: Operand, /) -> Array: ...
+def elu(ctx: _Ctx, op: _Op, out: Out, x: Operand, alpha: float, /) -> Array: ...
 def cast(ctx: _Ctx, out: Out, x: Operand, dtype: _DType, flags: int, /) -> Array: ...
 def is_flat(x: Operand, /) -> bool: ...
 def empty(shape: _Ints, dtype: DTypeLike, /) -> Array: ...

@@ -11,6 +11,8 @@ from ._context import Ctx
 from ._scalars import as_int
 from ._types import Array, Operand, Out
 
+__all__ = ["addmm", "dequantize", "matmul", "quantize", "quantized_matmul"]
+
 
 def matmul(
     a: Operand, b: Operand, /, out: Out = None, *, dtype: DTypeLike | None = None, ctx: Ctx = None

@@ -12,6 +12,12 @@ from ._layout import copy
 from ._scalars import as_axes, as_axis, as_float
 from ._types import Array, Operand, Out
 
+__all__ = [
+    "all", "any", "argmax", "argmin", "argsort", "cummax", "cummin", "cumprod", "cumsum",
+    "layer_norm", "log_softmax", "logcumsumexp", "logsumexp", "max", "mean", "min", "nanmax",
+    "nanmin", "prod", "rms_norm", "softmax", "sort", "sum",
+]  # fmt: skip
+
 Axes = int | Sequence[int] | None
 DType = DTypeLike | None
 

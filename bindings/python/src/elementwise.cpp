@@ -1,14 +1,17 @@
 // Elementwise ops. Their promotion is here rather than in Python, where it would cost more than a
 // small call does.
+#include "elementwise_op.h"
 #include "ndarray.h"
 #include "promotion.h"
 #include "result.h"
 #include <algorithm>
 #include <cmath>
+#include <nanobind/stl/string.h>
 
 namespace {
 
 using nb::handle;
+using Op = const ElementwiseOp &;
 constexpr Operand::Role PROMOTED = Operand::promoted_input;
 
 // A result of the inputs' broadcast shape, laid out like the first input that has that shape. As in
@@ -28,47 +31,6 @@ Result broadcast_result(const ik_context *ctx, handle out, ik_dtype dtype,
             whole < tensors + count && is_permuted(*whole) ? whole : nullptr};
 }
 
-// PyTorch's functions take integers to f32.
-ik_dtype torch_float(ik_dtype dtype) { return kind_of(dtype) < Kind::floating ? IK_F32 : dtype; }
-
-ik_dtype unary_dtype(int op, const Promotion &promotion) {
-    switch (op) {
-    case IK_EXP:
-    case IK_EXPM1:
-    case IK_LOG:
-    case IK_LOG1P:
-    case IK_SIN:
-    case IK_COS:
-    case IK_TANH:
-    case IK_SQRT:
-    case IK_ROUND_EVEN: return promotion.dtype(Kind::floating);
-    case IK_RSQRT:
-    case IK_ERF:
-    case IK_ERFINV:
-    case IK_SIGMOID:
-    case IK_SILU:
-    case IK_GELU:
-    case IK_GELU_TANH: return torch_float(promotion.dtype());
-    case IK_SQUARE:
-    case IK_CONJ: return promotion.dtype(Kind::integer);
-    default: return promotion.dtype();
-    }
-}
-
-ik_dtype binary_dtype(int op, const Promotion &promotion) {
-    const ik_dtype common = promotion.dtype();
-    switch (op) {
-    case IK_DIV: return kind_of(common) < Kind::floating ? IK_F64 : common;
-    case IK_REMAINDER: return promotion.dtype(Kind::integer);
-    case IK_LOGADDEXP: return promotion.dtype(Kind::floating);
-    case IK_SUB:
-        if (common == IK_BOOL)
-            fail(PyExc_TypeError, "%s", "subtract does not take two bools: use not_equal");
-        return common;
-    default: return common;
-    }
-}
-
 // `dtype` unless it is None.
 ik_dtype chosen_dtype(handle dtype, const Promotion &promotion, ik_dtype otherwise) {
     if (dtype.is_none())
@@ -80,29 +42,31 @@ ik_dtype chosen_dtype(handle dtype, const Promotion &promotion, ik_dtype otherwi
     return chosen;
 }
 
-nb::object unary(handle context, int op, handle out, handle value, handle requested) {
+nb::object unary(handle context, Op op, handle out, handle value, handle requested) {
     const ik_context *ctx = context_of(context);
     Operand x(value, PROMOTED);
     Promotion promotion;
     promotion.add(x);
-    ik_dtype dtype = chosen_dtype(requested, promotion, unary_dtype(op, promotion));
-    x.convert(dtype, ctx);
-    if (dtype == IK_BOOL && op >= IK_FLOOR && op <= IK_ROUND)
-        op = IK_ABS; // which leaves a bool alone, as rounding does
-    if (op == IK_ABS && kind_of(dtype) == Kind::complex)
-        dtype = dtype == IK_C64 ? IK_F32 : IK_F64;
-    return broadcast_result(ctx, out, dtype, x).compute_op(ik_unary, op, x);
+    const ik_dtype dtype = chosen_dtype(requested, promotion, op.input_dtype(promotion));
+    const bool via_u8 = op.computes_in_u8(dtype);
+    x.convert(via_u8 ? IK_U8 : dtype, ctx);
+    const Result result = broadcast_result(ctx, out, op.output_dtype(dtype), x);
+    if (!via_u8)
+        return result.compute_op(ik_unary, op.number(), x);
+    run(ik_unary, ctx, static_cast<ik_unary_op>(op.number()), x, x); // on convert's copy
+    return result.compute(ik_cast, x, 0);
 }
 
-nb::object binary(handle context, int op, handle out, handle first, handle second,
+nb::object binary(handle context, Op op, handle out, handle first, handle second,
                   handle requested) {
     const ik_context *ctx = context_of(context);
     Operand a(first, PROMOTED), b(second, PROMOTED);
     const Promotion promotion(a, b);
-    const ik_dtype dtype = chosen_dtype(requested, promotion, binary_dtype(op, promotion));
+    const ik_dtype dtype = chosen_dtype(requested, promotion, op.input_dtype(promotion));
     a.convert(dtype, ctx);
     b.convert(dtype, ctx);
-    return broadcast_result(ctx, out, dtype, a, b).compute_op(ik_binary, op, a, b);
+    return broadcast_result(ctx, out, op.output_dtype(dtype), a, b)
+        .compute_op(ik_binary, op.number(), a, b);
 }
 
 nb::object where(handle context, handle out, handle mask, handle first, handle second) {
@@ -123,10 +87,11 @@ nb::object compare_as(ik_dtype dtype, const ik_context *ctx, int op, handle out,
 }
 
 // Integers compare exactly, even where no integer dtype holds both.
-nb::object compare(handle context, int op, handle out, handle first, handle second) {
+nb::object compare(handle context, Op comparison, handle out, handle first, handle second) {
+    const int op = comparison.number();
     const ik_context *ctx = context_of(context);
     Operand a(first, PROMOTED), b(second, PROMOTED);
-    const ik_dtype dtype = Promotion(a, b).dtype();
+    const ik_dtype dtype = comparison.input_dtype(Promotion(a, b));
     const auto beyond = [](handle number) {
         return nb::float_(number < nb::int_(0) ? -INFINITY : INFINITY);
     };
@@ -146,12 +111,12 @@ nb::object compare(handle context, int op, handle out, handle first, handle seco
     return broadcast_result(ctx, out, IK_BOOL, a, b).compute_op(ik_binary, op, a, b);
 }
 
-nb::object affine(handle context, handle out, handle value, handle factor, handle term) {
+nb::object affine(handle context, Op op, handle out, handle value, handle factor, handle term) {
     const ik_context *ctx = context_of(context);
     Operand x(value, PROMOTED), mul(factor, PROMOTED), add(term, PROMOTED);
     Promotion promotion(mul, add);
     promotion.add(x);
-    const ik_dtype dtype = promotion.dtype(Kind::integer);
+    const ik_dtype dtype = op.input_dtype(promotion);
     // The library computes a narrow float in f32, but takes mul and add in x's dtype.
     const bool widens = mul.is_rounded_by(dtype, ctx) || add.is_rounded_by(dtype, ctx);
     for (Operand *operand : {&x, &mul, &add})
@@ -163,10 +128,12 @@ nb::object affine(handle context, handle out, handle value, handle factor, handl
     return result.compute(ik_cast, x, 0);
 }
 
-nb::object elu(handle context, handle out, handle value, double alpha) {
+nb::object elu(handle context, Op op, handle out, handle value, double alpha) {
     const ik_context *ctx = context_of(context);
     Operand x(value);
-    x.convert(torch_float(x->dtype), ctx);
+    Promotion promotion;
+    promotion.add(x);
+    x.convert(op.input_dtype(promotion), ctx);
     return broadcast_result(ctx, out, x->dtype, x).compute(ik_elu, x, alpha);
 }
 
@@ -179,6 +146,9 @@ nb::object cast(handle context, handle out, handle value, handle dtype, uint32_t
 } // namespace
 
 void define_elementwise(nb::module_ &module) {
+    nb::class_<ElementwiseOp>(module, "ElementwiseOp")
+        .def(nb::init<int, const std::string &, const std::string &, std::string>())
+        .def_prop_ro("number", &ElementwiseOp::number);
     define(module, "unary", unary);
     define(module, "binary", binary);
     define(module, "compare", compare);

@@ -6,6 +6,7 @@ import time
 
 import isokern as ik
 import ml_dtypes
+import mypy.api
 import numpy as np
 import pytest
 import torch
@@ -27,6 +28,13 @@ def test_every_op_has_a_docstring_and_takes_a_context():
             ik.can_convert,
             ik.random.key,
         )
+
+
+def test_strict_mypy_sees_every_public_name():
+    """A star import, since the package's __getattr__ would excuse a missing attribute."""
+    program = "\n".join(["from isokern import *", *ik.__all__])
+    report, _, status = mypy.api.run(["--strict", "-c", program])
+    assert status == 0, report
 
 
 @pytest.mark.parametrize("wrap", [lambda x: x, torch.from_numpy, Producer])
@@ -75,6 +83,7 @@ def test_foreign_layouts_are_read_but_not_written():
         (TypeError, "dtype", lambda: ik.exp(np.array(["a"]))),
         (TypeError, "CPU", lambda: ik.exp(torch.ones(2, device="meta"))),
         (TypeError, "cannot take", lambda: ik.exp(1.0, out=np.ones((), int))),
+        (TypeError, "two bools: use not_equal", lambda: ik.subtract(True, [False])),
         (TypeError, "key=", lambda: ik.random.normal(3)),
         (MemoryError, "bytes", lambda: ik.full(2**59, 0.0)),
     ],
