@@ -1,4 +1,5 @@
-/* The catalogue's error bounds against MPFR, in f32 and f64, on every ISA. */
+/* The catalogue's error bounds against MPFR, in f32 and f64, on every ISA. A unary or binary op
+ * without a bound is held to half an ULP, so each one needs an oracle here. */
 #include "core/kernels/elementwise.h"
 #include "elementwise/ulps.h"
 #include "support/harness.h"
@@ -101,35 +102,81 @@ static void logaddexp(mpfr_t y, double a, double b) {
     mpfr_add_d(y, y, fmax(a, b), NEAR);
 }
 
+/* Its definition rounds each step. */
+static double rem_floor(ik_dtype dtype, double a, double b) {
+    return dtype == IK_F32 ? (float)a - floorf((float)a / (float)b) * (float)b
+                           : a - floor(a / b) * b;
+}
+
+static long double floored_remainder(double a, double b) {
+    const long double rest = fmod(a, b);
+    return rest == 0 ? copysign(0, b) : (rest < 0) == (b < 0) ? rest : rest + b;
+}
+
 static bool is_backward(int32_t op) {
     return strstr(ik_elementwise_family.ops[op].name, "_backward");
 }
 
-/* `other` is the second operand of pow and logaddexp. Gradients are 1. */
-static long double exact(int32_t op, double value, double other, double guess) {
-    static int (*const direct[IK_ELEMENTWISE_OP_SLOTS])(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t) = {
-        [IK_EXP] = mpfr_exp,     [IK_EXPM1] = mpfr_expm1, [IK_LOG] = mpfr_log,
-        [IK_LOG1P] = mpfr_log1p, [IK_SIN] = mpfr_sin,     [IK_COS] = mpfr_cos,
-        [IK_TANH] = mpfr_tanh,   [IK_ERF] = mpfr_erf};
+/* `other` is a binary op's second operand. Gradients are 1. */
+static long double exact(int32_t op, ik_dtype dtype, double value, double other, double guess) {
     REAL(x);
     REAL(y);
     mpfr_set_d(x, value, NEAR);
     mpfr_set_d(y, other, NEAR);
     switch (op) {
+    case IK_EXP: mpfr_exp(y, x, NEAR); break;
+    case IK_EXPM1: mpfr_expm1(y, x, NEAR); break;
+    case IK_LOG: mpfr_log(y, x, NEAR); break;
+    case IK_LOG1P: mpfr_log1p(y, x, NEAR); break;
+    case IK_SIN: mpfr_sin(y, x, NEAR); break;
+    case IK_COS: mpfr_cos(y, x, NEAR); break;
+    case IK_TANH: mpfr_tanh(y, x, NEAR); break;
+    case IK_SQRT: mpfr_sqrt(y, x, NEAR); break;
     case IK_RSQRT: return 1 / sqrtl(value);
+    case IK_RECIP: return 1.0L / value;
+    case IK_ERF: mpfr_erf(y, x, NEAR); break;
     case IK_ERFINV: erfinv(y, value, guess); break;
     case IK_SIGMOID: sigmoid(y, x); break;
     case IK_SILU:
     case IK_GELU:
     case IK_GELU_TANH: gated(y, op, x); break;
+    case IK_FLOOR: mpfr_floor(y, x); break;
+    case IK_CEIL: mpfr_ceil(y, x); break;
+    case IK_TRUNC: mpfr_trunc(y, x); break;
+    case IK_ROUND: mpfr_round(y, x); break;
+    case IK_ROUND_EVEN: mpfr_rint(y, x, NEAR); break;
+    case IK_NEG: return -value;
+    case IK_ABS: return fabs(value);
+    case IK_SQUARE: mpfr_sqr(y, x, NEAR); break;
+    case IK_SIGN: return (value > 0) - (value < 0);
+    case IK_RELU: return value < 0 ? 0 : value;
+    case IK_CONJ: return value;
+
+    case IK_ADD: mpfr_add(y, x, y, NEAR); break;
+    case IK_SUB: mpfr_sub(y, x, y, NEAR); break;
+    case IK_MUL: mpfr_mul(y, x, y, NEAR); break;
+    case IK_DIV: mpfr_div(y, x, y, NEAR); break;
+    case IK_MAXIMUM: return isnan(value) || value >= other ? value : other;
+    case IK_MINIMUM: return isnan(value) || value <= other ? value : other;
     case IK_POW: mpfr_pow(y, x, y, NEAR); break;
     case IK_LOGADDEXP: logaddexp(y, value, other); break;
+    case IK_REMAINDER: return floored_remainder(value, other);
+    case IK_REM_FLOOR: return rem_floor(dtype, value, other);
+    case IK_EQ: return value == other;
+    case IK_NE: return value != other;
+    case IK_LT: return value < other;
+    case IK_LE: return value <= other;
+    case IK_GT: return value > other;
+    case IK_GE: return value >= other;
+    case IK_RELU_BACKWARD: return !(value <= 0);
     case IK_SIGMOID_BACKWARD: sigmoid_slope(y, x); break;
-    case IK_TANH_BACKWARD: return 4 * exact(IK_SIGMOID_BACKWARD, 2 * value, 0, 0);
+    case IK_TANH_BACKWARD: return 4 * exact(IK_SIGMOID_BACKWARD, dtype, 2 * value, 0, 0);
     case IK_GELU_BACKWARD: gated_slope(y, IK_GELU, value); break;
     case IK_GELU_TANH_BACKWARD: gated_slope(y, IK_GELU_TANH, value); break;
-    case IK_OP_ELU: return value > 0 ? value : ALPHA * exact(IK_EXPM1, value, 0, 0);
-    default: direct[op](y, x, NEAR);
+
+    case IK_OP_ELU: return value > 0 ? value : ALPHA * exact(IK_EXPM1, dtype, value, 0, 0);
+    default:
+        ck_abort_msg("%s has no oracle: add one to exact()", ik_elementwise_family.ops[op].name);
     }
     return mpfr_get_ld(y, NEAR);
 }
@@ -178,21 +225,22 @@ static ik_status call(const ik_context *ctx, int32_t op, const ik_tensor *out, c
 }
 
 static double worst_error(const ik_typed_op *op, int64_t n) {
-    const ik_dtype dtype = op->dtype;
+    const ik_dtype dtype = op->dtype, result = ik_result_dtype(op->info, dtype);
+    const double bound = fmax(op->info->ulps, 0.5);
     double *x = ik_must_allocate(3 * n * 8), *other = x + n, *out = other + n, worst = 0;
     long double *expected = ik_must_allocate(n * (int64_t)sizeof *expected);
     bool known = false;
     fill(op, x, other, n);
     FOR_EACH_LEVEL(level) {
-        EXPECT_OK(call(context_for(level, 1), op->id, IK_DENSE(out, dtype, n),
+        EXPECT_OK(call(context_for(level, 1), op->id, IK_DENSE(out, result, n),
                        IK_DENSE(x, dtype, n), IK_DENSE(other, dtype, n)));
         for (int64_t i = 0; i < n; i++) {
             const double a = ik_get_real(x, dtype, i), b = ik_get_real(other, dtype, i);
-            const double actual = ik_get_real(out, dtype, i);
+            const double actual = ik_get_real(out, result, i);
             if (!known)
-                expected[i] = exact(op->id, a, b, actual);
+                expected[i] = exact(op->id, dtype, a, b, actual);
             const double error = ulps_between(dtype, actual, expected[i], op->info->ulps_of_one);
-            EXPECT(error <= op->info->ulps, "%s %s on %s: (%a, %a) gives %a, not %La: %g ULP",
+            EXPECT(error <= bound, "%s %s on %s: (%a, %a) gives %a, not %La: %g ULP",
                    op->info->name, ik_dtype_name(dtype), ik_level_name(level), a, b, actual,
                    expected[i], error);
             worst = fmax(worst, error);
@@ -206,7 +254,8 @@ static double worst_error(const ik_typed_op *op, int64_t n) {
 
 START_TEST(bounds_hold) {
     FOR_EACH_OP(op) {
-        if (op.family == &ik_elementwise_family && op.info->ulps > 0 &&
+        if (op.family == &ik_elementwise_family &&
+            (op.info->kind != IK_OWN_FUNCTION || op.info->ulps > 0) &&
             (op.dtype == IK_F32 || op.dtype == IK_F64))
             printf("%s %s: %.2f ULP\n", op.info->name, ik_dtype_name(op.dtype),
                    worst_error(&op, 400 + repeats(SAMPLES)));

@@ -19,7 +19,7 @@ static void fill_inputs(void) {
 static void compute(void *out, const ik_typed_op *op, ik_level level) {
     const ik_context *ctx = context_for(level, 1);
     const ik_dtype dtype = op->dtype;
-    const ik_dtype result = op->id >= IK_EQ && op->id <= IK_GE ? IK_BOOL : dtype;
+    const ik_dtype result = ik_result_dtype(op->info, dtype);
     const int64_t n = op->info->kind == IK_UNARY && ik_size_of(dtype) == 1 ? 256 : N;
     const ik_tensor *x = IK_DENSE(ik_size_of(dtype) == 1 ? (void *)lows : words, dtype, n);
     memset(out, 0, sizeof actual);
@@ -88,7 +88,10 @@ START_TEST(narrow_floats_round_once) {
     static float wide[N];
     fill_inputs();
     FOR_EACH_OP(op) {
-        if (op.family != &ik_elementwise_family || op.id > IK_ROUND_EVEN ||
+        /* An op that takes more than floats, and does not widen, works on their bits. */
+        const bool computes =
+            op.info->dtypes == IK_FLOATS || ik_dtype_in(op.dtype, op.info->via_f32);
+        if (op.info->kind != IK_UNARY || op.info->result != IK_LIKE_INPUT || !computes ||
             (op.dtype != IK_F16 && op.dtype != IK_BF16))
             continue;
         const ik_tensor *f32 = IK_DENSE(wide, IK_F32, N);

@@ -8,11 +8,14 @@ import isokern as ik
 import numpy as np
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, mutually_broadcastable_shapes
+from isokern import _catalogue
 
 INTEGERS = [f"{kind}{size}" for kind in "ui" for size in (1, 2, 4, 8)]
 FLOATS = ["f2", "f4", "f8"]
 REALS = ["?", *INTEGERS, *FLOATS]
 ALL = [*REALS, "c8", "c16"]
+
+OPS = [op for name, op in vars(_catalogue).items() if name.isupper()]
 
 contexts = st.sampled_from([None, *(ik.Context(isa, 2) for isa in ik.supported_isas())])
 

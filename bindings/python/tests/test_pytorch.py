@@ -6,10 +6,17 @@ import pytest
 import torch
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from strategies import arrays, assert_same, contexts, with_axis
+from strategies import OPS, arrays, assert_same, contexts, with_axis
 from torch.nn import functional
 
 DOUBLES = ["f8"]
+# The catalogue's ops of one input that have a name from PyTorch, and none from NumPy.
+PEERS = {
+    op.name: peer
+    for op in OPS
+    if op.kind != "binary" and op.name in ik.__all__ and not hasattr(np, op.name)
+    if (peer := getattr(torch, op.name, None) or getattr(functional, op.name, None))
+}
 
 
 def tensor(array):
@@ -20,13 +27,20 @@ def pairs(least, most, count=2):
     return st.tuples(*[st.integers(least, most)] * count)
 
 
-@pytest.mark.parametrize(
-    "name", ["erf", "erfinv", "rsqrt", "sigmoid", "relu", "silu", "elu", "gelu"]
-)
+@pytest.mark.parametrize("name", PEERS)
 @given(x=arrays(["f4", "f8"]), ctx=contexts)
 def test_unary(name, x, ctx):
-    peer = getattr(torch, name, None) or getattr(functional, name)
-    assert_same(getattr(ik, name)(x, ctx=ctx), peer(tensor(x)), ulps=16)
+    assert_same(getattr(ik, name)(x, ctx=ctx), PEERS[name](tensor(x)), ulps=16)
+
+
+@pytest.mark.parametrize("name", PEERS)
+@given(x=arrays(["u1", "i2", "i8"]))
+def test_unary_of_integers(name, x):
+    try:
+        expected = PEERS[name](tensor(x))
+    except RuntimeError:  # where PyTorch lacks integers, the rule of its other functions holds
+        expected = PEERS[name](tensor(x).float())
+    assert_same(getattr(ik, name)(x), expected, ulps=16)
 
 
 @pytest.mark.parametrize("name", ["relu", "sigmoid", "tanh", "gelu", "gelu_tanh"])
