@@ -47,7 +47,10 @@ typedef enum ik_unary_op {
     IK_SQUARE = 24, /* x * x */
     IK_SIGN = 25,   /* -1, +0 or 1, and 0 for NaN; z / |z| if complex */
     IK_RELU = 26,   /* not complex; moves, so it keeps NaN and -0 */
-    IK_CONJ = 27    /* flips the sign bit of an imaginary part; moves any other number */
+    IK_CONJ = 27,   /* flips the sign bit of an imaginary part; moves any other number */
+
+    /* Floats. */
+    IK_HARDSWISH = 28 /* x min(max(x + 3, 0), 6) / 6; 2 ULP; -0 up to -3, and x itself from 3 */
 } ik_unary_op;
 
 typedef enum ik_binary_op {

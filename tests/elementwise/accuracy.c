@@ -57,6 +57,18 @@ static void gated(mpfr_t y, int32_t op, const mpfr_t x) {
         mpfr_mul(y, t, x, NEAR);
 }
 
+static void hardswish(mpfr_t y, const mpfr_t x) {
+    mpfr_add_ui(y, x, 3, NEAR);
+    if (mpfr_get_d(x, NEAR) <= -3) {
+        mpfr_set_zero(y, -1);
+        return;
+    }
+    if (mpfr_cmp_ui(y, 6) > 0)
+        mpfr_set_ui(y, 6, NEAR);
+    mpfr_mul(y, y, x, NEAR);
+    mpfr_div_ui(y, y, 6, NEAR);
+}
+
 /* A central difference, so that no formula for the derivative is shared with the kernels. */
 static void gated_slope(mpfr_t y, int32_t op, double x) {
     REAL(left);
@@ -140,6 +152,7 @@ static long double exact(int32_t op, ik_dtype dtype, double value, double other,
     case IK_SILU:
     case IK_GELU:
     case IK_GELU_TANH: gated(y, op, x); break;
+    case IK_HARDSWISH: hardswish(y, x); break;
     case IK_FLOOR: mpfr_floor(y, x); break;
     case IK_CEIL: mpfr_ceil(y, x); break;
     case IK_TRUNC: mpfr_trunc(y, x); break;

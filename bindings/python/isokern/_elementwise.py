@@ -15,10 +15,11 @@ from ._types import Array, Op, Operand, Out
 __all__ = [
     "abs", "absolute", "add", "affine", "astype", "can_convert", "ceil", "conj", "conjugate", "cos",
     "divide", "elu", "equal", "erf", "erfinv", "exp", "expm1", "floor", "gelu", "gelu_backward",
-    "greater", "greater_equal", "less", "less_equal", "log", "log1p", "logaddexp", "maximum",
-    "minimum", "multiply", "negative", "not_equal", "power", "reciprocal", "relu", "relu_backward",
-    "rem_floor", "remainder", "rint", "round", "round_away", "rsqrt", "sigmoid", "sigmoid_backward",
-    "sign", "silu", "sin", "sqrt", "square", "subtract", "tanh", "tanh_backward", "trunc", "where",
+    "greater", "greater_equal", "hardswish", "less", "less_equal", "log", "log1p", "logaddexp",
+    "maximum", "minimum", "multiply", "negative", "not_equal", "power", "reciprocal", "relu",
+    "relu_backward", "rem_floor", "remainder", "rint", "round", "round_away", "rsqrt", "sigmoid",
+    "sigmoid_backward", "sign", "silu", "sin", "sqrt", "square", "subtract", "tanh",
+    "tanh_backward", "trunc", "where",
 ]  # fmt: skip
 
 DType = DTypeLike | None
@@ -94,6 +95,7 @@ erf = _unary("erf", ops.ERF, "The error function, within 2 ULP.")
 erfinv = _unary("erfinv", ops.ERFINV, "The inverse of erf, within 4 ULP.")
 sigmoid = _unary("sigmoid", ops.SIGMOID, "1 / (1 + e^-x), within 4 ULP.")
 silu = _unary("silu", ops.SILU, "x * sigmoid(x), within 4 ULP.")
+hardswish = _unary("hardswish", ops.HARDSWISH, "x * min(max(x + 3, 0), 6) / 6, within 2 ULP.")
 relu = _unary("relu", ops.RELU, "0 where x < 0, and x elsewhere.")
 floor = _unary("floor", ops.FLOOR, "Rounds down.")
 ceil = _unary("ceil", ops.CEIL, "Rounds up.")

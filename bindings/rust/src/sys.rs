@@ -268,6 +268,7 @@ pub const IK_SQUARE: ik_unary_op = 24;
 pub const IK_SIGN: ik_unary_op = 25;
 pub const IK_RELU: ik_unary_op = 26;
 pub const IK_CONJ: ik_unary_op = 27;
+pub const IK_HARDSWISH: ik_unary_op = 28;
 pub type ik_unary_op = core::ffi::c_uint;
 pub const IK_ADD: ik_binary_op = 101;
 pub const IK_SUB: ik_binary_op = 102;

@@ -42,6 +42,8 @@ static const ik_op_info ops[] = {
     [IK_SILU] = {UNARY("silu"), ACTIVATION, .ulps = 4, .promotion = IK_TO_F32},
     [IK_GELU] = {UNARY("gelu"), ACTIVATION, .ulps = 8, .promotion = IK_TO_F32},
     [IK_GELU_TANH] = {UNARY("gelu_tanh"), ACTIVATION, .ulps = 8, .promotion = IK_TO_F32},
+    [IK_HARDSWISH] = {UNARY("hardswish"), STAGED_FLOATS, .ulps = 2, .cost = 0.1F,
+                      .promotion = IK_TO_F32},
 
     [IK_FLOOR] = {UNARY("floor"), IK_REALS, IK_NARROW_FLOATS, .promotion = IK_BOOL_VIA_U8},
     [IK_CEIL] = {UNARY("ceil"), IK_REALS, IK_NARROW_FLOATS, .promotion = IK_BOOL_VIA_U8},

@@ -1,5 +1,5 @@
-/* Activations and their derivatives. Each works from its negative tail, at a = |x|, where nothing
- * cancels or overflows, and reaches positive x by symmetry. "Raised" is as in exp_core.h. */
+/* Activations and their derivatives. The smooth ones work from the negative tail, at a = |x|, where
+ * nothing cancels or overflows, and reach positive x by symmetry. "Raised" is as in exp_core.h. */
 #include "core/constants/activations.h"
 #include "core/kernels/elementwise.h"
 #include "scalar/exp_core.h"
@@ -58,6 +58,13 @@ static number gelu_tanh(number x) {
     return gate(x, a * e / one_plus(e));
 }
 
+/* The sum, the product and the quotient cost under 1, 2/3 and 1/3 ULP. */
+static number hardswish(number x) {
+    if (x <= -3)
+        return -0.0F;
+    return x >= 3 ? x : x * (x + 3) / 6;
+}
+
 static number sigmoid_backward(number gradient, number x) { return gradient * sigmoid_slope(x); }
 
 static number tanh_backward(number gradient, number x) {
@@ -80,6 +87,7 @@ static void sigmoid_run(const ik_run *run) { map1(run, sigmoid); }
 static void silu_run(const ik_run *run) { map1(run, silu); }
 static void gelu_run(const ik_run *run) { map1(run, gelu); }
 static void gelu_tanh_run(const ik_run *run) { map1(run, gelu_tanh); }
+static void hardswish_run(const ik_run *run) { map1(run, hardswish); }
 static void sigmoid_backward_run(const ik_run *run) { map2(run, sigmoid_backward); }
 static void tanh_backward_run(const ik_run *run) { map2(run, tanh_backward); }
 static void gelu_backward_run(const ik_run *run) { map2(run, gelu_backward); }
@@ -90,6 +98,7 @@ void INSTALL_KERNELS(ik_elementwise_kernels *table) {
     table->map[IK_SILU][DTYPE] = silu_run;
     table->map[IK_GELU][DTYPE] = gelu_run;
     table->map[IK_GELU_TANH][DTYPE] = gelu_tanh_run;
+    table->map[IK_HARDSWISH][DTYPE] = hardswish_run;
     table->map[IK_SIGMOID_BACKWARD][DTYPE] = sigmoid_backward_run;
     table->map[IK_TANH_BACKWARD][DTYPE] = tanh_backward_run;
     table->map[IK_GELU_BACKWARD][DTYPE] = gelu_backward_run;

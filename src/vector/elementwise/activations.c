@@ -1,5 +1,5 @@
-/* Activations and their derivatives. Each works from its negative tail, at a = |x|, where nothing
- * cancels or overflows, and reaches positive x by symmetry. "Raised" is as in exp_core.h. */
+/* Activations and their derivatives. The smooth ones work from the negative tail, at a = |x|, where
+ * nothing cancels or overflows, and reach positive x by symmetry. "Raised" is as in exp_core.h. */
 #include "core/constants/activations.h"
 #include "vector/elementwise/floats.h"
 #include "vector/exp_core.h"
@@ -52,6 +52,12 @@ IK_INLINE vec gelu_tanh(vec x) {
     return gate(x, a * e / one_plus(e));
 }
 
+/* Clamping x, rather than x + 3, keeps -infinity from meeting 0. */
+IK_INLINE vec hardswish(vec x) {
+    const vec clamped = at_least(x, -3);
+    return SELECT(x < 3, clamped * (clamped + 3) / 6, x);
+}
+
 IK_INLINE vec sigmoid_backward(vec gradient, vec x) { return gradient * sigmoid_slope(x); }
 IK_INLINE vec tanh_backward(vec gradient, vec x) { return gradient * (4 * sigmoid_slope(x + x)); }
 
@@ -73,6 +79,7 @@ static void sigmoid_run(const ik_run *run) { map1(run, sigmoid); }
 static void silu_run(const ik_run *run) { map1(run, silu); }
 static void gelu_run(const ik_run *run) { map1(run, gelu); }
 static void gelu_tanh_run(const ik_run *run) { map1(run, gelu_tanh); }
+static void hardswish_run(const ik_run *run) { map1(run, hardswish); }
 static void sigmoid_backward_run(const ik_run *run) { map2(run, sigmoid_backward); }
 static void tanh_backward_run(const ik_run *run) { map2(run, tanh_backward); }
 static void gelu_backward_run(const ik_run *run) { map2(run, gelu_backward); }
@@ -83,6 +90,7 @@ void INSTALL_KERNELS(ik_elementwise_kernels *table) {
     table->map[IK_SILU][DTYPE] = silu_run;
     table->map[IK_GELU][DTYPE] = gelu_run;
     table->map[IK_GELU_TANH][DTYPE] = gelu_tanh_run;
+    table->map[IK_HARDSWISH][DTYPE] = hardswish_run;
     table->map[IK_SIGMOID_BACKWARD][DTYPE] = sigmoid_backward_run;
     table->map[IK_TANH_BACKWARD][DTYPE] = tanh_backward_run;
     table->map[IK_GELU_BACKWARD][DTYPE] = gelu_backward_run;

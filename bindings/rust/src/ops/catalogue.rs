@@ -30,6 +30,7 @@ c_enum! {
         Sign = IK_SIGN,
         Relu = IK_RELU,
         Conj = IK_CONJ,
+        Hardswish = IK_HARDSWISH,
     }
 }
 
