@@ -1,0 +1,121 @@
+// Matrix products, dense and quantized.
+#include "workload.h"
+
+namespace bench {
+namespace {
+
+Workload product(const Operand &out, const Operand &a, const Operand &b, const std::string &size) {
+    static const std::map<ik_dtype, double> tolerances{
+        {IK_F64, 1e-13}, {IK_F32, 1e-5}, {IK_F16, 4e-3}, {IK_BF16, 2e-2}};
+    return {.name = {"matmul", a.dtype, size},
+            .operands = {out, a, b},
+            .call = [](auto *ctx, auto *t) { return ik_matmul(ctx, &t[0], &t[1], &t[2]); },
+            .flops = 2 * out.count() * a.shape.back(),
+            .tolerance = tolerances.contains(out.dtype) ? tolerances.at(out.dtype) : 0};
+}
+
+// As in BLAS, an order of 't' stores it transposed.
+Operand matrix(ik_dtype dtype, int64_t items, int64_t rows, int64_t columns, char order = 'n') {
+    const Operand x{dtype, items > 1 ? Shape{items, rows, columns} : Shape{rows, columns}};
+    return order == 'n' ? x : x.stored_as(items > 1 ? Axes{0, 2, 1} : Axes{1, 0});
+}
+
+struct Sizes {
+    int64_t m, k, n;
+    std::string orders = "nn"; // of a and b
+    int64_t items = 1;
+};
+
+Workload matmul(ik_dtype dtype, const Sizes &s) {
+    return product(matrix(dtype, s.items, s.m, s.n), matrix(dtype, s.items, s.m, s.k, s.orders[0]),
+                   matrix(dtype, s.items, s.k, s.n, s.orders[1]),
+                   (s.items > 1 ? std::to_string(s.items) + "_of_" : "") + text({s.m, s.k, s.n}) +
+                       (s.orders == "nn" ? "" : "_" + s.orders));
+}
+
+Workload matvec(int64_t n, char order) {
+    const Operand vector{IK_F32, {n}};
+    return product(vector, matrix(IK_F32, 1, n, n, order), vector, text({n, n}) + "_" + order);
+}
+
+// The weights are 4096 x 4096: [n, k] if transposed, or else [k, n].
+Workload quantized(ik_dtype dtype, int32_t bits, int64_t m, bool transposed) {
+    constexpr int64_t side = 4096, group_size = 64;
+    const ik_quantize_options options{sizeof options, bits, group_size};
+    const uint32_t flags = transposed ? IK_QUANTIZE_TRANSPOSED : 0;
+    const Operand x{dtype, {m, side}}, codes{IK_U32, {side, side * bits / 32}, 0, 0x1p32};
+    const Operand biases{dtype, {side, side / group_size}}, scales{dtype, biases.shape, 0.01, 0.02};
+    return {.name = {"quantized_matmul", dtype,
+                     text({m, side, side}) + "_" + std::to_string(bits) +
+                         (transposed ? "bit_nk" : "bit_kn")},
+            .operands = {x, x, codes, scales, biases},
+            .call =
+                [=](auto *ctx, auto *t) {
+                    return ik_quantized_matmul(ctx, &t[0], &t[1], &t[2], &t[3], &t[4], &options,
+                                               flags);
+                },
+            .flops = 2 * m * side * side,
+            .parameters = {{"bits", bits}, {"group_size", group_size}, {"transposed", transposed}},
+            .tolerance = 1e-4};
+}
+
+void add_dense(Workloads &list) {
+    std::vector<Sizes> compared = {
+        {256, 768, 3072, "nt"},   // a transformer's feed-forward layer, up
+        {256, 3072, 768, "nt"},   // and down
+        {16, 2048, 2048, "nt"},   // decoding a small batch
+        {256, 64, 256, "nt", 12}, // attention scores
+    };
+    for (const int64_t n : {64, 128, 257, 512, 1024, 2048})
+        compared.push_back({n, n, n});
+    for (const char *orders : {"nt", "tn", "tt"})
+        compared.push_back({512, 512, 512, orders});
+    for (const Sizes &sizes : compared) {
+        for (const ik_dtype dtype : {IK_F32, IK_F64, IK_BF16})
+            list.add(matmul(dtype, sizes), "matmul");
+        for (const ik_dtype dtype : {IK_F32, IK_F64})
+            list.add(matmul(dtype, sizes), "matmul-reproducible");
+    }
+    for (const ik_dtype dtype : {IK_F32, IK_F64, IK_BF16, IK_F16, IK_I8, IK_I32})
+        for (const int64_t n : {64, 256, 1024, 2048})
+            list.add(matmul(dtype, {n, n, n}));
+
+    for (const int64_t n : {8, 16})
+        list.add(matmul(IK_F32, {n, n, n, "nn", 1024}), "matmul-other");
+    for (const ik_dtype dtype : {IK_F16, IK_I32, IK_I64})
+        list.add(matmul(dtype, {256, 256, 256}), "matmul-other");
+    const Operand i8{IK_I8, {256, 256}};
+    list.add(product({IK_I32, i8.shape}, i8, i8, "256x256x256_to_i32"), "matmul-other");
+
+    for (const char order : {'n', 't'}) {
+        list.add(matvec(4096, order), "matvec-reproducible");
+        list.add(matvec(384, order), "matvec-reproducible-cached");
+        for (const int64_t n : {4096, 384}) {
+            list.add(matvec(n, order), "matvec");
+            list.add(matmul(IK_F32, {1, n, n, {'n', order}}));
+        }
+    }
+}
+
+void add_quantized(Workloads &list, bool transposed) {
+    for (const int32_t bits : {4, 8}) {
+        list.add(quantized(IK_F32, bits, 1, transposed),
+                 transposed ? "quantized-nk" : "quantized-kn");
+        for (const ik_dtype dtype : {IK_F16, IK_BF16})
+            list.add(quantized(dtype, bits, 1, transposed));
+    }
+    for (const int32_t bits : {2, 3, 6})
+        list.add(quantized(IK_F32, bits, 1, transposed));
+    for (const int64_t m : {2, 3, 4, 5, 8, 16, 256})
+        list.add(quantized(IK_F32, 4, m, transposed));
+}
+
+} // namespace
+
+void add_products(Workloads &list) {
+    add_dense(list);
+    for (const bool transposed : {true, false})
+        add_quantized(list, transposed);
+}
+
+} // namespace bench
