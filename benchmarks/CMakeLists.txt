@@ -1,26 +1,29 @@
 enable_language(CXX)
+set(CMAKE_CXX_STANDARD 20) # for designated initialisers
 find_package(benchmark REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# What the two harnesses share: the workloads, and bare loops to measure the library against.
+file(GLOB sources CONFIGURE_DEPENDS workloads/*.cpp)
+add_library(ik_workloads STATIC ${sources})
+target_include_directories(ik_workloads PUBLIC .)
+target_link_libraries(ik_workloads PUBLIC isokern_static ik_private ik_options)
+foreach(isa IN LISTS ISOKERN_VECTOR_ISAS)
+    add_library(ik_bare_${isa} OBJECT bare/loops.c)
+    ik_target_isa(ik_bare_${isa} ${isa})
+    target_compile_definitions(ik_bare_${isa} PRIVATE BARE_LOOPS=bare_${isa})
+    target_sources(ik_workloads INTERFACE $<TARGET_OBJECTS:ik_bare_${isa}>)
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(isokern-bench ${sources})
-target_link_libraries(isokern-bench PRIVATE ik_cases benchmark::benchmark PkgConfig::openblas)
+target_link_libraries(isokern-bench PRIVATE
+    ik_workloads ik_cases benchmark::benchmark PkgConfig::openblas)
 if(ISOKERN_ONEDNN)
     target_link_libraries(isokern-bench PRIVATE ik_dnnl)
 endif()
 
-# What benchmarks/compare loads. It takes the library's way of starting threads for its own loops.
-file(GLOB platform_sources ${PROJECT_SOURCE_DIR}/src/platform/*.c)
-add_library(isokern-compare SHARED compare/loops.c ${platform_sources})
-target_link_libraries(isokern-compare PRIVATE isokern ik_private ik_options ${IK_LIBRARIES})
-
-# Bare loops over SLEEF and over FMAs, for each ISA, to measure the library against.
-foreach(isa IN LISTS ISOKERN_VECTOR_ISAS)
-    add_library(ik_bare_${isa} OBJECT bare_sleef.c bare_fma.c)
-    ik_target_isa(ik_bare_${isa} ${isa})
-    target_compile_definitions(ik_bare_${isa} PRIVATE
-        BARE_LOOPS=bare_sleef_${isa} BARE_FMA=bare_fma_${isa})
-    target_link_libraries(isokern-bench PRIVATE ik_bare_${isa})
-    target_link_libraries(isokern-compare PRIVATE ik_bare_${isa})
-endforeach()
+add_library(isokern-compare MODULE compare/bridge.cpp)
+target_link_libraries(isokern-compare PRIVATE ik_workloads)
+target_link_options(isokern-compare PRIVATE -Wl,-Bsymbolic-functions) # as libisokern is linked

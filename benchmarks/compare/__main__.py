@@ -2,16 +2,20 @@
 
 import argparse
 import gc
+import importlib
+import pkgutil
 import platform
 import re
 import sys
 from pathlib import Path
 
+from . import peers
 from .mode import MODES, Mode, SetupError, cpu_field
 from .results import Results, RowResult, Timing
+from .rows import ROWS
 from .table import markdown, workload_cells
 
-PEERS = ("numpy", "pytorch", "mlx", "onednn", "openblas", "sleef")
+PEERS = [module.name for module in pkgutil.iter_modules(peers.__path__)]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -44,12 +48,15 @@ def measure(arguments: argparse.Namespace, mode: Mode, earlier: Results) -> Resu
     """Runs the chosen workloads. The others keep their earlier timings."""
     mode.enter()
     # These load NumPy, which must find the mode's settings in place.
-    from . import peers, timing
-    from .contest import ContestError
-    from .library import Library
-    from .rows import ROWS
+    from . import timing
+    from .bridge import Bridge, Workload, WorkloadError
 
-    names = [f"{row.name}/{workload}" for row in ROWS for workload in row.workloads]
+    bridge = Bridge(arguments.build, mode)
+    members: dict[str, list[Workload]] = {name: [] for name in ROWS}
+    for workload in bridge.workloads():
+        for name in workload.rows:
+            members[name].append(workload)
+    names = [f"{name}/{workload.name}" for name in ROWS for workload in members[name]]
     chosen = list(filter(re.compile(arguments.filter).search, names))
     if not chosen:
         raise SetupError(f"no workload matches {arguments.filter!r}; --list names them")
@@ -57,28 +64,26 @@ def measure(arguments: argparse.Namespace, mode: Mode, earlier: Results) -> Resu
         print(*chosen, sep="\n")
         sys.exit()
 
-    library = Library(arguments.build, mode)
+    rivals = [importlib.import_module(f".{p}", peers.__name__) for p in arguments.peer or PEERS]
+    versions = bridge.versions() | {peer.NAME: peer.version(bridge) for peer in rivals}
+    results = Results(mode.title, earlier.setup | {"CPU": cpu_name()} | versions)
     gc.disable()
-    results = Results(mode.title)
-    for row in ROWS:
-        kept = earlier.rows[row.name].workloads if row.name in earlier.rows else {}
-        timings = {workload: kept.get(workload, Timing()) for workload in row.workloads}
+    for name, row in ROWS.items():
+        kept = earlier.rows[name].workloads if name in earlier.rows else {}
+        timings = {workload.name: kept.get(workload.name, Timing()) for workload in members[name]}
         result = RowResult(row.title, row.target, row.weight, row.yardstick, timings)
-        results.rows[row.name] = result
-        due = [workload for workload in row.workloads if f"{row.name}/{workload}" in chosen]
+        results.rows[name] = result
+        due = [workload for workload in members[name] if f"{name}/{workload.name}" in chosen]
         for workload in due:
             try:
-                contest = row.workloads[workload]()
-                timings[workload] = Timing(
-                    timing.run(contest, library, arguments.peer, arguments.seconds)
-                )
-            except ContestError as error:
-                timings[workload] = Timing(error=str(error))
-            ratio, ours, others = workload_cells(timings[workload], row.yardstick)
-            print(f"  {row.name + '/' + workload:46} {ratio:>6} {ours:>10}  {others}", flush=True)
+                measured = Timing(timing.run(bridge, row, workload, rivals, arguments.seconds))
+            except WorkloadError as error:
+                measured = Timing(error=str(error))
+            timings[workload.name] = measured
+            ratio, ours, others = workload_cells(measured, row.yardstick)
+            print(f"  {name + '/' + workload.name:60} {ratio:>6} {ours:>10}  {others}", flush=True)
         if due and result.measured():
-            print(f"{row.name}: {result.ratio():.2f}, target {row.target:g}: {result.verdict()}")
-    results.setup = earlier.setup | {"CPU": cpu_name()} | library.versions() | peers.versions
+            print(f"{name}: {result.ratio():.2f}, target {row.target:g}: {result.verdict()}")
     return results
 
 
@@ -105,5 +110,5 @@ def main() -> int:
 if __name__ == "__main__":
     try:
         sys.exit(main())
-    except (SetupError, OSError, re.error) as problem:
+    except (SetupError, ImportError, OSError, re.error) as problem:
         sys.exit(f"compare: {problem}")

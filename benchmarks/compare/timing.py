@@ -3,13 +3,14 @@
 import math
 import statistics
 import time
-from collections.abc import Collection
 from itertools import repeat
+from types import ModuleType
 
-from .contest import Contest, ContestError, Timed, UnavailableError
-from .library import Library
-from .peers import result_of
+import numpy as np
+
+from .bridge import Array, Bridge, Timed, Workload, WorkloadError
 from .results import OURS, OURS_ON_ONE_THREAD
+from .rows import Row
 
 TURN_SECONDS = 1e-3
 MIN_ROUNDS = 3
@@ -24,32 +25,42 @@ def seconds_per_call(call: Timed, count: int) -> float:
     return (time.perf_counter() - start) / count
 
 
-def checked_peers(
-    contest: Contest, library: Library, wanted: Collection[str]
+def agree(workload: Workload, ours: Array, theirs: Array) -> bool:
+    if theirs.shape != ours.shape:
+        return False
+    if workload.op.startswith("random"):  # each has its own stream, so compare the distributions
+        deciles = np.linspace(0.1, 0.9, 9)
+        gap = np.quantile(ours, deciles) - np.quantile(theirs, deciles)
+        return bool(np.abs(gap).max() < 0.05 * ours.std())
+    if not workload.tolerance:
+        return np.array_equal(ours, theirs)
+    exact = np.float64 if ours.itemsize == 8 else np.float32
+    ours, theirs = ours.astype(exact, copy=False), theirs.astype(exact, copy=False)
+    return bool(np.abs(ours - theirs).max() <= workload.tolerance * np.abs(ours).max())
+
+
+def checked_calls(
+    bridge: Bridge, workload: Workload, arrays: list[Array], peers: list[ModuleType]
 ) -> list[tuple[str, Timed]]:
     """The peers' calls, each seen to agree with the result that isokern has left in `out`."""
-    ours = contest.out.copy()
+    out, ours = arrays[0], arrays[0].copy()
     calls = []
-    for peer in contest.peers:
-        if wanted and peer.name.lower() not in wanted:
-            continue
-        try:
-            call = peer.bind(library.mode)
-        except UnavailableError:
-            continue
-        contest.out.fill(0)
-        theirs = result_of(call(), contest.out)
-        if theirs.shape != ours.shape or not contest.agree(ours, theirs):
-            raise ContestError(f"isokern and {peer.name} disagree")
-        calls.append((peer.name, call))
+    for peer in peers:
+        to_numpy = getattr(peer, "to_numpy", np.asarray)
+        for call in peer.calls(bridge, workload.op, *arrays, **workload.parameters):
+            out.fill(0)
+            returned = call()
+            if not agree(workload, ours, to_numpy(returned) if hasattr(returned, "shape") else out):
+                raise WorkloadError(f"isokern and {peer.NAME} disagree")
+            calls.append((peer.NAME, call))
     if not calls:
-        raise ContestError("none of the chosen peers does this work")
+        raise WorkloadError("none of the chosen peers does this work")
     return calls
 
 
 class Contender:
-    def __init__(self, name: str, call: Timed) -> None:
-        self.name, self.call = name, call
+    def __init__(self, name: str, call: Timed, repeats: int = 1) -> None:
+        self.name, self.call, self.repeats = name, call, repeats
         self.samples = [seconds_per_call(call, 1)]
 
     def take_turn(self) -> None:
@@ -59,20 +70,8 @@ class Contender:
         self.samples.append(seconds_per_call(self.call, count))
 
 
-def run(
-    contest: Contest, library: Library, wanted: Collection[str], seconds: float
-) -> dict[str, float]:
+def race(ours: list[Contender], peers: list[Contender], deadline: float) -> dict[str, float]:
     """Each contender's median seconds per call. A peer with several forms gets its best."""
-    threads = library.mode.threads
-    contest.out.fill(0)  # some ops add to it
-    calls = [(OURS, library.bind(contest, threads))]
-    peer_calls = checked_peers(contest, library, wanted)
-    if threads > 1:
-        calls.append((OURS_ON_ONE_THREAD, library.bind(contest, 1)))
-
-    deadline = time.perf_counter() + seconds
-    ours = [Contender(*call) for call in calls]
-    peers = [Contender(*call) for call in peer_calls]
     rounds = 1
     while rounds < MIN_ROUNDS or time.perf_counter() < deadline:
         cutoff = HOPELESS * min(min(peer.samples) for peer in peers)
@@ -84,8 +83,24 @@ def run(
 
     medians: dict[str, float] = {}
     for contender in ours + peers:
-        median = statistics.median(contender.samples) / (
-            contest.repeats if contender in ours else 1
-        )
+        median = statistics.median(contender.samples) / contender.repeats
         medians[contender.name] = min(median, medians.get(contender.name, math.inf))
     return medians
+
+
+def run(
+    bridge: Bridge, row: Row, workload: Workload, peers: list[ModuleType], seconds: float
+) -> dict[str, float]:
+    with bridge.load(workload) as (tensors, arrays):
+
+        def bind(threads: int) -> Timed:
+            return bridge.bind(workload, bridge.context(threads, row.fastest), tensors, row.repeats)
+
+        arrays[0].fill(0)  # some ops add to it
+        our_calls = [(OURS, bind(bridge.mode.threads))]
+        peer_calls = checked_calls(bridge, workload, arrays, peers)
+        if bridge.mode.threads > 1:
+            our_calls.append((OURS_ON_ONE_THREAD, bind(1)))
+        deadline = time.perf_counter() + seconds
+        ours = [Contender(*call, row.repeats) for call in our_calls]
+        return race(ours, [Contender(*call) for call in peer_calls], deadline)
