@@ -87,6 +87,11 @@ void add_dense(Workloads &list) {
     const Operand i8{IK_I8, {256, 256}};
     list.add(product({IK_I32, i8.shape}, i8, i8, "256x256x256_to_i32"), "matmul-other");
 
+    for (const ik_dtype dtype : {IK_F32, IK_BF16, IK_F16, IK_F8E4M3})
+        for (const char order : {'n', 't'})
+            for (const int64_t m : {1, 4, 8})
+                list.add(matmul(dtype, {m, 4096, 4096, {'n', order}}));
+
     for (const char order : {'n', 't'}) {
         list.add(matvec(4096, order), "matvec-reproducible");
         list.add(matvec(384, order), "matvec-reproducible-cached");

@@ -17,9 +17,11 @@ void ik_pack(const ik_context *ctx, const ik_panels *to, const ik_strided *from)
     if (to->rows == 0)
         return;
     const int64_t size = ik_size_of(from->dtype);
-    const bool has_kernel = size == ik_size_of(to->dtype) && (size == 4 || size == 8);
+    const bool widens = to->dtype == IK_F32 && ik_dtype_in(from->dtype, IK_NARROW_FLOATS);
+    const bool has_kernel = widens || (size == ik_size_of(to->dtype) && (size == 4 || size == 8));
     if (has_kernel && (from->column_step == size || from->row_step == size)) {
-        IK_KERNEL(ctx, matmul.gemm[size == 4 ? IK_U32 : IK_U64].pack)(to, from);
+        IK_KERNEL(ctx, matmul.gemm[widens ? from->dtype : ik_unsigned_of_size(size)].pack)
+        (to, from);
         return;
     }
     char *panel = to->data;

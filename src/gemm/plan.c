@@ -83,8 +83,24 @@ static bool has_dense_rows(const ik_gemm_plan *plan, const ik_strided *matrix) {
     return holds_sums(plan, matrix) && matrix->column_step == plan->size;
 }
 
-static bool has_dense_columns(const ik_gemm_plan *plan, const ik_strided *matrix) {
-    return holds_sums(plan, matrix) && matrix->row_step == plan->size;
+/* Whether the kernels can read b unpacked, if it has this step along n or along k. */
+static bool is_dense_b(const ik_gemm_plan *plan, int64_t step) {
+    return step == plan->b_size && ik_size_of(plan->args.b.dtype) == plan->b_size;
+}
+
+/* A few rows use each element of b too seldom to repay packing, so their kernels widen it. */
+static void choose_narrow_kernels(ik_gemm_plan *plan) {
+    const ik_addmm_args *args = &plan->args;
+    const int64_t size = ik_size_of(args->b.dtype);
+    const bool few_rows = (args->m <= plan->kernel->mr && args->b.column_step == size) ||
+                          (args->m <= IK_FEW_ROWS && args->b.row_step == size);
+    const bool widens = few_rows && args->n > 1 && is_strided(plan) && plan->dtype == IK_F32 &&
+                        ik_dtype_in(args->b.dtype, IK_NARROW_FLOATS);
+    plan->b_size = widens ? size : plan->size;
+    if (widens) {
+        plan->kernels = &plan->ctx->kernels->matmul.gemm[args->b.dtype];
+        plan->kernel = &plan->kernels->tile;
+    }
 }
 
 /* Whether one pass along k, with this step, stays close enough together to be read unpacked. */
@@ -103,10 +119,10 @@ static ik_gemm_path choose_path(const ik_gemm_plan *plan) {
         if (plan->items.extent > 1)
             return IK_PATH_DOTS;
     }
-    if (args->m <= plan->kernel->mr && has_dense_rows(plan, &args->b))
+    if (args->m <= plan->kernel->mr && is_dense_b(plan, args->b.column_step))
         return is_compact(plan, args->b.row_step) || args->n < plan->kernel->nr ? IK_PATH_TILES
                                                                                 : IK_PATH_SWEEP;
-    if (args->m <= IK_FEW_ROWS && plan->parts == 1 && has_dense_columns(plan, &args->b))
+    if (args->m <= IK_FEW_ROWS && plan->parts == 1 && is_dense_b(plan, args->b.row_step))
         return IK_PATH_TRANSPOSED;
     return IK_PATH_TILES;
 }
@@ -127,8 +143,8 @@ static bool packs_b(const ik_gemm_plan *plan) {
     if (plan->path == IK_PATH_SWEEP || args->k == 0 || plan->b.form == IK_PACKED)
         return false;
     if (plan->path != IK_PATH_TILES)
-        return !has_dense_columns(plan, &args->b);
-    return plan->b.form == IK_PRODUCED || !has_dense_rows(plan, &args->b) ||
+        return !is_dense_b(plan, args->b.row_step);
+    return plan->b.form == IK_PRODUCED || !is_dense_b(plan, args->b.column_step) ||
            (args->m > plan->kernel->mr && !is_compact(plan, args->b.row_step));
 }
 
@@ -250,6 +266,7 @@ void ik_plan_gemm(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm *gemm
     if (plan->swapped)
         *args = ik_transposed_product(args);
     make_unit_axes_dense(args);
+    choose_narrow_kernels(plan);
     plan->path = choose_path(plan);
     cut_for_caches(plan);
     plan->space = (ik_workspace){.tasks = cut_for_threads(plan, most_tasks)};

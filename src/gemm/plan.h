@@ -43,6 +43,7 @@ typedef struct ik_gemm_plan {
     bool swapped;
     ik_dtype dtype;      /* of the sums: ik_factor_dtype */
     int64_t size, parts; /* of one of those: its bytes, and 2 if it is complex, else 1 */
+    int64_t b_size;      /* of b's elements as the kernels read them */
 
     /* A tile is some items, rows and columns of the output. It is the unit of a task's work. */
     ik_cut items, rows, columns;

@@ -93,6 +93,39 @@ START_TEST(large_products) {
 }
 END_TEST
 
+/* Narrow weights are widened as they are read, by other kernels for each layout and count of rows.
+ */
+START_TEST(few_rows_of_narrow_floats) {
+    static const ik_dtype narrow[] = {IK_BF16, IK_F16, IK_F8E4M3, IK_F8E5M2};
+    enum { MOST_ROWS = 9, N = 147, K = 803 };
+    const ik_dtype dtype = narrow[_i];
+    static uint16_t a[MOST_ROWS * K], b[N * K];
+    static float expected[MOST_ROWS][N], out[MOST_ROWS][N];
+    ik_rng rng = {_i};
+    ik_operand values = {
+        .dtype = dtype, .shape = {1, {IK_COUNT(a)}}, .low = -2, .high = 2, .values = a};
+    ik_fill_operand(&values, &(ik_case_spec){0}, 0, &rng);
+    values.shape.extents[0] = IK_COUNT(b);
+    values.values = b;
+    ik_fill_operand(&values, &(ik_case_spec){0}, 1, &rng);
+    for (int32_t dense_columns = 0; dense_columns < 2; dense_columns++) {
+        const ik_tensor weights = {b, dtype, 2, (int64_t[]){K, N},
+                                   dense_columns ? (int64_t[]){1, K} : NULL};
+        EXPECT_OK(ik_matmul(context_for(IK_LEVEL_SCALAR, 2),
+                            IK_DENSE(expected, IK_F32, MOST_ROWS, N),
+                            IK_DENSE(a, dtype, MOST_ROWS, K), &weights));
+        FOR_EACH_LEVEL(level) {
+            for (int32_t m = 1; level != IK_LEVEL_SCALAR && m <= MOST_ROWS; m++) {
+                memset(out, 0, sizeof out);
+                EXPECT_OK(ik_matmul(context_for(level, 1 + m % 2), IK_DENSE(out, IK_F32, m, N),
+                                    IK_DENSE(a, dtype, m, K), &weights));
+                EXPECT_BYTES(out, expected, m * sizeof *out);
+            }
+        }
+    }
+}
+END_TEST
+
 static const ik_layer layers[] = {
     {1, 1, 40, 70, {9, 9}, {3, 3}, .padding = {1, 1}, .bias = true},
     {2, 1, 3, 20, {30, 45}, {7, 7}, {2, 2}, {3, 3}},
@@ -127,5 +160,6 @@ void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, a_product_is_chains_of_256_added_in_order);
     tcase_add_test(tests, a_row_is_the_same_alone_and_in_a_batch);
     tcase_add_loop_test(tests, large_products, 0, IK_COUNT(products));
+    tcase_add_loop_test(tests, few_rows_of_narrow_floats, 0, 4);
     tcase_add_loop_test(tests, large_convolutions, 0, IK_COUNT(layers));
 }

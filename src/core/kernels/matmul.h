@@ -47,8 +47,8 @@ typedef struct ik_addmm_args {
     ik_factors factors;
 } ik_addmm_args;
 
-/* sums = a @ b, or sums += a @ b, for each item of a stack. All have the accumulator's size, and
- * the rows of `sums` and `chains` are dense. */
+/* sums = a @ b, or sums += a @ b, for each item of a stack. All but a narrow b have the
+ * accumulator's size, and the rows of `sums` and `chains` are dense. */
 typedef struct ik_product {
     int64_t items, m, n, k;
     ik_strided sums, a, b;
@@ -92,12 +92,14 @@ typedef struct ik_gemm_kernels {
 
     ik_scaling_kernel *scale, *scale_complex;
 
-    /* Moves elements of the accumulator's size, from dense rows or dense columns. */
+    /* From dense rows or dense columns. */
     void (*pack)(const ik_panels *to, const ik_strided *from);
 } ik_gemm_kernels;
 
 typedef struct ik_matmul_kernels {
-    ik_reference_kernel *reference[IK_DTYPE_SLOTS]; /* these two by the accumulator's dtype */
+    ik_reference_kernel *reference[IK_DTYPE_SLOTS]; /* by the accumulator's dtype */
+    /* Likewise. Under a narrow float are the f32 `tile`, `multiply_transposed` and `pack` that read
+     * a b of that dtype. */
     ik_gemm_kernels gemm[IK_DTYPE_SLOTS];
     /* By the inputs' dtype: a microkernel with several steps of k in each u32 lane, if there is
      * one. */

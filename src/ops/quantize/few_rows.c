@@ -135,8 +135,9 @@ static void multiply_tiles(void *data, ik_share share) {
     for (int64_t i = share.begin; i < share.end; i++) {
         tile t;
         int64_t number = i;
-        t.column = ik_take_part(&job->columns, &number, &t.columns);
+        /* All rows take their turn while a tile's weights are in cache. */
         const int64_t row = ik_take_part(&job->rows, &number, &t.rows);
+        t.column = ik_take_part(&job->columns, &number, &t.columns);
         ik_cursor at;
         ik_cursor_seek(&at, &p->gemm.batch, number);
         ik_seek_weights(&t.item, p, at.offsets[IK_GEMM_B]);

@@ -5,8 +5,13 @@
 #include "gemm/pack.h"
 #include "ops/quantize/product.h"
 
-/* With weights [k, n], few_rows.c unpacks them again for each row. Panels soon cost less. */
-enum { MOST_PLAIN_ROWS = 2 };
+/* few_rows.c unpacks weights [n, k] again for every four rows, and [k, n] for every row. Past these
+ * counts it costs less to dequantize them once, into panels. */
+static int64_t most_few_rows(const ik_quantized_product *p) {
+    if (p->transposed)
+        return 2 * IK_FEW_ROWS;
+    return p->gemm.args.a.dtype == IK_F32 ? 4 : 2; /* narrower weights cost two roundings each */
+}
 
 /* Dequantizes a rectangle of the stored weights, widened to whole groups, into `tile`, and returns
  * the rectangle as a matrix. */
@@ -103,9 +108,8 @@ static ik_status quantized_matmul(ik_call *call, const ik_tensor *out, const ik_
 
     p.transposed = flags & IK_QUANTIZE_TRANSPOSED;
     describe(&p, &out_view, &x_view);
-    const int64_t few_rows = p.transposed ? IK_FEW_ROWS : MOST_PLAIN_ROWS;
     const char *path;
-    if (p.gemm.args.m > few_rows && call->ctx->options.isa != IK_ISA_SCALAR)
+    if (p.gemm.args.m > most_few_rows(&p) && call->ctx->options.isa != IK_ISA_SCALAR)
         return ik_compute_gemm(call, &p.gemm, &path);
     ik_multiply_few_rows(&p);
     return IK_OK;

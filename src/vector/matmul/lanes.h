@@ -1,5 +1,8 @@
 /* What the matmul kernels share. Each lane holds the FMA chain of one output, since a chain cannot
- * be split; operands that are dense along k are therefore transposed as they are loaded. */
+ * be split; operands that are dense along k are therefore transposed as they are loaded.
+ *
+ * The type being compiled is b's. If it is a narrow float, b is widened as it is loaded, and a and
+ * the sums are f32. */
 #ifndef IK_VECTOR_MATMUL_LANES_H
 #define IK_VECTOR_MATMUL_LANES_H
 
@@ -7,7 +10,7 @@
 #include "vector/transpose.h"
 #include "vector/typed.h"
 
-enum { SIZE = sizeof(element) };
+enum { SIZE = sizeof(number), B_SIZE = sizeof(element), B_VECTOR_BYTES = LANES * B_SIZE };
 
 /* A file for an integer dot instruction defines this first, with its own multiply_add. */
 #ifndef K_PER_LANE
@@ -22,11 +25,14 @@ IK_INLINE vec multiply_add(vec a, vec b, vec sum) {
 }
 #endif
 
-IK_INLINE vec splat_at(const char *from) { return splat(*(const element *)from); }
+IK_INLINE vec splat_at(const char *from) { return splat(*(const number *)from); }
+IK_INLINE vec load_sums(const char *from, int64_t lanes) {
+    return (vec)vec_load(from, lanes * SIZE);
+}
 
 /* Stores finished chains, or adds them to the totals that are there. */
 IK_INLINE void deliver(char *to, vec chains, int64_t lanes, bool add) {
-    store((element *)to, add ? load((const element *)to, lanes) + chains : chains, lanes);
+    vec_store(to, (vu8)as_stored(add ? load_sums(to, lanes) + chains : chains), lanes * SIZE);
 }
 
 /* Lane j of rows[i] becomes element i of the dense column at from + j * step. Only `depth` elements
@@ -35,7 +41,7 @@ IK_INLINE void load_square(vu8 rows[LANES], const char *from, int64_t step, int6
                            int64_t depth) {
     IK_UNROLL
     for (int32_t j = 0; j < LANES; j++)
-        rows[j] = j < lanes ? vec_load(from + j * step, depth * SIZE) : (vu8){0};
+        rows[j] = j < lanes ? (vu8)load((const element *)(from + j * step), depth) : (vu8){0};
     transpose_square(rows, SIZE);
 }
 

@@ -30,7 +30,7 @@ IK_INLINE void multiply_tile(const ik_product *p, corner *at, int32_t rows, int3
     else
         deliver_tile(chains, shape, at->sums, p->sums.row_step, false);
     const int64_t bytes = vectors * lanes * SIZE;
-    at->b += vectors == NR_VECTORS && p->panel_step ? p->panel_step : bytes;
+    at->b += vectors == NR_VECTORS && p->panel_step ? p->panel_step : vectors * lanes * B_SIZE;
     at->sums += bytes;
     if (at->chains)
         at->chains += bytes;

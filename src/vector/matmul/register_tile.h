@@ -25,8 +25,7 @@ IK_INLINE void start_tile(register_tile chains, tile_shape shape, const char *fr
         IK_UNROLL
         for (int32_t v = 0; v < shape.vectors; v++)
             chains[i][v] =
-                from ? load((const element *)(from + i * row_step) + v * LANES, shape.lanes)
-                     : (vec){0};
+                from ? load_sums(from + i * row_step + v * VEC_BYTES, shape.lanes) : (vec){0};
     }
 }
 

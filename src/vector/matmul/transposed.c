@@ -1,8 +1,11 @@
-/* Kernels for operands whose columns are dense, and which are used too few times to be packed. */
+/* The kernel for a b whose columns are dense, and which is used too few times to be packed. */
 #include "vector/matmul/lanes.h"
 
 /* Columns a multiple of this apart fall in at most four sets of L1. */
 enum { CROWDED_STEP = 1024 };
+/* Fetching longer columns a whole vector of them ahead is slower than leaving it to the hardware.
+ */
+enum { SHORT_COLUMN_BYTES = 8 << 10 };
 
 IK_INLINE void extend_chains(vec *chains, int32_t rows, const char *a, int64_t a_row_step,
                              vu8 b_row) {
@@ -11,26 +14,60 @@ IK_INLINE void extend_chains(vec *chains, int32_t rows, const char *a, int64_t a
         chains[i] = multiply_add(splat_at(a + i * a_row_step), (vec)b_row, chains[i]);
 }
 
+/* What the kernel has fetched of the next columns. Short columns end before the hardware's
+ * prefetcher has found them, so if they follow each other they are fetched as one run. */
+typedef struct lookahead {
+    uintptr_t next, step;
+} lookahead;
+
+static lookahead look_past(const ik_product *p, const char *columns) {
+    const int64_t step = p->b.column_step;
+    if (step != p->k * B_SIZE || step > SHORT_COLUMN_BYTES)
+        return (lookahead){(uintptr_t)p->a.data, 0};
+    return (lookahead){(uintptr_t)columns + LANES * step, IK_CACHE_LINE};
+}
+
+IK_INLINE void extend_by_square(vec *chains, int32_t rows, const ik_product *p, const char *a,
+                                const char *b, lookahead *ahead) {
+    IK_UNROLL
+    for (int32_t byte = 0; byte < LANES * B_VECTOR_BYTES; byte += IK_CACHE_LINE) {
+        ik_prefetch(ahead->next);
+        ahead->next += ahead->step;
+    }
+    vu8 square[LANES];
+    load_square(square, b, p->b.column_step, LANES, LANES);
+    IK_UNROLL
+    for (int32_t q = 0; q < LANES; q++)
+        extend_chains(chains, rows, a + q * SIZE, p->a.row_step, square[q]);
+}
+
 /* A block of k, for the `lanes` columns at b. */
 IK_INLINE void multiply_block(vec *chains, const ik_product *p, const char *a, const char *b,
-                              int64_t depth, int32_t rows, int64_t lanes) {
-    const int64_t a_row_step = p->a.row_step, b_step = p->b.column_step;
-    for (; lanes == LANES && depth >= LANES; depth -= LANES, a += VEC_BYTES, b += VEC_BYTES) {
+                              int64_t depth, int32_t rows, int64_t lanes, lookahead *ahead) {
+    for (; lanes == LANES && depth >= LANES; depth -= LANES, a += VEC_BYTES, b += B_VECTOR_BYTES)
+        extend_by_square(chains, rows, p, a, b, ahead);
+    for (; depth > 0; depth -= LANES, a += VEC_BYTES, b += B_VECTOR_BYTES) {
         vu8 square[LANES];
-        load_square(square, b, b_step, LANES, LANES);
-        IK_UNROLL
-        for (int32_t q = 0; q < LANES; q++)
-            extend_chains(chains, rows, a + q * SIZE, a_row_step, square[q]);
-    }
-    for (; depth > 0; depth -= LANES, a += VEC_BYTES, b += VEC_BYTES) {
-        vu8 square[LANES];
-        load_partial_square(square, b, b_step, lanes, ik_min(depth, LANES));
+        load_partial_square(square, b, p->b.column_step, lanes, ik_min(depth, LANES));
         for (int64_t q = 0; q < ik_min(depth, LANES); q++)
-            extend_chains(chains, rows, a + q * SIZE, a_row_step, square[q]);
+            extend_chains(chains, rows, a + q * SIZE, p->a.row_step, square[q]);
     }
 }
 
-/* The same for one row and two vectors of columns, whose chains hide each other's latency. Loading
+/* Two whole blocks of one row, whose chains hide each other's latency. */
+IK_INLINE void multiply_two_blocks(const ik_product *p, const char *a, const char *b, char *sums,
+                                   bool add, lookahead *ahead) {
+    vec chains[2] = {0};
+    for (int32_t k = 0; k < IK_MATMUL_BLOCK; k += LANES, a += VEC_BYTES, b += B_VECTOR_BYTES) {
+        extend_by_square(&chains[0], 1, p, a, b, ahead);
+        extend_by_square(&chains[1], 1, p, a + IK_MATMUL_BLOCK * SIZE, b + IK_MATMUL_BLOCK * B_SIZE,
+                         ahead);
+    }
+    deliver(sums, chains[0], LANES, add);
+    deliver(sums, chains[1], LANES, true);
+}
+
+/* One row by two vectors of columns, whose chains hide each other's latency. Loading
  * by segments saves half of the shuffles, but visits each cache line several times. */
 IK_INLINE void multiply_pair(vec chains[2], const char *a, const char *b, int64_t b_step,
                              int64_t depth) {
@@ -51,7 +88,7 @@ IK_INLINE void multiply_pair(vec chains[2], const char *a, const char *b, int64_
  */
 static int64_t multiply_by_pairs(const ik_product *p, const char *a, const char *b, char *sums) {
     const int64_t b_step = p->b.column_step;
-    if (p->k * SIZE % SEGMENT_BYTES != 0 || b_step % CROWDED_STEP == 0)
+    if (IS_NARROW || p->k * SIZE % SEGMENT_BYTES != 0 || b_step % CROWDED_STEP == 0)
         return 0;
     int64_t j = 0;
     for (; j + 2 * LANES <= p->n; j += 2 * LANES)
@@ -68,17 +105,26 @@ static int64_t multiply_by_pairs(const ik_product *p, const char *a, const char 
 IK_INLINE void multiply_rows(const ik_product *p, int64_t item, int32_t rows) {
     const char *a = p->a.data + item * p->a.item_step, *b = p->b.data + item * p->b.item_step;
     char *sums = p->sums.data + item * p->sums.item_step;
-    for (int64_t j = rows == 1 ? multiply_by_pairs(p, a, b, sums) : 0; j < p->n; j += LANES)
-        for (int64_t start = 0; start < p->k; start += IK_MATMUL_BLOCK) {
-            const int64_t lanes = ik_min(p->n - j, LANES);
+    for (int64_t j = rows == 1 ? multiply_by_pairs(p, a, b, sums) : 0; j < p->n; j += LANES) {
+        const int64_t lanes = ik_min(p->n - j, LANES);
+        const char *columns = b + j * p->b.column_step;
+        lookahead ahead = look_past(p, columns);
+        int64_t start = 0;
+        /* Wider elements, and columns left to the hardware, come slower when read in two places. */
+        if (IS_NARROW && rows == 1 && lanes == LANES && ahead.step)
+            for (; start + 2 * IK_MATMUL_BLOCK <= p->k; start += 2 * IK_MATMUL_BLOCK)
+                multiply_two_blocks(p, a + start * SIZE, columns + start * B_SIZE, sums + j * SIZE,
+                                    p->add || start > 0, &ahead);
+        for (; start < p->k; start += IK_MATMUL_BLOCK) {
             vec chains[IK_FEW_ROWS] = {0};
-            multiply_block(chains, p, a + start * SIZE, b + j * p->b.column_step + start * SIZE,
-                           ik_min(p->k - start, IK_MATMUL_BLOCK), rows, lanes);
+            multiply_block(chains, p, a + start * SIZE, columns + start * B_SIZE,
+                           ik_min(p->k - start, IK_MATMUL_BLOCK), rows, lanes, &ahead);
             IK_UNROLL
             for (int32_t i = 0; i < rows; i++)
                 deliver(sums + i * p->sums.row_step + j * SIZE, chains[i], lanes,
                         p->add || start > 0);
         }
+    }
 }
 
 static void multiply_transposed(const ik_product *p) {
@@ -91,46 +137,6 @@ static void multiply_transposed(const ik_product *p) {
         }
 }
 
-static vec dot_vector(const ik_product *p, int64_t first, int64_t lanes) {
-    const int64_t a_step = p->a.item_step, b_step = p->b.item_step;
-    const char *a = p->a.data + first * a_step, *b = p->b.data + first * b_step;
-    vec chains = {0};
-    int64_t depth = p->k;
-    for (; lanes == LANES && depth >= LANES; depth -= LANES, a += VEC_BYTES, b += VEC_BYTES) {
-        vu8 a_rows[LANES], b_rows[LANES];
-        load_square(a_rows, a, a_step, LANES, LANES);
-        load_square(b_rows, b, b_step, LANES, LANES);
-        IK_UNROLL
-        for (int32_t q = 0; q < LANES; q++)
-            chains = multiply_add((vec)a_rows[q], (vec)b_rows[q], chains);
-    }
-    for (; depth > 0; depth -= LANES, a += VEC_BYTES, b += VEC_BYTES) {
-        vu8 a_rows[LANES], b_rows[LANES];
-        load_partial_square(a_rows, a, a_step, lanes, ik_min(depth, LANES));
-        load_partial_square(b_rows, b, b_step, lanes, ik_min(depth, LANES));
-        for (int64_t q = 0; q < ik_min(depth, LANES); q++)
-            chains = multiply_add((vec)a_rows[q], (vec)b_rows[q], chains);
-    }
-    return chains;
-}
-
-static void dots(const ik_product *p) {
-    for (int64_t first = 0; first < p->items; first += LANES) {
-        const int64_t lanes = ik_min(p->items - first, LANES);
-        deliver(p->sums.data + first * SIZE, dot_vector(p, first, lanes), lanes, p->add);
-    }
-}
-
-static void add_in_order(void *total, const void *terms, int64_t count, bool add) {
-    const element *term = terms;
-    element sum = add ? *(const element *)total + term[0] : term[0];
-    for (int64_t i = 1; i < count; i++)
-        sum += term[i];
-    store(total, splat(sum), 1);
-}
-
 void INSTALL_KERNELS(ik_matmul_kernels *table) {
     table->gemm[DTYPE].multiply_transposed = multiply_transposed;
-    table->gemm[DTYPE].dots = dots;
-    table->gemm[DTYPE].add_in_order = add_in_order;
 }
