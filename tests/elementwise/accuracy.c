@@ -162,7 +162,7 @@ static long double exact(int32_t op, ik_dtype dtype, double value, double other,
     case IK_ABS: return fabs(value);
     case IK_SQUARE: mpfr_sqr(y, x, NEAR); break;
     case IK_SIGN: return (value > 0) - (value < 0);
-    case IK_RELU: return value < 0 ? 0 : value;
+    case IK_RELU: return value == 0 || isnan(value) ? value : fmax(value, 0);
     case IK_CONJ: return value;
 
     case IK_ADD: mpfr_add(y, x, y, NEAR); break;
