@@ -37,6 +37,8 @@ START_TEST(c_is_not_read_when_beta_is_zero) {
     EXPECT_OK(ik_addmm(context_of(_i), to, a, a, to, &(ik_tensor){(void *)&alpha, IK_F32},
                        &(ik_tensor){(void *)&beta, IK_F32}, 0));
     ck_assert(out == 18);
+    EXPECT_ERROR(ik_addmm(context_of(_i), to, a, a, NULL, NULL, NULL, 0), IK_INVALID_ARGUMENT,
+                 "c is NULL, which needs a beta of 0, but beta is NULL, which stands for 1");
 }
 END_TEST
 

@@ -87,7 +87,8 @@ START_TEST(errors) {
     EXPECT_ERROR(ik_quantize(NULL, codes, scales, scales, x, NULL), IK_INVALID_ARGUMENT,
                  "scales and biases overlap");
     EXPECT_ERROR(ik_dequantize(NULL, x, codes, IK_DENSE(s, IK_F32, 2, 2), biases, NULL),
-                 IK_INVALID_SHAPE, "scales is [2, 2] but must be [2, 1]");
+                 IK_INVALID_SHAPE,
+                 "scales is [2, 2] but must be [2, 1], given that bits is 4 and group_size is 64");
     EXPECT_ERROR(ik_dequantize(NULL, x, codes, scales, IK_DENSE(b, IK_F16, 2, 1), NULL),
                  IK_INVALID_DTYPE, "biases is f16");
     EXPECT_ERROR(ik_dequantize(NULL, x, IK_DENSE(words, IK_U8, 2, 8), scales, biases, NULL),
@@ -97,7 +98,9 @@ START_TEST(errors) {
                  IK_UNSUPPORTED, "i32");
     const ik_tensor *out = IK_DENSE(y, IK_F32, 2), *row = IK_DENSE(w, IK_F32, 64);
     EXPECT_ERROR(ik_quantized_matmul(NULL, out, row, codes, scales, biases, NULL, 0),
-                 IK_INVALID_SHAPE, "inner sizes differ: x is [64], the weight matrix is [2, 64]");
+                 IK_INVALID_SHAPE,
+                 "inner sizes differ: x is [64], the weights are [2, 64]; they would agree with "
+                 "the transpose flag");
     EXPECT_ERROR(ik_quantized_matmul(NULL, out, row, codes, scales, biases, NULL, 2),
                  IK_INVALID_ARGUMENT, "unknown flags");
 

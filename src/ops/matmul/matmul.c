@@ -73,7 +73,11 @@ static ik_status addmm(ik_call *call, const ik_tensor *out, const ik_tensor *a, 
     IK_TRY(read_operands(call->name, IK_OP_ADDMM, &o, out, a, b));
     IK_TRY(read_factor(call, &of_product, alpha, "alpha", out->dtype));
     IK_TRY(read_factor(call, &of_c, beta, "beta", out->dtype));
-    if (c || !of_c.is_zero) {
+    if (!c && !of_c.is_zero)
+        return IK_FAIL(call->name, IK_INVALID_ARGUMENT,
+                       "c is NULL, which needs a beta of 0, but beta is %s",
+                       beta ? "not 0" : "NULL, which stands for 1");
+    if (c) {
         IK_TRY(ik_view_input(call->name, &o.c, c, "c"));
         IK_TRY(ik_check_same_dtype(call->name, &o.out, &o.c));
         IK_TRY(ik_view_broadcast(call->name, &o.c, &o.out));

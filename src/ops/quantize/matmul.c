@@ -66,6 +66,13 @@ static ik_status view_weights(const char *function, ik_view *b, ik_shape *out, c
                        "x needs an axis and the weights two, but their ranks are %d and %d",
                        x->ndim, ndim);
     const bool transposed = flags & IK_QUANTIZE_TRANSPOSED;
+    const int64_t k = x->shape[x->ndim - 1], *last_two = &weights.extents[ndim - 2];
+    if (last_two[transposed] != k && last_two[!transposed] == k)
+        return IK_FAIL(function, IK_INVALID_SHAPE,
+                       "inner sizes differ: x is %s, the weights are %s; they would agree %s the "
+                       "transpose flag",
+                       ik_shape_text(x).text, ik_list_text(ndim, weights.extents).text,
+                       transposed ? "without" : "with");
     if (transposed) {
         const int64_t n = weights.extents[ndim - 2];
         weights.extents[ndim - 2] = weights.extents[ndim - 1];

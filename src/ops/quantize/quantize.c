@@ -61,6 +61,13 @@ ik_status ik_unpacked_shape(const char *function, ik_shape *shape, const ik_tens
 static ik_status match_parts(ik_call *call, int32_t op, ik_quantized *q, const ik_view *floats) {
     ik_shape groups;
     IK_TRY(regroup(call->name, &groups, &q->views[IK_CODES], ik_group_words(q->packing), 1));
+    const ik_view *scales = &q->views[IK_SCALES];
+    if (scales->ndim == groups.ndim &&
+        scales->shape[groups.ndim - 1] != groups.extents[groups.ndim - 1])
+        return IK_FAIL(call->name, IK_INVALID_SHAPE,
+                       "scales is %s but must be %s, given that bits is %d and group_size is %d",
+                       ik_shape_text(scales).text, ik_list_text(groups.ndim, groups.extents).text,
+                       (int)q->packing.bits, (int)q->packing.group_size);
     for (int32_t part = IK_SCALES; part <= IK_BIASES; part++) {
         IK_TRY(ik_check_same_dtype(call->name, floats, &q->views[part]));
         IK_TRY(ik_check_shape(call->name, &q->views[part], groups.ndim, groups.extents));
