@@ -46,7 +46,7 @@ test-threads:
 	@scripts/install-packages $(DEV_PACKAGES) clang libclang-rt-dev
 	cmake --preset tsan --log-level=WARNING $(CMAKE_FLAGS)
 	cmake --build build/tsan --target isokern-tests
-	build/tsan/bin/isokern-tests catalogue/hosts
+	TSAN_OPTIONS=die_after_fork=0 build/tsan/bin/isokern-tests catalogue/hosts
 
 coverage:
 	@scripts/install-packages $(DEV_PACKAGES)
