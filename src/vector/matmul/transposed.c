@@ -84,12 +84,11 @@ IK_INLINE void multiply_pair(vec chains[2], const char *a, const char *b, int64_
     }
 }
 
-/* Returns how many columns it has done: none if they would evict each other between those visits.
- */
+/* Returns how many columns it has done: none if they would evict each other between visits. */
 static int64_t multiply_by_pairs(const ik_product *p, const char *a, const char *b, char *sums) {
-    const int64_t b_step = p->b.column_step;
-    if (IS_NARROW || p->k * SIZE % SEGMENT_BYTES != 0 || b_step % CROWDED_STEP == 0)
+    if (IS_NARROW || p->k * SIZE % SEGMENT_BYTES != 0 || p->b.column_step % CROWDED_STEP == 0)
         return 0;
+    const int64_t b_step = p->b.column_step;
     int64_t j = 0;
     for (; j + 2 * LANES <= p->n; j += 2 * LANES)
         for (int64_t start = 0; start < p->k; start += IK_MATMUL_BLOCK) {
