@@ -3,9 +3,9 @@
 
 /* Columns a multiple of this apart fall in at most four sets of L1. */
 enum { CROWDED_STEP = 1024 };
-/* Fetching longer columns a whole vector of them ahead is slower than leaving it to the hardware.
- */
-enum { SHORT_COLUMN_BYTES = 8 << 10 };
+/* Longer columns come faster if left to the hardware's prefetcher. Narrow ones take more work for
+ * each byte, which hides more fetching. */
+enum { SHORT_COLUMN_BYTES = IS_NARROW ? 8 << 10 : 4 << 10 };
 
 IK_INLINE void extend_chains(vec *chains, int32_t rows, const char *a, int64_t a_row_step,
                              vu8 b_row) {
