@@ -18,9 +18,4 @@ typedef struct ik_run {
 
 typedef void ik_run_kernel(const ik_run *run);
 
-static inline void ik_run_unary(ik_run_kernel *kernel, int64_t n, void *out, const void *in) {
-    const ik_run run = {n, out, {in}, NULL};
-    kernel(&run);
-}
-
 #endif
