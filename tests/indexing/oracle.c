@@ -91,16 +91,8 @@ static ik_outputs oracle(const ik_case *c) {
 
 /* Also frees the case. */
 static void expect_oracle(ik_case *c, uint64_t seed) {
-    static const int32_t threads[] = {1, 1, 1, 2, 1, 1, 1, 3, 1, 1, 7};
     ik_outputs expected = oracle(c);
-    FOR_EACH_LEVEL(level) {
-        const ik_run_config config = {.level = level,
-                                      .threads = threads[seed % IK_COUNT(threads)],
-                                      .placement =
-                                          (ik_placement)((seed + level) % IK_PLACEMENT_COUNT),
-                                      .seed = seed};
-        expect_run_matches(c, &expected, config);
-    }
+    expect_on_every_level(c, &expected, seed);
     ik_outputs_free(&expected);
     ik_case_free(c);
 }

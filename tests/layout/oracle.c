@@ -117,7 +117,6 @@ static const void *triu(const ik_case *c, place p) {
 
 /* Also frees the case. */
 static void expect_definition(ik_case *c, definition *source_of, uint64_t seed) {
-    static const int32_t threads[] = {1, 1, 1, 2, 1, 1, 1, 3, 1, 1, 7};
     const ik_operand *out = &c->operands[0];
     const int64_t size = ik_size_of(out->dtype);
     char *result = ik_must_allocate(ik_operand_bytes(out));
@@ -126,14 +125,7 @@ static void expect_definition(ik_case *c, definition *source_of, uint64_t seed) 
         memcpy(result + i * size, source ? source : &(ik_c128){0}, size);
     }
     ik_outputs expected = {.values = {result}};
-    FOR_EACH_LEVEL(level) {
-        const ik_run_config config = {.level = level,
-                                      .threads = threads[seed % IK_COUNT(threads)],
-                                      .placement =
-                                          (ik_placement)((seed + level) % IK_PLACEMENT_COUNT),
-                                      .seed = seed};
-        expect_run_matches(c, &expected, config);
-    }
+    expect_on_every_level(c, &expected, seed);
     ik_outputs_free(&expected);
     ik_case_free(c);
 }

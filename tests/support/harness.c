@@ -47,6 +47,18 @@ void expect_run_matches(const ik_case *c, const ik_outputs *expected, ik_run_con
     EXPECT(ik_run_matches(&fixture, c, expected, config, NULL, &report), "%s", report.text);
 }
 
+void expect_on_every_level(const ik_case *c, const ik_outputs *expected, uint64_t seed) {
+    static const int32_t threads[] = {1, 1, 1, 2, 1, 1, 1, 3, 1, 1, 7};
+    FOR_EACH_LEVEL(level) {
+        const ik_run_config config = {.level = level,
+                                      .threads = threads[seed % IK_COUNT(threads)],
+                                      .placement =
+                                          (ik_placement)((seed + level) % IK_PLACEMENT_COUNT),
+                                      .seed = seed};
+        expect_run_matches(c, expected, config);
+    }
+}
+
 bool next_level(ik_level *level) {
     while ((*level = ik_next_level(*level)))
         if (settings.isa == IK_ISA_AUTO || settings.isa == ik_levels[*level].isa)

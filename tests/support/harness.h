@@ -32,6 +32,9 @@ void expect_same_outputs(const ik_case *c, const ik_outputs *expected, ik_output
 /* Run this way, the case succeeds cleanly with the bytes of `expected`. */
 void expect_run_matches(const ik_case *c, const ik_outputs *expected, ik_run_config config);
 
+/* The same on each level, with threads and a placement that vary with the seed. */
+void expect_on_every_level(const ik_case *c, const ik_outputs *expected, uint64_t seed);
+
 /* Steps through the levels that can run here and that the settings allow, from IK_NO_LEVEL. */
 bool next_level(ik_level *level);
 #define FOR_EACH_LEVEL(level) for (ik_level level = IK_NO_LEVEL; next_level(&(level));)
