@@ -7,6 +7,7 @@ FUZZ_SECONDS ?= 60
 PEERS ?= $(CURDIR)/build/peers
 PEER_PACKAGES := python=3.12 numpy ml_dtypes pytorch-cpu mlx sleef 'onednn=3.*=omp*' \
 	'libopenblas=*=openmp*' matplotlib-base pip
+PEER_WHEELS := onnx onnxruntime
 MODES ?= one-thread two-threads avx2
 
 .PHONY: demo test dev record sanitize fuzz-differential fuzz-invalid-calls test-threads coverage \
@@ -73,8 +74,9 @@ peers: $(PEERS)/bin/python
 
 $(PEERS)/bin/python:
 	@command -v micromamba >/dev/null || { echo "The peers come from conda-forge, through" \
-		"micromamba. Install it, or set PEERS to an environment with: $(PEER_PACKAGES)" >&2; false; }
+		"micromamba. Install it, or set PEERS to an environment with: $(PEER_PACKAGES) $(PEER_WHEELS)" >&2; false; }
 	micromamba create --yes --quiet --prefix $(PEERS) --channel conda-forge $(PEER_PACKAGES)
+	$@ -m pip install --quiet $(PEER_WHEELS)
 
 # isokern gets the same oneDNN and SLEEF as its peers.
 compare: $(PEERS)/bin/python

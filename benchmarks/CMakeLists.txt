@@ -24,6 +24,9 @@ if(ISOKERN_ONEDNN)
     target_link_libraries(isokern-bench PRIVATE ik_dnnl)
 endif()
 
+add_executable(isokern-rows rows.cpp)
+target_link_libraries(isokern-rows PRIVATE ik_workloads)
+
 add_library(isokern-compare MODULE compare/bridge.cpp)
 target_link_libraries(isokern-compare PRIVATE ik_workloads)
 target_link_options(isokern-compare PRIVATE -Wl,-Bsymbolic-functions) # as libisokern is linked

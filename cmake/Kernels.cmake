@@ -19,8 +19,11 @@ set(IK_FOLDER_scalar scalar)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # gcc's generic tuning splits unaligned 32-byte moves in two.
     ik_add_level(avx2 FLAGS -mavx2 -mfma -mf16c -mtune=skylake)
+    ik_add_level(avx2_vnni EXTENDS avx2 FLAGS -mavxvnni)
     ik_add_level(avx512 FLAGS -mavx512f -mavx512cd -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c
         -mtune=skylake-avx512 -mprefer-vector-width=512)
+    ik_add_level(avx512_vnni EXTENDS avx512 FLAGS -mavx512vnni)
+    ik_add_level(avx512_bf16 EXTENDS avx512_vnni FLAGS -mavx512bf16)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     # gcc would hoist all the loads of a matmul step, and then spill three of its accumulators.
     ik_add_level(neon FLAGS $<$<C_COMPILER_ID:GNU>:-fno-schedule-insns>)

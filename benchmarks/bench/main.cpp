@@ -43,9 +43,8 @@ void add(const Workload &w, const std::string &label, ik_level level, ik_engine 
         all_bytes += operand.bytes();
     const auto bytes = static_cast<double>(w.bytes ? w.bytes : all_bytes);
     add(w.name, label, level, engine, [=](auto &state, auto *ctx) {
-        const Tensors tensors(w.operands);
-        measure(state, static_cast<double>(w.flops), bytes,
-                [&] { return w.call(ctx, tensors.data()); });
+        Tensors tensors(w.operands);
+        measure(state, static_cast<double>(w.flops), bytes, [&] { return tensors.run(w, ctx); });
     });
 }
 

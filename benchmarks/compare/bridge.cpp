@@ -62,11 +62,11 @@ IK_API ik_context *new_context(bool avx2, bool fastest, int32_t threads) {
 IK_API const char *version() { return ik_version(); }
 IK_API const char *level_of(const ik_context *ctx) { return ctx->level_name; }
 
-IK_API ik_status run(size_t index, const ik_context *ctx, const Tensors *tensors, int32_t repeats) {
-    const auto &call = workloads()[index].call;
+IK_API ik_status run(size_t index, const ik_context *ctx, Tensors *tensors, int32_t repeats) {
+    const Workload &workload = workloads()[index];
     ik_status status = IK_OK;
     for (int32_t i = 0; i < repeats && status == IK_OK; i++)
-        status = call(ctx, tensors->data());
+        status = tensors->run(workload, ctx);
     return status;
 }
 
@@ -86,4 +86,19 @@ IK_API void run_bare_sleef(const ik_context *ctx, const char *op, float *out, co
     else
         ik_pool_for(
             threads, [](void *f, int32_t i) { (*static_cast<decltype(share) *>(f))(i); }, &share);
+}
+
+// The operands of an f32 quantized matmul by square weights.
+IK_API void run_by_fours(const ik_context *ctx, void *const *data, int32_t m, int32_t side,
+                         int32_t bits, int32_t group_size, uint32_t flags) {
+    const ik_quantize_options options{sizeof options, bits, group_size};
+    const int64_t words[] = {side, side * bits / 32}, groups[] = {side, side / group_size};
+    const ik_tensor codes{data[2], IK_U32, 2, words}, scales{data[3], IK_F32, 2, groups},
+        biases{data[4], IK_F32, 2, groups};
+    for (int64_t first = 0; first < m; first += 4) {
+        const int64_t shape[] = {std::min<int64_t>(m - first, 4), side};
+        const ik_tensor out{static_cast<float *>(data[0]) + first * side, IK_F32, 2, shape},
+            x{static_cast<float *>(data[1]) + first * side, IK_F32, 2, shape};
+        ik_quantized_matmul(ctx, &out, &x, &codes, &scales, &biases, &options, flags);
+    }
 }

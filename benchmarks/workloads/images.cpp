@@ -44,6 +44,24 @@ Workload conv(const Layer &l, bool nhwc) {
             .tolerance = 1e-5};
 }
 
+// The same with packed filters.
+Workload packed_conv(const Layer &l) {
+    Workload w = conv(l, true);
+    w.name.op = "packed_conv2d";
+    w.pack = [=](auto *ctx, auto **out, auto *t) {
+        return ik_pack_filters(ctx, out, &t[2], l.groups, 0);
+    };
+    w.packed_call = [=](auto *ctx, auto *t, auto *packed) {
+        const int64_t padding = (l.kernel - 1) / 2;
+        const int64_t strides[] = {l.stride, l.stride}, paddings[] = {padding, padding};
+        const ik_conv_options options{
+            .size = sizeof options, .stride = strides, .padding = paddings};
+        const ik_layer_options layer{.size = sizeof layer, .bias = &t[3]};
+        return ik_packed_conv(ctx, &t[0], &t[1], packed, &options, &layer);
+    };
+    return w;
+}
+
 Workload pool(bool max, int64_t channels, int64_t side, int64_t kernel, int64_t stride,
               int64_t padding, bool nhwc) {
     const ik_pool2d_options options{
@@ -86,6 +104,17 @@ void add_images(Workloads &list) {
         {"depthwise_stride_2", 192, 192, 28, 3, 2, 192},
         {"doubling", 128, 64, 32, 4, 2, 1, true},
     };
+    for (const Layer &layer : layers)
+        if (!layer.transposed)
+            list.add(packed_conv(layer), layer.groups > 1    ? "conv-depthwise"
+                                         : layer.kernel == 7 ? "conv-stem"
+                                         : layer.kernel == 3 ? "conv-3x3"
+                                                             : "conv-1x1");
+    for (const Layer &layer : {Layer{"pointwise", 144, 24, 56, 1, 1},
+                               {"resnet50", 256, 64, 56, 1, 1},
+                               {"resnet50", 256, 1024, 14, 1, 1}})
+        list.add(packed_conv(layer), "conv-1x1");
+
     constexpr bool max = true, mean = false;
     for (const bool nhwc : {false, true}) {
         for (const Layer &layer : layers)

@@ -1,4 +1,4 @@
-// Matrix products, dense and quantized.
+// Matrix products.
 #include "workload.h"
 
 namespace bench {
@@ -38,28 +38,9 @@ Workload matvec(int64_t n, char order) {
     return product(vector, matrix(IK_F32, 1, n, n, order), vector, text({n, n}) + "_" + order);
 }
 
-// The weights are 4096 x 4096: [n, k] if transposed, or else [k, n].
-Workload quantized(ik_dtype dtype, int32_t bits, int64_t m, bool transposed) {
-    constexpr int64_t side = 4096, group_size = 64;
-    const ik_quantize_options options{sizeof options, bits, group_size};
-    const uint32_t flags = transposed ? IK_QUANTIZE_TRANSPOSED : 0;
-    const Operand x{dtype, {m, side}}, codes{IK_U32, {side, side * bits / 32}, 0, 0x1p32};
-    const Operand biases{dtype, {side, side / group_size}}, scales{dtype, biases.shape, 0.01, 0.02};
-    return {.name = {"quantized_matmul", dtype,
-                     text({m, side, side}) + "_" + std::to_string(bits) +
-                         (transposed ? "bit_nk" : "bit_kn")},
-            .operands = {x, x, codes, scales, biases},
-            .call =
-                [=](auto *ctx, auto *t) {
-                    return ik_quantized_matmul(ctx, &t[0], &t[1], &t[2], &t[3], &t[4], &options,
-                                               flags);
-                },
-            .flops = 2 * m * side * side,
-            .parameters = {{"bits", bits}, {"group_size", group_size}, {"transposed", transposed}},
-            .tolerance = 1e-4};
-}
+} // namespace
 
-void add_dense(Workloads &list) {
+void add_products(Workloads &list) {
     std::vector<Sizes> compared = {
         {256, 768, 3072, "nt"},   // a transformer's feed-forward layer, up
         {256, 3072, 768, "nt"},   // and down
@@ -100,27 +81,6 @@ void add_dense(Workloads &list) {
             list.add(matmul(IK_F32, {1, n, n, {'n', order}}));
         }
     }
-}
-
-void add_quantized(Workloads &list, bool transposed) {
-    for (const int32_t bits : {4, 8}) {
-        list.add(quantized(IK_F32, bits, 1, transposed),
-                 transposed ? "quantized-nk" : "quantized-kn");
-        for (const ik_dtype dtype : {IK_F16, IK_BF16})
-            list.add(quantized(dtype, bits, 1, transposed));
-    }
-    for (const int32_t bits : {2, 3, 6})
-        list.add(quantized(IK_F32, bits, 1, transposed));
-    for (const int64_t m : {2, 3, 4, 5, 8, 16, 256})
-        list.add(quantized(IK_F32, 4, m, transposed));
-}
-
-} // namespace
-
-void add_products(Workloads &list) {
-    add_dense(list);
-    for (const bool transposed : {true, false})
-        add_quantized(list, transposed);
 }
 
 } // namespace bench

@@ -49,6 +49,18 @@ Tensors::Tensors(const std::vector<Operand> &operands) {
     }
 }
 
+ik_status Tensors::run(const Workload &workload, const ik_context *ctx) {
+    if (!workload.pack)
+        return workload.call(ctx, data());
+    if (!packed_) {
+        ik_packed *weights = nullptr;
+        if (const ik_status status = workload.pack(ctx, &weights, data()))
+            return status;
+        packed_.reset(weights);
+    }
+    return workload.packed_call(ctx, data(), packed_.get());
+}
+
 Context make_context(ik_level level, ik_engine engine, int32_t threads) {
     const ik_context_options options{.size = sizeof options, .engine = engine, .threads = threads};
     ik_context *ctx = nullptr;

@@ -18,7 +18,11 @@ class Tensors {
     explicit Tensors(const std::vector<Operand> &operands);
     const ik_tensor *data() const { return views_.data(); }
 
+    // The first run packs the weights, if the workload has any, for its context's level.
+    ik_status run(const Workload &workload, const ik_context *ctx);
+
   private:
+    std::unique_ptr<ik_packed, decltype(&ik_packed_destroy)> packed_{nullptr, ik_packed_destroy};
     std::vector<std::unique_ptr<void, void (*)(void *)>> memory_;
     std::vector<Shape> strides_;
     std::vector<ik_tensor> views_;

@@ -38,8 +38,8 @@ void Workloads::add(const Workload &workload, const char *row) {
 const std::vector<Workload> &workloads() {
     static Workloads list;
     if (list.all.empty())
-        for (const auto add :
-             {add_elementwise, add_reductions, add_moves, add_sampling, add_products, add_images})
+        for (const auto add : {add_elementwise, add_reductions, add_moves, add_sampling,
+                               add_products, add_layers, add_images})
             add(list);
     return list.all;
 }

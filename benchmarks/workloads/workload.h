@@ -53,6 +53,12 @@ struct Workload {
     std::map<std::string, std::variant<int64_t, Axes>> parameters;
     double tolerance = 0;
     std::vector<std::string> rows;
+
+    // In place of `call`: how to pack the weights, which is not timed, and the call that takes
+    // them.
+    std::function<ik_status(const ik_context *, ik_packed **, const ik_tensor *operands)> pack;
+    std::function<ik_status(const ik_context *, const ik_tensor *operands, const ik_packed *)>
+        packed_call;
 };
 
 struct Workloads {
@@ -70,7 +76,15 @@ void add_reductions(Workloads &list);
 void add_moves(Workloads &list);
 void add_sampling(Workloads &list);
 void add_products(Workloads &list);
+void add_layers(Workloads &list);
 void add_images(Workloads &list);
+
+// Linear layers. The form is "packed", or the order of the weights in memory: "nk" or "kn".
+struct Extents {
+    int64_t m, k, n;
+};
+Workload linear(ik_dtype x, ik_dtype weights, const Extents &s, const std::string &form);
+Workload quantized_linear(ik_dtype dtype, int32_t bits, const Extents &s, const std::string &form);
 
 template <typename T> std::string join(const std::vector<T> &numbers, const char *separator) {
     std::string text;

@@ -3,8 +3,9 @@
  * Shapes. x and out are logically [N, C, H, W], or [N, C, W] in 1-D, with any strides:
  * channels-last is a view. bias is NULL, or a vector with one element for each channel of out.
  *
- * Dtypes. x and weight share a float or integer dtype. out has that dtype, or a larger one of the
- * same kind, and bias has out's. Sums accumulate as in ik_matmul, and the bias is added last.
+ * Dtypes. x, weight and out are floats or integers, by the rules of ik_matmul. Sums accumulate as
+ * they do there. The bias is added last, and has any dtype of out's kind that is no wider than
+ * they.
  *
  * Order. Taps are summed in one fixed order, in ik_matmul's blocks of 256, unless the context asks
  * for oneDNN (see ik_engine). */

@@ -17,6 +17,7 @@
 #include <isokern/conv.h>
 #include <isokern/elementwise.h>
 #include <isokern/indexing.h>
+#include <isokern/layer.h>
 #include <isokern/layout.h>
 #include <isokern/matmul.h>
 #include <isokern/memory.h>

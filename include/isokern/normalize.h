@@ -16,8 +16,8 @@ IK_API ik_status ik_log_softmax(const ik_context *ctx, const ik_tensor *out, con
                                 int32_t axis);
 
 /* (x - mean) / sqrt(variance + eps) * weight + bias over the last axis, of extent n, where the
- * variance divides by n. `weight` and `bias` are each NULL, or [n] with x's dtype. eps is finite
- * and not negative. A row that holds NaN or an infinity becomes NaN. */
+ * variance divides by n. `weight` and `bias` are each NULL, or [n] of a float dtype no wider than
+ * f32 or x's. eps is finite and not negative. A row that holds NaN or an infinity becomes NaN. */
 IK_API ik_status ik_layer_norm(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
                                const ik_tensor *weight, const ik_tensor *bias, double eps);
 

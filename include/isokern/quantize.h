@@ -11,8 +11,8 @@
  * 6 bits some codes span two words. Weight i is code * scale + bias with the scale and bias of
  * group i / group_size; the product and the sum are each rounded to the scales' dtype.
  *
- * This format will not change. All float operands of a call share a dtype, and all operands may
- * have any strides. */
+ * This format will not change. All operands may have any strides. The floats of a call share a
+ * dtype, except that a product in f32 takes narrower scales and biases, and widens them first. */
 #ifndef ISOKERN_QUANTIZE_H
 #define ISOKERN_QUANTIZE_H
 

@@ -8,6 +8,11 @@
 #define VEC_REGISTERS 16
 #define VEC_NON_TEMPORAL 1
 
+#ifdef __AVXVNNI__
+#define VEC_DOT_BYTES
+#define VEC_DOT_MIXES_SIGNS 1
+#endif
+
 /* The pieces of SLEEF's names, as in Sleef_finz_expf8_u10avx2. */
 #define SLEEF_ISA avx2
 #define SLEEF_LANES_f32 f8

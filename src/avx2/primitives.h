@@ -89,6 +89,13 @@ IK_INLINE vf64 vf64_sqrt(vf64 x) { return _mm256_sqrt_pd(x); }
 IK_INLINE vf32 vf32_rint(vf32 x) { return _mm256_round_ps(x, _MM_FROUND_NINT); }
 IK_INLINE vf64 vf64_rint(vf64 x) { return _mm256_round_pd(x, _MM_FROUND_NINT); }
 
+#ifdef VEC_DOT_BYTES
+IK_INLINE vi32 vu8_dot_add(vu8 a, vu8 b, vi32 sum) {
+    return (vi32)_mm256_dpbusd_avx_epi32((__m256i)sum, (__m256i)a, (__m256i)b);
+}
+IK_INLINE vi32 vi8_dot_add(vi8 a, vu8 b, vi32 sum) { return vu8_dot_add(b, (vu8)a, sum); }
+#endif
+
 IK_INLINE vf32 vf32_min(vf32 a, vf32 b) { return _mm256_min_ps(a, b); }
 IK_INLINE vf64 vf64_min(vf64 a, vf64 b) { return _mm256_min_pd(a, b); }
 IK_INLINE vf32 vf32_max(vf32 a, vf32 b) { return _mm256_max_ps(a, b); }

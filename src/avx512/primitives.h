@@ -61,6 +61,19 @@ IK_INLINE vf64 vf64_sqrt(vf64 x) { return _mm512_sqrt_pd(x); }
 IK_INLINE vf32 vf32_rint(vf32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_NINT); }
 IK_INLINE vf64 vf64_rint(vf64 x) { return _mm512_roundscale_pd(x, _MM_FROUND_NINT); }
 
+#ifdef VEC_DOT_BYTES
+IK_INLINE vi32 vu8_dot_add(vu8 a, vu8 b, vi32 sum) {
+    return (vi32)_mm512_dpbusd_epi32((__m512i)sum, (__m512i)a, (__m512i)b);
+}
+IK_INLINE vi32 vi8_dot_add(vi8 a, vu8 b, vi32 sum) { return vu8_dot_add(b, (vu8)a, sum); }
+#endif
+
+#ifdef VEC_DOT_BF16
+IK_INLINE vf32 vbf16_dot_add(vu16 a, vu16 b, vf32 sum) {
+    return _mm512_dpbf16_ps(sum, (__m512bh)a, (__m512bh)b);
+}
+#endif
+
 IK_INLINE vf32 vf32_min(vf32 a, vf32 b) { return _mm512_min_ps(a, b); }
 IK_INLINE vf64 vf64_min(vf64 a, vf64 b) { return _mm512_min_pd(a, b); }
 IK_INLINE vf32 vf32_max(vf32 a, vf32 b) { return _mm512_max_ps(a, b); }

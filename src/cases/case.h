@@ -79,7 +79,8 @@ typedef struct ik_case {
     int32_t integer_count;
     int64_t integers[IK_CASE_INTEGERS];
     double reals[IK_CASE_REALS];
-    double flops; /* if not 0, a benchmark reports these in place of bytes */
+    size_t *query; /* for an op whose options can make it one */
+    double flops;  /* if not 0, a benchmark reports these in place of bytes */
 } ik_case;
 
 /* How to draw and make the calls of one public function. */

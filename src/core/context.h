@@ -12,6 +12,7 @@ struct ik_context {
     const struct ik_kernels *kernels, *reference_kernels;
     const char *level_name; /* of those kernels, for the log */
     bool verbose;
+    bool may_use_onednn; /* it is there, and no ISA is pinned */
 
     /* The tests lower these to reach every path with small tensors. */
     double least_task_ns;       /* less work than this is not worth a thread */

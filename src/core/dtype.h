@@ -53,6 +53,13 @@ static inline bool ik_dtype_in(ik_dtype dtype, ik_dtype_set set) { return set >>
 static inline int64_t ik_size_of(ik_dtype dtype) { return ik_dtypes[dtype].size; }
 static inline int32_t ik_size_slot(int64_t size) { return __builtin_ctzll(size); }
 
+/* All integers, floats or complex numbers. */
+static inline ik_dtype_set ik_kind_of(ik_dtype number) {
+    return ik_dtype_in(number, IK_INTEGERS) ? IK_INTEGERS
+           : ik_dtype_in(number, IK_FLOATS) ? IK_FLOATS
+                                            : IK_COMPLEX;
+}
+
 static inline ik_dtype ik_unsigned_of_size(int64_t size) {
     return (ik_dtype)(IK_U8 + ik_size_slot(size));
 }

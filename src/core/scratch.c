@@ -10,12 +10,22 @@ typedef struct ik_allocation {
     size_t bytes;
 } ik_allocation;
 
+static int64_t with_header(int64_t bytes) {
+    return IK_CACHE_LINE + ik_round_up(bytes, IK_CACHE_LINE);
+}
+
+ik_status ik_answer_query(const ik_call *call, int64_t bytes) {
+    if (call->query)
+        *call->query = bytes > 0 ? with_header(bytes) : 0;
+    return IK_OK;
+}
+
 ik_status ik_scratch(ik_call *call, void *memory, int64_t count, int64_t size) {
     const ik_context_options *options = &call->ctx->options;
     ik_allocation *header = NULL;
     int64_t bytes;
     if (!__builtin_mul_overflow(count, size, &bytes) && bytes < INT64_MAX / 2) {
-        bytes = IK_CACHE_LINE + ik_round_up(bytes, IK_CACHE_LINE);
+        bytes = with_header(bytes);
         header = options->allocate(options->allocator_data, bytes, IK_CACHE_LINE);
     }
     if (!header)

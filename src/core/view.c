@@ -154,6 +154,16 @@ ik_status ik_check_dtype(const char *function, const ik_view *view, ik_dtype exp
     return IK_OK;
 }
 
+ik_status ik_check_fits_in(const char *function, const ik_view *view, ik_dtype widest) {
+    if (ik_dtype_in(view->dtype, ik_kind_of(widest)) &&
+        ik_size_of(view->dtype) <= ik_size_of(widest))
+        return IK_OK;
+    return IK_FAIL(function, IK_INVALID_DTYPE, "%s is %s but must be %s of at most %d bits",
+                   view->name, ik_dtype_name(view->dtype),
+                   ik_dtype_in(widest, IK_FLOATS) ? "a float" : "an integer",
+                   8 * (int)ik_size_of(widest));
+}
+
 ik_status ik_check_position_dtype(const char *function, ik_dtype out) {
     if (out != IK_U32 && out != IK_I32 && out != IK_I64)
         return IK_FAIL(function, IK_INVALID_DTYPE, "out is %s but must be u32, i32 or i64",

@@ -45,7 +45,8 @@ static ik_status check_options(const char *function, const ik_context_options *o
 static ik_status make_context(ik_context *ctx, ik_context_options options) {
     bool verbose;
     IK_TRY(ik_read_environment(&options, &verbose));
-    if (options.engine == IK_ENGINE_FASTEST && (options.isa != IK_ISA_AUTO || obstacle_to_onednn()))
+    const bool may_use_onednn = options.isa == IK_ISA_AUTO && !obstacle_to_onednn();
+    if (options.engine == IK_ENGINE_FASTEST && !may_use_onednn)
         options.engine = IK_ENGINE_REPRODUCIBLE;
     if (options.threads == 0)
         options.threads = ik_cpu_count(IK_REAL_ROOT);
@@ -55,6 +56,7 @@ static ik_status make_context(ik_context *ctx, ik_context_options options) {
     }
     *ctx = (ik_context){.options = options,
                         .verbose = verbose,
+                        .may_use_onednn = may_use_onednn,
                         .least_task_ns = LEAST_TASK_NS,
                         .beyond_cache_bytes = BEYOND_CACHE_BYTES};
     ik_context_use_level(ctx, ik_best_level(options.isa));

@@ -9,9 +9,14 @@ const ik_level_info ik_levels[IK_LEVEL_SLOTS] = {
     [IK_LEVEL_SCALAR] = {"scalar", IK_ISA_SCALAR},
     [IK_LEVEL_AVX2] = {"avx2", IK_ISA_AVX2, IK_LEVEL_SCALAR,
                        IK_FEATURE(AVX) | IK_FEATURE(AVX2) | IK_FEATURE(FMA) | IK_FEATURE(F16C)},
+    [IK_LEVEL_AVX2_VNNI] = {"avx2_vnni", IK_ISA_AVX2, IK_LEVEL_AVX2, IK_FEATURE(AVX_VNNI)},
     [IK_LEVEL_AVX512] = {"avx512", IK_ISA_AVX512, IK_LEVEL_AVX2,
                          IK_FEATURE(AVX512F) | IK_FEATURE(AVX512CD) | IK_FEATURE(AVX512BW) |
                              IK_FEATURE(AVX512DQ) | IK_FEATURE(AVX512VL)},
+    [IK_LEVEL_AVX512_VNNI] = {"avx512_vnni", IK_ISA_AVX512, IK_LEVEL_AVX512,
+                              IK_FEATURE(AVX512_VNNI)},
+    [IK_LEVEL_AVX512_BF16] = {"avx512_bf16", IK_ISA_AVX512, IK_LEVEL_AVX512_VNNI,
+                              IK_FEATURE(AVX512_BF16)},
     [IK_LEVEL_NEON] = {"neon", IK_ISA_NEON, IK_LEVEL_SCALAR, IK_FEATURE(NEON)},
     [IK_LEVEL_NEON_DOTPROD] = {"neon_dotprod", IK_ISA_NEON, IK_LEVEL_NEON, IK_FEATURE(DOTPROD)},
 };
@@ -76,7 +81,7 @@ ik_level ik_best_level(ik_isa isa) {
     ik_level best = IK_NO_LEVEL;
     IK_FOR_EACH_LEVEL(level) {
         const bool belongs = isa == IK_ISA_AUTO || isa == ik_levels[level].isa;
-        if (belongs && ancestors_of(level) > ancestors_of(best))
+        if (belongs && ancestors_of(level) >= ancestors_of(best))
             best = level;
     }
     return best;

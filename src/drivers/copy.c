@@ -39,7 +39,7 @@ static ik_status snapshot(ik_call *call, ik_view *input) {
 }
 
 ik_status ik_isolate(ik_call *call, ik_view *input, const ik_view *out) {
-    return ik_views_may_overlap(input, out) ? snapshot(call, input) : IK_OK;
+    return !call->query && ik_views_may_overlap(input, out) ? snapshot(call, input) : IK_OK;
 }
 
 ik_status ik_isolate_unless_in_place(ik_call *call, ik_view *input, const ik_view *out) {

@@ -1,15 +1,26 @@
 #include "gemm/describe.h"
 
+/* The dtype that a pair counts as, or 0 if it is not served. */
+static ik_dtype common_dtype(ik_dtype a, ik_dtype b) {
+    const ik_dtype_set pair = IK_SET(a) | IK_SET(b);
+    if (a == b)
+        return a;
+    if (pair & IK_SET(IK_F32) && pair & IK_NARROW_FLOATS)
+        return IK_F32;
+    return pair == (IK_SET(IK_U8) | IK_SET(IK_I8)) ? IK_I16 : 0;
+}
+
 ik_status ik_check_product_dtypes(const char *function, const ik_op_info *op, const ik_view *out,
                                   const ik_view *a, const ik_view *b) {
-    IK_TRY(ik_check_same_dtype(function, a, b));
-    const ik_dtype in = a->dtype;
+    const ik_dtype in = common_dtype(a->dtype, b->dtype);
+    if (!in)
+        return IK_FAIL(function, IK_UNSUPPORTED,
+                       "dtypes differ: %s is %s, %s is %s; only f32 with a narrower float, and u8 "
+                       "with i8, may mix",
+                       a->name, ik_dtype_name(a->dtype), b->name, ik_dtype_name(b->dtype));
     IK_TRY(ik_check_supported(function, op, in));
-    const ik_dtype_set kind = ik_dtype_in(in, IK_INTEGERS) ? IK_INTEGERS
-                              : ik_dtype_in(in, IK_FLOATS) ? IK_FLOATS
-                                                           : IK_COMPLEX;
     if (out->dtype != in &&
-        (!ik_dtype_in(out->dtype, kind) || ik_size_of(out->dtype) <= ik_size_of(in)))
+        (!ik_dtype_in(out->dtype, ik_kind_of(in)) || ik_size_of(out->dtype) <= ik_size_of(in)))
         return IK_FAIL(function, IK_INVALID_DTYPE,
                        "out is %s but must be %s, or a larger dtype of the same kind",
                        ik_dtype_name(out->dtype), ik_dtype_name(in));
@@ -23,6 +34,11 @@ ik_status ik_product_shape(const char *function, ik_shape *out, const ik_view *a
                        a->ndim == 0 ? a->name : b->name);
     const bool inner_sizes_agree = a->shape[a->ndim - 1] == b->shape[ik_max(b->ndim - 2, 0)];
     out->ndim = 0;
+    if (!inner_sizes_agree && b->ndim > 1 && a->shape[a->ndim - 1] == b->shape[b->ndim - 1])
+        return IK_FAIL(
+            function, IK_INVALID_SHAPE,
+            "inner sizes differ: %s is %s, %s is %s; they would agree if %s were transposed",
+            a->name, ik_shape_text(a).text, b->name, ik_shape_text(b).text, b->name);
     if (!inner_sizes_agree || (a->ndim > 2 && !ik_shape_broadcast(out, a->ndim - 2, a->shape)) ||
         (b->ndim > 2 && !ik_shape_broadcast(out, b->ndim - 2, b->shape)))
         return IK_FAIL(function, IK_INVALID_SHAPE, "%s: %s is %s, %s is %s",
@@ -79,7 +95,8 @@ void ik_describe_gemm(ik_gemm *gemm, const ik_view *out, const ik_view *a, const
     args->a = matrix_of(a, has_rows, true);
     args->b = matrix_of(b, true, has_columns);
     args->c = c ? matrix_of(c, has_rows, has_columns) : ik_matrix(NULL, out->dtype, 0, 0);
-    args->factors = (ik_factors){0};
+    args->bias = ik_matrix(NULL, out->dtype, 0, 0);
+    args->formula = (ik_formula){0};
     gemm->a = gemm->b = (ik_gemm_source){IK_STRIDED};
     ik_loop_init(&gemm->batch);
     for (int32_t back = 1; back <= out->ndim - matrix_axes; back++)

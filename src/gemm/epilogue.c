@@ -36,7 +36,7 @@ static void scale_with_staged_c(const ik_context *ctx, const ik_scaling *whole) 
                                           .to = ik_at(whole->to, i, j),
                                           .sums = ik_at(whole->sums, i, j),
                                           .c = c,
-                                          .factors = whole->factors});
+                                          .formula = whole->formula});
         }
     }
 }
@@ -65,7 +65,7 @@ static bool scale_box(const ik_context *ctx, const ik_epilogue *work) {
                                                .to = work->out,
                                                .sums = work->sums,
                                                .c = work->c,
-                                               .factors = work->factors});
+                                               .formula = work->formula});
     ik_loop loop;
     ik_loop_over_box(&loop, extents,
                      (ik_strided[]){[SUMS] = work->sums, [OUT] = work->out, [C] = work->c}, 3);
@@ -82,16 +82,62 @@ static bool scale_box(const ik_context *ctx, const ik_epilogue *work) {
             .to = ik_matrix_at(&at, OUT, work->out.data, work->out.dtype, &rows, &columns),
             .sums = ik_matrix_at(&at, SUMS, work->sums.data, work->sums.dtype, &rows, &columns),
             .c = ik_matrix_at(&at, C, work->c.data, work->c.dtype, &rows, &columns),
-            .factors = work->factors};
+            .formula = work->formula};
         s.sums.batch_step = work->sums.batch_step;
         direct = scale_matrix(ctx, &s);
     }
     return direct;
 }
 
-void ik_run_epilogue(const ik_context *ctx, const ik_epilogue *work) {
-    const bool scales = is_complex(work->sums) || work->factors.alpha || work->c.data;
+/* The formula's alpha and beta, and the rounding. */
+static void scale_and_store(const ik_context *ctx, const ik_epilogue *work) {
+    const bool scales = is_complex(work->sums) || work->formula.alpha || work->c.data;
     const bool written = scales && scale_box(ctx, work);
     if (!written && work->sums.data != work->out.data)
         ik_transfer_box(ctx, work->extents, work->out, work->sums);
+}
+
+static void activate_and_store(const ik_context *ctx, const ik_epilogue *work) {
+    const int64_t size = ik_size_of(work->sums.dtype);
+    ik_loop loop;
+    ik_loop_over_box(&loop, work->extents, (ik_strided[]){[SUMS] = work->sums, [OUT] = work->out},
+                     2);
+    const ik_loop_axis run =
+        loop.axes[0].steps[SUMS] == size ? ik_loop_take(&loop, 0) : (ik_loop_axis){.extent = 1};
+    const bool direct = work->out.dtype == work->sums.dtype && run.steps[OUT] == size;
+    ik_cursor at;
+    ik_cursor_seek(&at, &loop, 0);
+    for (int64_t i = 0; i < loop.count; i++, ik_cursor_next(&at, &loop)) {
+        char *sums = work->sums.data + at.offsets[SUMS];
+        work->formula.activation(&(ik_run){.n = run.extent,
+                                           .out = direct ? work->out.data + at.offsets[OUT] : sums,
+                                           .in = {sums}});
+    }
+    if (!direct && work->sums.data != work->out.data)
+        ik_transfer_box(ctx, work->extents, work->out, work->sums);
+}
+
+void ik_run_epilogue(const ik_context *ctx, const ik_epilogue *work) {
+    const ik_formula *formula = &work->formula;
+    if (!work->bias.data && !formula->activation) {
+        scale_and_store(ctx, work);
+        return;
+    }
+    /* A pass for each term, where NULL is the activation. All but the last stay in the sums. */
+    const ik_strided *terms[3];
+    int32_t count = 0;
+    if (work->bias.data)
+        terms[count++] = &work->bias;
+    if (formula->activation && formula->activates_first)
+        terms[count++] = NULL;
+    if (work->c.data)
+        terms[count++] = &work->c;
+    if (formula->activation && !formula->activates_first)
+        terms[count++] = NULL;
+    ik_epilogue pass = *work;
+    for (int32_t i = 0; i < count; i++) {
+        pass.out = i + 1 < count ? work->sums : work->out;
+        pass.c = terms[i] ? *terms[i] : pass.c;
+        (terms[i] ? scale_and_store : activate_and_store)(ctx, &pass);
+    }
 }

@@ -6,17 +6,22 @@
 #define REFERENCE_FLOP_NS 1.0
 
 ik_addmm_args ik_transposed_product(const ik_addmm_args *args) {
-    ik_factors factors = args->factors;
-    factors.flags = (factors.flags & IK_MATMUL_CONJUGATE_A ? IK_MATMUL_CONJUGATE_B : 0) |
-                    (factors.flags & IK_MATMUL_CONJUGATE_B ? IK_MATMUL_CONJUGATE_A : 0);
+    ik_formula formula = args->formula;
+    formula.flags = (formula.flags & IK_MATMUL_CONJUGATE_A ? IK_MATMUL_CONJUGATE_B : 0) |
+                    (formula.flags & IK_MATMUL_CONJUGATE_B ? IK_MATMUL_CONJUGATE_A : 0);
     return (ik_addmm_args){.m = args->n,
                            .n = args->m,
                            .k = args->k,
                            .out = ik_transposed(args->out),
                            .a = ik_transposed(args->b),
                            .b = ik_transposed(args->a),
+                           .bias = ik_transposed(args->bias),
                            .c = ik_transposed(args->c),
-                           .factors = factors};
+                           .formula = formula};
+}
+
+int64_t ik_panel_width(const ik_context *ctx, ik_dtype dtype) {
+    return ctx->kernels->matmul.gemm[ik_accumulator_dtype(dtype)].tile.nr;
 }
 
 typedef struct reference_job {
@@ -36,6 +41,7 @@ static void run_reference(void *data, ik_share share) {
         args.a = ik_at(ik_moved(args.a, at.offsets[IK_GEMM_A]), row, 0);
         args.b = ik_moved(args.b, at.offsets[IK_GEMM_B]);
         args.c = ik_at(ik_moved(args.c, at.offsets[IK_GEMM_C]), row, 0);
+        args.bias = ik_at(args.bias, row, 0);
         args.m = ik_min(args.m - row, share.end - i);
         job->kernel(&args);
         i += args.m;
@@ -60,8 +66,10 @@ ik_status ik_compute_gemm(ik_call *call, const ik_gemm *gemm, const char **path)
     const ik_addmm_args *args = &gemm->args;
     *path = "reference";
     if (args->m == 0 || args->n == 0 || gemm->batch.count == 0)
-        return IK_OK;
+        return ik_answer_query(call, 0);
     if (ctx->options.isa == IK_ISA_SCALAR) {
+        if (call->query)
+            return ik_answer_query(call, 0);
         reference_job job = {
             gemm, IK_KERNEL(ctx, matmul.reference[ik_accumulator_dtype(args->out.dtype)])};
         ik_share_work(ctx, REFERENCE_FLOP_NS * ik_gemm_flops(gemm), gemm->batch.count * args->m,
@@ -70,8 +78,10 @@ ik_status ik_compute_gemm(ik_call *call, const ik_gemm *gemm, const char **path)
     }
     ik_gemm_plan plan;
     ik_plan_gemm(&plan, ctx, gemm, IK_MAX_THREADS);
+    if (call->query)
+        return ik_answer_query(call, ik_heap_bytes(&plan.space));
     IK_TRY(ik_allocate_workspace(call, &plan.space));
-    *path = plan.kernel->k_per_lane > 1 ? "integer-dot" : names[plan.path];
+    *path = plan.kernel->k_per_lane > 1 ? "dot-tiles" : names[plan.path];
     ik_trace(ctx, IK_RAN_VECTOR);
     ik_run_gemm(&plan, (char *[]){args->out.data, args->a.data, args->b.data, args->c.data}, NULL);
     return IK_OK;

@@ -25,7 +25,7 @@ typedef void ik_gemm_producer(const void *state, const ik_gemm_request *request)
 
 typedef enum ik_operand_form {
     IK_STRIDED,  /* as `args` describes it */
-    IK_PACKED,   /* b alone: its data is the panels of ik_panels_of_b, already filled */
+    IK_PACKED,   /* b alone: its data is panels of NR columns, already filled */
     IK_PRODUCED, /* a part at a time, on request */
 } ik_operand_form;
 
@@ -33,10 +33,14 @@ typedef struct ik_gemm_source {
     ik_operand_form form;
     ik_gemm_producer *produce;
     const void *state;
+    /* 0, or the multiple of NR columns in which a produced b is made. Each request then starts at
+     * such a unit, and has room for whole ones. */
+    int64_t columns;
+    int32_t k_per_lane; /* of a packed b: 1, or that of the dot microkernel */
 } ik_gemm_source;
 
 typedef struct ik_gemm {
-    ik_addmm_args args; /* a bias is a c with a step of 0 */
+    ik_addmm_args args; /* the bias is the same in every item */
     ik_gemm_source a, b;
     ik_loop batch;
 } ik_gemm;
@@ -45,8 +49,12 @@ typedef struct ik_gemm {
 ik_addmm_args ik_transposed_product(const ik_addmm_args *args);
 
 /* Plans the product, and runs it on the context's threads. Any extent may be 0. On the scalar ISA
- * it runs the reference, and both operands must be strided. *path names the way, for the log. */
+ * it runs the reference, and both operands must be strided. *path names the way, for the log. A
+ * query only plans. */
 ik_status ik_compute_gemm(ik_call *call, const ik_gemm *gemm, const char **path);
+
+/* The columns of a packed panel, for a real b of this dtype; 0 on the scalar ISA. */
+int64_t ik_panel_width(const ik_context *ctx, ik_dtype dtype);
 
 static inline double ik_gemm_flops(const ik_gemm *gemm) {
     const ik_addmm_args *args = &gemm->args;

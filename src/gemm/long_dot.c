@@ -57,8 +57,9 @@ static void compute_dot(const ik_gemm_job *job, const ik_gemm_item *item) {
     ik_run_epilogue(plan->ctx, &(ik_epilogue){.extents = {1, 1, 1, 1},
                                               .out = item->out,
                                               .sums = ik_dense(&total, plan->dtype, 1, 1),
+                                              .bias = plan->args.bias,
                                               .c = item->c,
-                                              .factors = plan->args.factors});
+                                              .formula = plan->args.formula});
 }
 
 void ik_run_long_dots(const ik_gemm_job *job) {

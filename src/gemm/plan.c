@@ -1,7 +1,6 @@
 #include "gemm/plan.h"
 
 #include "core/kernels/table.h"
-#include "gemm/dot_lanes.h"
 
 enum {
     SUMS_BYTES = 2 << 20,          /* of a tile, if the output cannot hold them; each repacks b */
@@ -12,7 +11,8 @@ enum {
     LEAST_KC = IK_MATMUL_BLOCK / 4,       /* a shorter k would make tiles too wide for their sums */
     FEW_ROWS_DIVISOR = 4,  /* packing is then most of the work, and fastest into a smaller buffer */
     LEAST_LANES = 8,       /* fewer outputs than this do not pay for transposing an operand */
-    LEAST_DOT_EXTENT = 24, /* along m, n and k, to repay packing for an integer dot instruction */
+    LEAST_DOT_EXTENT = 24, /* along n and k, to repay packing for a dot instruction */
+    MOST_WIDENING_ROWS = 24, /* past these, widening a packed b once beats doing so in each strip */
     TALLEST_TILE = 2 /* rows for each column; beyond it, cutting columns repacks more of a than it
                         saves of b */
 };
@@ -25,21 +25,6 @@ enum {
 
 static bool is_strided(const ik_gemm_plan *plan) {
     return plan->a.form == IK_STRIDED && plan->b.form == IK_STRIDED;
-}
-
-/* The order of an integer sum is free, so a lane may take several steps of k at once. */
-static void choose_microkernel(ik_gemm_plan *plan) {
-    ik_addmm_args *args = &plan->args;
-    const ik_microkernel *dot = &plan->ctx->kernels->matmul.integer_dot[args->a.dtype];
-    plan->kernel = &plan->kernels->tile;
-    plan->whole_k = args->k;
-    if (!dot->multiply || plan->dtype != IK_U32 || !is_strided(plan) ||
-        ik_min(ik_min(args->m, args->n), args->k) < LEAST_DOT_EXTENT)
-        return;
-    plan->kernel = dot;
-    plan->a = (ik_gemm_source){IK_PRODUCED, ik_produce_lanes_of_a, plan};
-    plan->b = (ik_gemm_source){IK_PRODUCED, ik_produce_lanes_of_b, plan};
-    args->k = ik_ceil_div(args->k, dot->k_per_lane);
 }
 
 static void take_batch(ik_gemm_plan *plan, const ik_loop *batch) {
@@ -69,6 +54,7 @@ static void make_unit_axes_dense(ik_addmm_args *args) {
     if (args->n == 1) {
         args->out.column_step = ik_size_of(args->out.dtype);
         args->b.column_step = ik_size_of(args->b.dtype);
+        args->bias.column_step = ik_size_of(args->bias.dtype);
         args->c.column_step = ik_size_of(args->c.dtype);
     }
     if (args->k <= 1)
@@ -85,21 +71,44 @@ static bool has_dense_rows(const ik_gemm_plan *plan, const ik_strided *matrix) {
 
 /* Whether the kernels can read b unpacked, if it has this step along n or along k. */
 static bool is_dense_b(const ik_gemm_plan *plan, int64_t step) {
-    return step == plan->b_size && ik_size_of(plan->args.b.dtype) == plan->b_size;
+    const int64_t size = ik_size_of(plan->b_dtype);
+    return step == size && ik_size_of(plan->args.b.dtype) == size;
 }
 
+static bool uses_dot(const ik_gemm_plan *plan) { return plan->kernel->k_per_lane > 1; }
+
 /* A few rows use each element of b too seldom to repay packing, so their kernels widen it. */
-static void choose_narrow_kernels(ik_gemm_plan *plan) {
+static bool widens_in_registers(const ik_gemm_plan *plan) {
     const ik_addmm_args *args = &plan->args;
     const int64_t size = ik_size_of(args->b.dtype);
+    if (plan->dtype != IK_F32 || !ik_dtype_in(args->b.dtype, IK_NARROW_FLOATS))
+        return false;
+    if (plan->b.form == IK_PACKED)
+        return args->m <= MOST_WIDENING_ROWS;
     const bool few_rows = (args->m <= plan->kernel->mr && args->b.column_step == size) ||
                           (args->m <= IK_FEW_ROWS && args->b.row_step == size);
-    const bool widens = few_rows && args->n > 1 && is_strided(plan) && plan->dtype == IK_F32 &&
-                        ik_dtype_in(args->b.dtype, IK_NARROW_FLOATS);
-    plan->b_size = widens ? size : plan->size;
-    if (widens) {
-        plan->kernels = &plan->ctx->kernels->matmul.gemm[args->b.dtype];
+    return few_rows && args->n > 1 && is_strided(plan);
+}
+
+static const ik_microkernel *find_dot(const ik_gemm_plan *plan) {
+    const ik_addmm_args *args = &plan->args;
+    if (plan->size != sizeof(ik_u32) || plan->a.form == IK_PRODUCED || plan->b.form == IK_PRODUCED)
+        return NULL;
+    const bool pays = plan->b.k_per_lane > 1 || ik_min(args->n, args->k) >= LEAST_DOT_EXTENT;
+    return pays ? plan->ctx->kernels->matmul.dot[args->a.dtype][args->b.dtype] : NULL;
+}
+
+static void choose_microkernel(ik_gemm_plan *plan) {
+    const ik_microkernel *dot = find_dot(plan);
+    plan->kernel = &plan->kernels->tile;
+    plan->b_dtype = plan->args.b.dtype;
+    if (widens_in_registers(plan)) {
+        plan->kernels = &plan->ctx->kernels->matmul.gemm[plan->b_dtype];
         plan->kernel = &plan->kernels->tile;
+    } else if (dot) {
+        plan->kernel = dot;
+    } else {
+        plan->b_dtype = plan->dtype;
     }
 }
 
@@ -111,7 +120,7 @@ static bool is_compact(const ik_gemm_plan *plan, int64_t k_step) {
 
 static ik_gemm_path choose_path(const ik_gemm_plan *plan) {
     const ik_addmm_args *args = &plan->args;
-    if (!is_strided(plan) || args->k == 0)
+    if (!is_strided(plan) || uses_dot(plan) || args->k == 0)
         return IK_PATH_TILES;
     if (args->m == 1 && args->n == 1 && plan->parts == 1) {
         if (args->k / IK_MATMUL_BLOCK > ik_min(plan->items.extent, IK_DOT_GROUP))
@@ -140,27 +149,36 @@ static bool packs_a(const ik_gemm_plan *plan) {
 
 static bool packs_b(const ik_gemm_plan *plan) {
     const ik_addmm_args *args = &plan->args;
-    if (plan->path == IK_PATH_SWEEP || args->k == 0 || plan->b.form == IK_PACKED)
+    if (plan->path == IK_PATH_SWEEP || args->k == 0)
         return false;
+    if (plan->b.form == IK_PACKED)
+        return !ik_same_bits(args->b.dtype, plan->b_dtype) ||
+               plan->b.k_per_lane != plan->kernel->k_per_lane;
     if (plan->path != IK_PATH_TILES)
         return !is_dense_b(plan, args->b.row_step);
-    return plan->b.form == IK_PRODUCED || !is_dense_b(plan, args->b.column_step) ||
+    return plan->b.form == IK_PRODUCED || uses_dot(plan) ||
+           !is_dense_b(plan, args->b.column_step) ||
            (args->m > plan->kernel->mr && !is_compact(plan, args->b.row_step));
 }
 
 /* Whether the totals can grow in the output. */
 static bool sums_in_out(const ik_gemm_plan *plan) {
     const ik_addmm_args *args = &plan->args;
-    return plan->parts == 1 && has_dense_rows(plan, &args->out) && args->c.data != args->out.data &&
-           plan->path != IK_PATH_DOTS;
+    return plan->parts == 1 && has_dense_rows(plan, &args->out) &&
+           (!args->c.data || args->c.data != args->out.data) && plan->path != IK_PATH_DOTS;
 }
 
 static int64_t most_columns(const ik_gemm_plan *plan) {
     if (plan->path != IK_PATH_TILES)
         return SWEEP_BYTES / (plan->args.m * plan->size * plan->parts);
+    if (plan->b.columns && plan->args.m <= plan->kernel->mc)
+        return plan->b.columns;
     const int64_t b_bytes = plan->kernel->b_bytes;
-    const int64_t bytes = plan->args.m <= plan->kernel->mr ? b_bytes / FEW_ROWS_DIVISOR : b_bytes;
-    return bytes / (ik_max(plan->kc, LEAST_KC) * plan->size);
+    /* A packed b that is read in place leaves room for the part that is being fetched. */
+    const bool small =
+        plan->args.m <= plan->kernel->mc || (plan->b.form == IK_PACKED && !packs_a(plan));
+    const int64_t bytes = small ? b_bytes / FEW_ROWS_DIVISOR : b_bytes;
+    return bytes / (ik_max(plan->kc, LEAST_KC) * ik_size_of(plan->b_dtype));
 }
 
 /* Small products are stacked, to share the cost of each step. */
@@ -168,8 +186,8 @@ static int64_t most_items(const ik_gemm_plan *plan) {
     const ik_addmm_args *args = &plan->args;
     if (plan->path == IK_PATH_DOTS)
         return IK_DOT_GROUP * IK_MATMUL_BLOCK / plan->kc;
-    if (plan->items.extent == 1 || !is_strided(plan) || args->m > plan->kernel->mc ||
-        args->n > plan->panel_width || args->k > IK_MATMUL_BLOCK)
+    if (plan->items.extent == 1 || !is_strided(plan) || uses_dot(plan) ||
+        args->m > plan->kernel->mc || args->n > plan->panel_width || args->k > IK_MATMUL_BLOCK)
         return 1;
     const int64_t elements = (args->m + args->n) * args->k + args->m * args->n;
     return ik_max(STACKED_BYTES / (elements * plan->size), 1);
@@ -180,8 +198,8 @@ static void cut_for_caches(ik_gemm_plan *plan) {
     const int64_t nr = plan->kernel->nr / plan->parts;
     const int64_t most_kc = plan->path == IK_PATH_TRANSPOSED ? TRANSPOSED_KC : plan->kernel->kc;
     plan->kc = ik_max(ik_min(args->k, most_kc), 1);
-    plan->panel_width = plan->b.form == IK_STRIDED ? ik_min(nr, args->n) : nr;
-    plan->columns = ik_cut_to_fit(args->n, nr, most_columns(plan));
+    plan->panel_width = plan->b.form == IK_STRIDED && !uses_dot(plan) ? ik_min(nr, args->n) : nr;
+    plan->columns = ik_cut_to_fit(args->n, ik_max(nr, plan->b.columns), most_columns(plan));
     int64_t most_rows = args->m;
     if (!sums_in_out(plan) && args->k > plan->kc)
         most_rows = SUMS_BYTES / (plan->columns.largest * plan->size * plan->parts);
@@ -190,7 +208,8 @@ static void cut_for_caches(ik_gemm_plan *plan) {
 }
 
 static double estimate_ns(const ik_gemm_plan *plan) {
-    const double m = (double)plan->args.m, n = (double)plan->args.n, k = (double)plan->args.k;
+    const double m = (double)plan->args.m, n = (double)plan->args.n;
+    const double k = (double)plan->args.k / plan->kernel->k_per_lane;
     const double multiplying = m * n * k * (double)plan->parts * (1 / MULTIPLIED_BYTES_PER_NS);
     const double packing = (m * k + k * n + m * n) * (1 / PACKED_BYTES_PER_NS);
     return (double)(plan->outer.count * plan->items.extent * plan->size) * (multiplying + packing);
@@ -238,14 +257,19 @@ static void reserve_buffers(ik_gemm_plan *plan) {
     const int64_t columns = plan->columns.largest;
     /* With one pass along k, each MC rows are finished before the next begin. */
     const int64_t sums_rows = args->k > plan->kc ? plan->rows.largest : plan->mc;
-    const int64_t elements[IK_BUFFERS] = {
-        [IK_BUFFER_A] = packs_a(plan) ? items * plan->mc * plan->kc : 0,
-        [IK_BUFFER_B] =
-            packs_b(plan) ? items * plan->kc * ik_round_up(columns, plan->panel_width) : 0,
-        [IK_BUFFER_SUMS] = sums_in_out(plan) ? 0 : items * sums_rows * columns * plan->parts,
-        [IK_BUFFER_CHAINS] = plan->path == IK_PATH_SWEEP ? args->m * columns : 0};
+    const int64_t lanes = ik_lanes_along(plan->kernel, plan->kc), size = plan->size;
+    const int64_t b_lane = plan->kernel->k_per_lane * ik_size_of(plan->b_dtype);
+    const int64_t bytes[IK_BUFFERS] = {
+        [IK_BUFFER_A] = packs_a(plan) ? items * plan->mc * lanes * size : 0,
+        [IK_BUFFER_B] = packs_b(plan)
+                            ? items * lanes *
+                                  ik_round_up(columns, ik_max(plan->panel_width, plan->b.columns)) *
+                                  b_lane
+                            : 0,
+        [IK_BUFFER_SUMS] = sums_in_out(plan) ? 0 : items * sums_rows * columns * plan->parts * size,
+        [IK_BUFFER_CHAINS] = plan->path == IK_PATH_SWEEP ? args->m * columns * size : 0};
     for (int32_t i = 0; i < IK_BUFFERS; i++)
-        plan->buffer_at[i] = elements[i] ? ik_reserve(&plan->space, elements[i] * plan->size) : -1;
+        plan->buffer_at[i] = bytes[i] ? ik_reserve(&plan->space, bytes[i]) : -1;
 }
 
 void ik_plan_gemm(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm *gemm,
@@ -260,13 +284,12 @@ void ik_plan_gemm(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm *gemm
     plan->size = ik_size_of(plan->dtype);
     plan->parts = ik_dtype_in(plan->dtype, IK_COMPLEX) ? 2 : 1;
 
-    choose_microkernel(plan);
     take_batch(plan, &gemm->batch);
     plan->swapped = is_strided(plan) && better_transposed(args);
     if (plan->swapped)
         *args = ik_transposed_product(args);
     make_unit_axes_dense(args);
-    choose_narrow_kernels(plan);
+    choose_microkernel(plan);
     plan->path = choose_path(plan);
     cut_for_caches(plan);
     plan->space = (ik_workspace){.tasks = cut_for_threads(plan, most_tasks)};

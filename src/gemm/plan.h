@@ -35,15 +35,13 @@ typedef struct ik_gemm_plan {
     const ik_microkernel *kernel;
     ik_gemm_path path;
 
-    /* The product, perhaps transposed, with k counted in the microkernel's lanes. Item steps lead
-     * along the innermost batch axis. */
+    /* The product, perhaps transposed. Item steps lead along the innermost batch axis. */
     ik_addmm_args args;
     ik_gemm_source a, b;
-    int64_t whole_k; /* in elements */
     bool swapped;
     ik_dtype dtype;      /* of the sums: ik_factor_dtype */
     int64_t size, parts; /* of one of those: its bytes, and 2 if it is complex, else 1 */
-    int64_t b_size;      /* of b's elements as the kernels read them */
+    ik_dtype b_dtype;    /* as the kernels read it */
 
     /* A tile is some items, rows and columns of the output. It is the unit of a task's work. */
     ik_cut items, rows, columns;
@@ -82,6 +80,10 @@ static inline void ik_share_gemm(const ik_gemm_job *job, int64_t items, ik_share
 
 static inline char *ik_gemm_buffer(const ik_gemm_plan *plan, char *space, int32_t buffer) {
     return plan->buffer_at[buffer] < 0 ? NULL : space + plan->buffer_at[buffer];
+}
+
+static inline int64_t ik_lanes_along(const ik_microkernel *kernel, int64_t k) {
+    return (k + kernel->k_per_lane - 1) >> ik_size_slot(kernel->k_per_lane);
 }
 
 /* One product of the batch. */

@@ -15,50 +15,104 @@ typedef struct tile {
     int64_t items, rows, columns;
 } tile;
 
-static void supply_a(const tile *t, ik_product *product, int64_t row, int64_t start) {
+/* Steps [start, start + k) of a tile's sums. */
+typedef struct pass {
+    int64_t start, k;
+    ik_product product;
+    bool a_is_safe, b_is_safe; /* for a microkernel with `prepare` */
+} pass;
+
+/* A spare half of a lane is -0 in a and +0 in b. Adding their product changes no float, not even
+ * -0.
+ */
+static void supply_lanes_of_a(const tile *t, pass *p, ik_strided a) {
+    const ik_microkernel *kernel = t->plan->kernel;
+    const int64_t m = p->product.m, lanes = p->product.k;
+    a = ik_pack_lanes(t->plan->ctx, t->buffers[IK_BUFFER_A], kernel->a_dtype, kernel->k_per_lane, a,
+                      m, p->k);
+    for (int64_t i = 0; kernel->a_dtype == IK_BF16 && p->k % 2 && i < m; i++)
+        ((ik_bf16 *)ik_address(a, i, 0))[p->k] = 0x8000;
+    p->a_is_safe = !kernel->prepare || kernel->prepare(a.data, m, lanes, a.row_step);
+    p->product.a = a;
+}
+
+static void supply_a(const tile *t, pass *p, int64_t row) {
     const ik_gemm_plan *plan = t->plan;
+    ik_product *product = &p->product;
     char *buffer = t->buffers[IK_BUFFER_A];
-    const int64_t m = product->m, k = product->k;
+    const int64_t m = product->m, k = p->k;
     if (plan->a.form == IK_PRODUCED) {
-        const ik_panels panel = {
-            .data = buffer, .dtype = plan->dtype, .rows = m, .columns = k, .width = k};
-        plan->a.produce(plan->a.state, &(ik_gemm_request){.ctx = plan->ctx,
-                                                          .data = t->first.a.data,
-                                                          .offset = t->first.a_offset,
-                                                          .row = row,
-                                                          .column = start,
-                                                          .to = panel});
+        plan->a.produce(plan->a.state,
+                        &(ik_gemm_request){.ctx = plan->ctx,
+                                           .data = t->first.a.data,
+                                           .offset = t->first.a_offset,
+                                           .row = row,
+                                           .column = p->start,
+                                           .to = ik_panels_of(buffer, plan->dtype, m, k, k, 1)});
         product->a = ik_dense(buffer, plan->dtype, m, k);
         return;
     }
-    product->a = ik_at(t->first.a, row, start);
-    if (buffer)
+    product->a = ik_at(t->first.a, row, p->start);
+    if (plan->kernel->k_per_lane > 1)
+        supply_lanes_of_a(t, p, product->a);
+    else if (buffer)
         product->a = ik_pack_stack(plan->ctx, buffer, plan->dtype, product->a, t->items, m, k);
 }
 
-static void supply_b(const tile *t, ik_product *product, int64_t start) {
+/* Returns the pass's part of a packed b: where it lies, or converted into `buffered`. */
+static ik_panels find_packed(const tile *t, pass *p, const ik_panels *buffered) {
     const ik_gemm_plan *plan = t->plan;
+    const ik_addmm_args *args = &plan->args;
+    const ik_panels whole = ik_panels_of(t->first.b.data, args->b.dtype, args->k, args->n,
+                                         plan->panel_width, plan->b.k_per_lane);
+    const ik_panels part = ik_panels_part(whole, p->start, t->column, p->k, t->columns);
+    if (!buffered->data) {
+        const bool last = p->start + p->k == args->k;
+        const char *next = last ? ik_panel_at(&whole, 0,
+                                              ik_min(t->column + t->columns, args->n - 1) /
+                                                  whole.width * whole.width)
+                                      .data
+                                : ik_panel_at(&part, p->k, 0).data;
+        const int64_t bytes = plan->kc * whole.width * ik_size_of(whole.dtype);
+        p->product.ahead = (ik_lookahead){next - part.data, ik_ceil_div(bytes, t->rows)};
+        return part;
+    }
+    for (int64_t j = 0; j < part.columns; j += part.width) {
+        const ik_panels to =
+            ik_panels_part(*buffered, 0, j, part.rows, ik_min(part.width, part.columns - j));
+        const ik_strided from = ik_panel_at(&part, 0, j);
+        ik_pack(plan->ctx, &to, &from);
+    }
+    return *buffered;
+}
+
+static bool prepare_panels(const ik_microkernel *kernel, const ik_panels *panels,
+                           const ik_product *product) {
+    bool safe = true;
+    for (int64_t j = 0; j < panels->columns; j += panels->width)
+        safe &= kernel->prepare(ik_panel_at(panels, 0, j).data, product->k,
+                                ik_min(panels->width, panels->columns - j), product->b.row_step);
+    return safe;
+}
+
+static void supply_b(const tile *t, pass *p) {
+    const ik_gemm_plan *plan = t->plan;
+    const ik_microkernel *kernel = plan->kernel;
+    ik_product *product = &p->product;
     char *buffer = t->buffers[IK_BUFFER_B];
-    const int64_t k = product->k, n = t->columns, width = plan->panel_width;
-    ik_panels panels = {.data = buffer,
-                        .dtype = plan->dtype,
-                        .rows = k,
-                        .columns = n,
-                        .width = width,
-                        .step = k * width * plan->size};
+    const int64_t k = p->k, n = t->columns, width = plan->panel_width;
+    ik_panels panels = ik_panels_of(buffer, plan->b_dtype, k, n, width, kernel->k_per_lane);
     if (plan->b.form == IK_PACKED) {
-        panels = ik_panels_of_b(plan->ctx, plan->args.out.dtype, plan->args.k, plan->args.n);
-        panels.data = t->first.b.data;
-        panels = ik_panels_part(panels, start, t->column, k, n);
+        panels = find_packed(t, p, &panels);
     } else if (plan->b.form == IK_PRODUCED) {
         plan->b.produce(plan->b.state, &(ik_gemm_request){.ctx = plan->ctx,
                                                           .data = t->first.b.data,
                                                           .offset = t->first.b_offset,
-                                                          .row = start,
+                                                          .row = p->start,
                                                           .column = t->column,
                                                           .to = panels});
     } else {
-        const ik_strided b = ik_at(t->first.b, start, t->column);
+        const ik_strided b = ik_at(t->first.b, p->start, t->column);
         if (!buffer) {
             product->b = b;
             return;
@@ -74,8 +128,9 @@ static void supply_b(const tile *t, ik_product *product, int64_t start) {
         }
         ik_pack(plan->ctx, &panels, &b);
     }
-    product->b = ik_dense(panels.data, plan->dtype, k, width);
+    product->b = ik_dense(panels.data, plan->b_dtype, product->k, width * kernel->k_per_lane);
     product->panel_step = panels.step;
+    p->b_is_safe = !kernel->prepare || prepare_panels(kernel, &panels, product);
 }
 
 /* The chains wait in memory between one group of b's rows and the next. */
@@ -97,63 +152,75 @@ static void sweep(const tile *t, const ik_product *whole) {
     }
 }
 
-static void multiply(const tile *t, const ik_product *product) {
+static void multiply(const tile *t, const pass *p) {
     const ik_gemm_plan *plan = t->plan;
+    const ik_product *product = &p->product;
     switch (plan->path) {
     case IK_PATH_SWEEP: sweep(t, product); break;
     case IK_PATH_TRANSPOSED: plan->kernels->multiply_transposed(product); break;
     case IK_PATH_DOTS: plan->kernels->dots(product); break;
-    default: plan->kernel->multiply(product);
+    default:
+        (p->a_is_safe && p->b_is_safe ? plan->kernel->multiply
+                                      : plan->kernel->multiply_any)(product);
     }
 }
 
-/* Takes product->m rows, from the tile's row `first`, through the pass that begins at `start`. */
-static void compute_rows(const tile *t, ik_product *product, int64_t first, int64_t start) {
+/* Takes product.m rows, from the tile's row `first`, through the pass. */
+static void compute_rows(const tile *t, pass *p, int64_t first) {
     const ik_gemm_plan *plan = t->plan;
+    ik_product *product = &p->product;
     const int64_t row = t->row + first;
     const ik_strided out = ik_at(t->first.out, row, t->column);
     ik_strided sums = out;
     sums.dtype = plan->dtype;
     if (t->buffers[IK_BUFFER_SUMS]) {
-        const bool one_pass = product->k == plan->args.k; /* all rows then reuse the same sums */
+        const bool one_pass = p->k == plan->args.k; /* all rows then reuse the same sums */
         sums = ik_dense(t->buffers[IK_BUFFER_SUMS], plan->dtype, one_pass ? product->m : t->rows,
                         t->columns);
         sums.data += one_pass ? 0 : first * sums.row_step;
         sums.batch_step = t->items * sums.item_step;
     }
     product->sums = sums;
-    if (product->k > 0)
-        supply_a(t, product, row, start);
-    multiply(t, product);
+    if (p->k > 0)
+        supply_a(t, p, row);
+    multiply(t, p);
     /* A complex b is a real matrix of twice the width, which each part of a multiplies in turn. */
     if (plan->parts == 2) {
-        product->a.data += product->k > 0 ? plan->size / 2 : 0;
+        product->a.data += p->k > 0 ? plan->size / 2 : 0;
         product->sums.data += sums.batch_step;
-        multiply(t, product);
+        multiply(t, p);
     }
-    if (start + product->k == plan->args.k)
+    if (p->start + p->k == plan->args.k)
         ik_run_epilogue(plan->ctx, &(ik_epilogue){.extents = {1, t->items, product->m, t->columns},
                                                   .out = out,
                                                   .sums = sums,
+                                                  .bias = ik_at(plan->args.bias, row, t->column),
                                                   .c = ik_at(t->first.c, row, t->column),
-                                                  .factors = plan->args.factors});
+                                                  .formula = plan->args.formula});
 }
 
 static void compute_tile(const tile *t) {
     const ik_gemm_plan *plan = t->plan;
     int64_t start = 0;
     do {
-        ik_product product = {.items = t->items,
-                              .n = t->columns * plan->parts,
-                              .k = ik_min(plan->kc, plan->args.k - start),
-                              .add = start > 0};
-        if (product.k > 0)
-            supply_b(t, &product, start);
+        const int64_t k = ik_min(plan->kc, plan->args.k - start);
+        pass p = {start,
+                  k,
+                  {.items = t->items,
+                   .n = t->columns * plan->parts,
+                   .k = ik_lanes_along(plan->kernel, k),
+                   .add = start > 0},
+                  .a_is_safe = true,
+                  .b_is_safe = true};
+        ik_product *product = &p.product;
+        if (k > 0)
+            supply_b(t, &p);
         else /* nothing is read, but the kernel needs pointers to step */
-            product.a.data = product.b.data = t->first.out.data;
+            product->a.data = product->b.data = t->first.out.data;
         for (int64_t first = 0; first < t->rows; first += plan->mc) {
-            product.m = ik_min(plan->mc, t->rows - first);
-            compute_rows(t, &product, first, start);
+            product->m = ik_min(plan->mc, t->rows - first);
+            compute_rows(t, &p, first);
+            product->ahead.offset += product->m * product->ahead.row_bytes;
         }
         start += plan->kc;
     } while (start < plan->args.k);

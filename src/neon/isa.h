@@ -9,7 +9,8 @@
 #define VEC_NON_TEMPORAL 0 /* Arm cores detect a run of whole-line stores by themselves */
 
 #ifdef __ARM_FEATURE_DOTPROD
-#define VEC_DOT_I8
+#define VEC_DOT_BYTES
+#define VEC_DOT_MIXES_SIGNS 0
 #endif
 
 /* The pieces of SLEEF's names, as in Sleef_finz_expf4_u10advsimd. */

@@ -51,8 +51,9 @@ IK_INLINE vi32 vi16_dot(vi16 a, vi16 b) {
     return vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b));
 }
 
-#ifdef VEC_DOT_I8
-IK_INLINE vi32 vi8_dot_add(vi8 a, vi8 b, vi32 sum) { return vdotq_s32(sum, a, b); }
+#ifdef VEC_DOT_BYTES
+IK_INLINE vi32 vi8_dot_add(vi8 a, vu8 b, vi32 sum) { return vdotq_s32(sum, a, (vi8)b); }
+IK_INLINE vi32 vu8_dot_add(vu8 a, vu8 b, vi32 sum) { return (vi32)vdotq_u32((vu32)sum, a, b); }
 #endif
 
 /* FMIN and FMAX treat NaN and signed zeros differently from the contract. */

@@ -3,7 +3,19 @@
 #include <stdlib.h>
 
 static dnnl_data_type_t type_of(const ik_onednn_operand *operand) {
-    return operand->dtype == IK_BF16 ? dnnl_bf16 : dnnl_f32;
+    switch (operand->dtype) {
+    case IK_BF16: return dnnl_bf16;
+    case IK_U8: return dnnl_u8;
+    case IK_I8: return dnnl_s8;
+    case IK_I32: return dnnl_s32;
+    default: return dnnl_f32;
+    }
+}
+
+/* Each of these values has the bits of the ISAs that it includes. */
+bool ik_dnnl_sums_bytes_exactly(void) {
+    const unsigned isa = dnnl_get_effective_cpu_isa(), vnni = dnnl_cpu_isa_avx512_core_vnni;
+    return (isa & vnni) == vnni || isa == dnnl_cpu_isa_avx2_vnni;
 }
 
 #if DNNL_VERSION_MAJOR >= 3

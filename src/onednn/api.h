@@ -18,6 +18,9 @@ dnnl_status_t ik_dnnl_layout_create(ik_dnnl_layout **layout, const ik_onednn_ope
                                     bool any);
 void ik_dnnl_layout_destroy(ik_dnnl_layout *layout);
 
+/* Whether it uses VNNI or AMX, given the CPU and ONEDNN_MAX_CPU_ISA. Without them it saturates. */
+bool ik_dnnl_sums_bytes_exactly(void);
+
 /* Appends dst = alpha * dst + beta * (what dst held), leaving out the steps that do nothing. */
 dnnl_status_t ik_dnnl_append_scaling(dnnl_post_ops_t post_ops, float alpha, float beta);
 

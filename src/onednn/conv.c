@@ -44,7 +44,8 @@ static bool is_slower(const ik_conv *conv) {
 
 ik_status ik_onednn_conv(ik_call *call, ik_onednn_answer *answer, const ik_conv *conv,
                          double flops) {
-    if (conv->out.dtype != conv->x.dtype && conv->out.dtype != IK_F32)
+    if ((conv->out.dtype != conv->x.dtype && conv->out.dtype != IK_F32) ||
+        (conv->bias.data && conv->bias.dtype != conv->out.dtype))
         return ik_onednn_decline(answer, "it does not take this mix of dtypes");
     if (call->ctx->options.engine == IK_ENGINE_FASTEST && is_slower(conv))
         return ik_onednn_decline(answer, IK_ONEDNN_IS_SLOWER);

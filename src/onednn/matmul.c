@@ -1,6 +1,6 @@
 /* Describes a matmul to oneDNN. */
+#include "onednn/api.h"
 #include "onednn/ops.h"
-#include "onednn/problem.h"
 #include <math.h>
 
 /* oneDNN broadcasts along batch axes of extent 1, and knows no strides of 0. */
@@ -46,22 +46,32 @@ static void describe_c(ik_onednn_problem *problem, const ik_addmm_args *args,
 
 static float value_of(const void *factor) { return factor ? *(const float *)factor : 1; }
 
-/* It always packs f32 operands, which a thin product does not repay, and it takes a stack of small
- * products one by one. */
+/* It always packs all but bf16 operands, which a thin product does not repay, and it takes a stack
+ * of small products one by one. */
 static bool is_slower(const ik_addmm_args *args) {
     enum { LEAST_EXTENT = 32, LEAST_COLUMNS = 8, LEAST_VOLUME = 64 * 64 * 64 };
     return (double)args->m * (double)args->n * (double)args->k < LEAST_VOLUME ||
-           (args->a.dtype == IK_F32 &&
+           (args->a.dtype != IK_BF16 &&
             (ik_min(args->m, args->k) < LEAST_EXTENT || args->n < LEAST_COLUMNS));
+}
+
+/* oneDNN writes rows, so a column-major output is computed as its transpose. */
+static bool is_swapped(const ik_addmm_args *args) {
+    return ik_has_dense_rows(ik_transposed(args->out));
 }
 
 static const char *objection_to(const ik_context *ctx, const ik_gemm *gemm) {
     const ik_addmm_args *args = &gemm->args;
-    if (args->out.dtype != args->a.dtype && args->out.dtype != IK_F32)
+    const bool of_bytes = args->out.dtype == IK_I32;
+    if (of_bytes && !ik_dnnl_sums_bytes_exactly())
+        return "it saturates without VNNI";
+    /* Its weights must be the signed operand. */
+    if (of_bytes ? args->a.dtype == IK_U8 && is_swapped(args)
+                 : args->out.dtype != args->a.dtype && args->out.dtype != IK_F32)
         return "it does not take this mix of dtypes";
-    if (!isfinite(value_of(args->factors.alpha)) || !isfinite(value_of(args->factors.beta)))
+    if (!isfinite(value_of(args->formula.alpha)) || !isfinite(value_of(args->formula.beta)))
         return "alpha or beta is not finite";
-    if (ctx->options.engine == IK_ENGINE_FASTEST && is_slower(args))
+    if (ctx->options.engine != IK_ENGINE_ONEDNN && is_slower(args))
         return IK_ONEDNN_IS_SLOWER;
     return gemm->batch.ndim + 2 > DNNL_MAX_NDIMS ? "there are too many batch axes" : NULL;
 }
@@ -71,12 +81,11 @@ ik_status ik_onednn_matmul(ik_call *call, ik_onednn_answer *answer, const ik_gem
     if (objection)
         return ik_onednn_decline(answer, objection);
 
-    /* oneDNN writes rows, so a column-major output is computed as its transpose. */
-    const bool swapped = ik_has_dense_rows(ik_transposed(gemm->args.out));
+    const bool swapped = is_swapped(&gemm->args);
     const ik_addmm_args args = swapped ? ik_transposed_product(&gemm->args) : gemm->args;
     ik_onednn_part whole = {{.kind = IK_ONEDNN_MATMUL,
-                             .alpha = value_of(args.factors.alpha),
-                             .beta = args.c.data ? value_of(args.factors.beta) : 0},
+                             .alpha = value_of(args.formula.alpha),
+                             .beta = args.c.data ? value_of(args.formula.beta) : 0},
                             {args.a.data, args.b.data, args.c.data, args.out.data, args.c.data}};
     ik_onednn_operand *operands = whole.problem.operands;
     const ik_loop *batch = &gemm->batch;

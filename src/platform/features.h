@@ -10,11 +10,14 @@ typedef enum ik_feature {
     IK_CPU_AVX2,
     IK_CPU_FMA,
     IK_CPU_F16C,
+    IK_CPU_AVX_VNNI,
     IK_CPU_AVX512F,
     IK_CPU_AVX512CD,
     IK_CPU_AVX512BW,
     IK_CPU_AVX512DQ,
     IK_CPU_AVX512VL,
+    IK_CPU_AVX512_VNNI,
+    IK_CPU_AVX512_BF16,
     IK_CPU_NEON,
     IK_CPU_DOTPROD,
     IK_FEATURE_COUNT
@@ -26,8 +29,8 @@ typedef uint32_t ik_features;
 /* The words in which a CPU tells its features. Those of another architecture are 0, as is xcr0 if
  * XGETBV is not enabled. */
 typedef struct ik_cpu_words {
-    uint32_t leaf1_ecx, leaf7_ebx, xcr0; /* x86-64 */
-    uint32_t hwcap;                      /* AArch64 */
+    uint32_t leaf1_ecx, leaf7_ebx, leaf7_ecx, leaf7_1_eax, xcr0; /* x86-64 */
+    uint32_t hwcap;                                              /* AArch64 */
 } ik_cpu_words;
 
 /* A feature counts only if the operating system also saves its registers. */

@@ -52,9 +52,17 @@ IK_INLINE vf64 vf64_sqrt(vf64 x);
 /* The products of lanes 2i and 2i + 1, added with wrapping. */
 IK_INLINE vi32 vi16_dot(vi16 a, vi16 b);
 
-#ifdef VEC_DOT_I8
-/* Adds the products of lanes 4i to 4i + 3 to lane i of `sum`, with wrapping. */
-IK_INLINE vi32 vi8_dot_add(vi8 a, vi8 b, vi32 sum);
+#ifdef VEC_DOT_BYTES
+/* Add the products of lanes 4i to 4i + 3 to lane i of `sum`, with wrapping. The bytes of b are read
+ * with the signedness of a's, or with the other if VEC_DOT_MIXES_SIGNS. */
+IK_INLINE vi32 vi8_dot_add(vi8 a, vu8 b, vi32 sum);
+IK_INLINE vi32 vu8_dot_add(vu8 a, vu8 b, vi32 sum);
+#endif
+
+#ifdef VEC_DOT_BF16
+/* Two FMAs of bf16 into lane i of `sum`: that of lanes 2i + 1, then that of lanes 2i. Subnormal
+ * inputs and results count as zeros. */
+IK_INLINE vf32 vbf16_dot_add(vu16 a, vu16 b, vf32 sum);
 #endif
 
 /* To the nearest integer, ties to even. */

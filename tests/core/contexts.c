@@ -15,20 +15,26 @@ static bool allows(ik_cpu_words words, ik_level level) {
 
 START_TEST(the_operating_system_must_save_the_registers) {
     const uint32_t all = UINT32_MAX;
-    ck_assert(allows((ik_cpu_words){all, all, 0xe7}, IK_LEVEL_AVX512));
-    ck_assert(!allows((ik_cpu_words){all, all, 0x07}, IK_LEVEL_AVX512));
-    ck_assert(!allows((ik_cpu_words){all, all, 0x67}, IK_LEVEL_AVX512));
-    ck_assert(allows((ik_cpu_words){all, all, 0x07}, IK_LEVEL_AVX2));
-    ck_assert(!allows((ik_cpu_words){all, all, 0x03}, IK_LEVEL_AVX2));
+    ck_assert(allows((ik_cpu_words){all, all, .xcr0 = 0xe7}, IK_LEVEL_AVX512));
+    ck_assert(!allows((ik_cpu_words){all, all, .xcr0 = 0x07}, IK_LEVEL_AVX512));
+    ck_assert(!allows((ik_cpu_words){all, all, .xcr0 = 0x67}, IK_LEVEL_AVX512));
+    ck_assert(allows((ik_cpu_words){all, all, .xcr0 = 0x07}, IK_LEVEL_AVX2));
+    ck_assert(!allows((ik_cpu_words){all, all, .xcr0 = 0x03}, IK_LEVEL_AVX2));
 }
 END_TEST
 
 START_TEST(a_level_needs_its_features_and_its_parents) {
     const uint32_t all = UINT32_MAX, fma = 1 << 12, avx512bw = 1 << 30, asimd = 2, sdot = 1 << 20;
-    ck_assert(allows((ik_cpu_words){all, ~avx512bw, 0xe7}, IK_LEVEL_AVX2));
-    ck_assert(!allows((ik_cpu_words){all, ~avx512bw, 0xe7}, IK_LEVEL_AVX512));
-    ck_assert(!allows((ik_cpu_words){~fma, all, 0xe7}, IK_LEVEL_AVX2));
-    ck_assert(!allows((ik_cpu_words){~fma, all, 0xe7}, IK_LEVEL_AVX512));
+    ck_assert(allows((ik_cpu_words){all, ~avx512bw, .xcr0 = 0xe7}, IK_LEVEL_AVX2));
+    ck_assert(!allows((ik_cpu_words){all, ~avx512bw, .xcr0 = 0xe7}, IK_LEVEL_AVX512));
+    ck_assert(!allows((ik_cpu_words){~fma, all, .xcr0 = 0xe7}, IK_LEVEL_AVX2));
+    ck_assert(!allows((ik_cpu_words){~fma, all, .xcr0 = 0xe7}, IK_LEVEL_AVX512));
+    const uint32_t avx512_vnni = 1 << 11, avx_vnni = 1 << 4, bf16 = 1 << 5;
+    ck_assert(allows((ik_cpu_words){all, all, avx512_vnni, bf16, 0xe7}, IK_LEVEL_AVX512_BF16));
+    ck_assert(!allows((ik_cpu_words){all, all, all, ~bf16, 0xe7}, IK_LEVEL_AVX512_BF16));
+    ck_assert(!allows((ik_cpu_words){all, all, ~avx512_vnni, all, 0xe7}, IK_LEVEL_AVX512_VNNI));
+    ck_assert(allows((ik_cpu_words){all, all, 0, avx_vnni, 0x07}, IK_LEVEL_AVX2_VNNI));
+    ck_assert(!allows((ik_cpu_words){all, all, all, ~avx_vnni, 0xe7}, IK_LEVEL_AVX2_VNNI));
     ck_assert(allows((ik_cpu_words){.hwcap = asimd | sdot}, IK_LEVEL_NEON_DOTPROD));
     ck_assert(!allows((ik_cpu_words){.hwcap = asimd}, IK_LEVEL_NEON_DOTPROD));
     ck_assert(allows((ik_cpu_words){0}, IK_LEVEL_SCALAR));

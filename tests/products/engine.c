@@ -1,4 +1,4 @@
-/* The engine's own interface: a packed or produced operand, and a product inside a task. */
+/* The engine's own interface: a produced operand, and a product inside a task. */
 #include "dispatch/entry.h"
 #include "gemm/pack.h"
 #include "gemm/plan.h"
@@ -55,26 +55,6 @@ static void expect_first_head(const problem *p, const ik_context *ctx, const ik_
     EXPECT_OK(ik_call_end(&call, ik_compute_gemm(&call, gemm, &path)));
     EXPECT_BYTES(out.data, p->expected, out.item_step);
 }
-
-START_TEST(a_packed_b_gives_the_bits_of_a_strided_one) {
-    problem p;
-    pose(&p, _i);
-    FOR_EACH_LEVEL(level) {
-        for (int32_t threads = 1; level != IK_LEVEL_SCALAR && threads <= 3; threads++) {
-            const ik_context *ctx = context_for(level, threads);
-            ik_panels panels = ik_panels_of_b(ctx, IK_F32, p.gemm.args.k, p.gemm.args.n);
-            panels.data = ik_must_allocate(ik_panels_bytes(&panels));
-            ik_pack(ctx, &panels, &p.gemm.args.b);
-            ik_gemm packed = p.gemm;
-            packed.b.form = IK_PACKED;
-            packed.args.b = ik_matrix(panels.data, IK_F32, 0, 0);
-            expect_first_head(&p, ctx, &packed);
-            free(panels.data);
-        }
-    }
-    release(&p);
-}
-END_TEST
 
 static void produce_from_matrix(const void *matrix, const ik_gemm_request *request) {
     const ik_strided part = ik_at(*(const ik_strided *)matrix, request->row, request->column);
@@ -138,7 +118,6 @@ START_TEST(tasks_run_one_plan_in_their_own_workspaces) {
 END_TEST
 
 void ADD_TESTS(TCase *tests) {
-    tcase_add_loop_test(tests, a_packed_b_gives_the_bits_of_a_strided_one, 0, IK_COUNT(sizes));
     tcase_add_loop_test(tests, produced_operands_give_the_bits_of_strided_ones, 0, IK_COUNT(sizes));
     tcase_add_loop_test(tests, tasks_run_one_plan_in_their_own_workspaces, 0, IK_COUNT(sizes));
 }

@@ -46,6 +46,7 @@ OPS: dict[str, Callable[..., list[Timed]]] = {
     "random_uniform": lambda out, key: [out.uniform_],
     "random_normal": lambda out, key: [out.normal_],
     "conv2d": lambda out, *inputs, **kw: [partial(torch.conv2d, *inputs, **kw)],
+    "packed_conv2d": lambda out, *inputs, **kw: [partial(torch.conv2d, *inputs, **kw)],
     "conv_transpose2d": lambda out, *inputs, **kw: [partial(torch.conv_transpose2d, *inputs, **kw)],
     "max_pool2d": lambda out, x, **kw: [partial(torch.max_pool2d, x, **kw)],
     "avg_pool2d": lambda out, x, **kw: [partial(nn.avg_pool2d, x, **kw, out=out)],
@@ -77,12 +78,19 @@ def calls(bridge: Bridge, op: str, *arrays: Array, **parameters: Any) -> Iterato
     out, *inputs = map(to_torch, arrays)
     if prepare := OPS.get(op.partition("_to_")[0]):
         yield from prepare(out, *inputs, **parameters)
+    elif op == "linear" and out.dtype != torch.int32:
+        x, weight = inputs[0], inputs[1].T
+        if len(x) == 1 or out.dtype == torch.float32 or any(onednn.calls(bridge, op, *arrays)):
+            yield partial(nn.linear, x, weight)
+        if out.dtype != torch.float32:  # where it has no fast kernel, users keep f32 weights
+            wide = weight.float()
+            yield lambda: out.copy_(nn.linear(x.float(), wide))
     elif op == "matmul" and out.dtype == torch.bfloat16:
         yield lambda: out.copy_(inputs[0].float() @ inputs[1].float())
         # Where oneDNN has no bf16, PyTorch falls back to loops that take seconds.
         if any(onednn.calls(bridge, op, *arrays)):
             yield partial(torch.matmul, *inputs, out=out)
-    elif op == "matmul" and out.dtype != inputs[0].dtype:
+    elif op in ("matmul", "linear") and out.dtype != inputs[0].dtype:
         yield partial(torch._int_mm, *inputs, out=out)
     elif not parameters and hasattr(torch, op):
         yield partial(getattr(torch, op), *inputs, out=out)

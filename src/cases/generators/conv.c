@@ -1,17 +1,29 @@
 /* The integers are the groups, then a pair each of stride, padding, dilation and output padding. */
 #include "cases/generators/conv.h"
 
+#include "cases/generators/layer.h"
 #include "cases/generators/matmul.h"
 #include "core/kernels/conv.h"
 
 /* A case has about this many products for each unit of its size. */
 enum { PRODUCTS = 8 };
 
+/* The fused and packed ops take any form, which the case's flags then tell. */
+enum { ONE_AXIS = 2 };
+
+static bool has_layer(const ik_case *c) { return c->spec.op.id >= IK_OP_FUSED_CONV; }
+
 static int32_t spatial_axes(const ik_case *c) {
-    return c->spec.op.id == IK_OP_CONV_2D || c->spec.op.id == IK_OP_CONV_TRANSPOSE_2D ? 2 : 1;
+    const int32_t id = c->spec.op.id;
+    return (has_layer(c) ? c->flags & ONE_AXIS
+                         : id == IK_OP_CONV_1D || id == IK_OP_CONV_TRANSPOSE_1D)
+               ? 1
+               : 2;
 }
 
-static bool is_transposed(const ik_case *c) { return c->spec.op.id >= IK_OP_CONV_TRANSPOSE_1D; }
+static bool is_transposed(const ik_case *c) {
+    return has_layer(c) ? c->flags & IK_CONV_TRANSPOSED : c->spec.op.id >= IK_OP_CONV_TRANSPOSE_1D;
+}
 
 ik_conv_options ik_case_conv_options(const ik_case *c) {
     const int64_t *p = c->integers;
@@ -145,6 +157,38 @@ static void draw(ik_case *c, ik_rng *rng) {
     ik_case_add_layer(c, &layer, c->spec.irregular ? ik_draw_product_dtype(c, rng, dtype) : dtype);
 }
 
+static void draw_with_layer(ik_case *c, ik_rng *rng) {
+    const ik_dtype dtype = c->spec.op.dtype;
+    const bool irregular = c->spec.irregular, packs = c->spec.op.id == IK_OP_PACKED_CONV;
+    if (irregular)
+        c->flags = (ik_rng_one_in(rng, 4) ? IK_CONV_TRANSPOSED : 0) |
+                   (ik_rng_one_in(rng, 4) ? ONE_AXIS : 0);
+    ik_layer layer = irregular ? irregular_layer(c, rng) : everyday_layer(c);
+    layer.bias = false;
+    if (irregular && packs && layer.outputs > 7 &&
+        layer.groups <= 3) /* enough for panels on every level */
+        layer.outputs = ik_rng_between(rng, 57, 64) + 64 * (layer.outputs % 2);
+    ik_case_add_layer(c, &layer, irregular ? ik_draw_product_dtype(c, rng, dtype) : dtype);
+    ik_draw_mixed_dtypes(c, rng);
+    if (packs)
+        ik_fit_out_to_packed(c);
+    ik_draw_layer(c, rng, layer.groups * layer.outputs);
+}
+
+static ik_status call_fused(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    const ik_conv_options options = ik_case_conv_options(c);
+    const ik_layer_options layer = ik_case_layer(c, t);
+    return ik_fused_conv(ctx, &t[0], &t[1], &t[2], &options, c->flags & ~ONE_AXIS, &layer);
+}
+
+static ik_status call_packed(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    const ik_conv_options options = ik_case_conv_options(c);
+    const ik_layer_options layer = ik_case_layer(c, t);
+    ik_packed *weights;
+    IK_TRY(ik_pack_filters(ctx, &weights, &t[2], options.groups, c->flags & ~ONE_AXIS));
+    return ik_done_with(weights, ik_packed_conv(ctx, &t[0], &t[1], weights, &options, &layer));
+}
+
 static ik_status call(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
     static __typeof__(ik_conv2d) *const functions[] = {ik_conv1d, ik_conv2d, ik_conv_transpose1d,
                                                        ik_conv_transpose2d};
@@ -158,5 +202,7 @@ const ik_generator ik_conv_generators[] = {
     {"ik_conv2d", draw, call},
     {"ik_conv_transpose1d", draw, call},
     {"ik_conv_transpose2d", draw, call},
+    {"ik_fused_conv", draw_with_layer, call_fused},
+    {"ik_packed_conv", draw_with_layer, call_packed},
     {0},
 };

@@ -1,6 +1,9 @@
-/* The operands are out, a and b; then, for addmm, c, and perhaps alpha and beta. */
+/* The operands are out, a and b; then, for addmm, c, and perhaps alpha and beta; or a
+ * layer's terms. */
 #include "cases/generators/matmul.h"
 
+#include "cases/generators/layer.h"
+#include "core/kernels/matmul.h"
 #include <math.h>
 #include <string.h>
 
@@ -34,9 +37,7 @@ static ik_shape matrices(ik_shape batch, int64_t rows, int64_t columns) {
 }
 
 ik_dtype ik_draw_product_dtype(const ik_case *c, ik_rng *rng, ik_dtype in) {
-    ik_dtype_set choices = ik_dtype_in(in, IK_INTEGERS) ? IK_INTEGERS
-                           : ik_dtype_in(in, IK_FLOATS) ? IK_FLOATS
-                                                        : IK_COMPLEX;
+    ik_dtype_set choices = ik_kind_of(in);
     for (ik_dtype dtype = IK_BOOL; ik_dtype_known(dtype); dtype++)
         if (dtype != in && ik_size_of(dtype) <= ik_size_of(in))
             choices &= ~IK_SET(dtype);
@@ -53,14 +54,19 @@ static void draw_matmul(ik_case *c, ik_rng *rng) {
     ik_shape a = matrices((ik_shape){0}, s.m, s.k), b = matrices((ik_shape){0}, s.k, s.n);
     if (spec->irregular) {
         s = draw_sizes(rng, spec->size);
+        const bool packs = spec->op.id == IK_OP_PACKED_MATMUL;
+        if (packs && ik_rng_one_in(rng, 2)) /* wide enough for panels on every level */
+            s = (sizes){ik_min(s.items, 2), ik_min(s.m, 60),
+                        ik_rng_between(rng, 57, 64) + 64 * (s.n % 3), ik_min(s.k, 1100)};
+        b = matrices((ik_shape){0}, s.k, s.n);
         ik_shape batch = ik_draw_shape(rng, s.items, s.items != 1, false);
         if (s.items == 0)
             batch.extents[0] = 0;
         a = matrices(ik_draw_broadcast(rng, &batch), s.m, s.k);
-        b = matrices(ik_draw_broadcast(rng, &batch), s.k, s.n);
+        b = packs ? b : matrices(ik_draw_broadcast(rng, &batch), s.k, s.n);
         if (s.m == 1 && ik_rng_one_in(rng, 3))
             a = (ik_shape){1, {s.k}};
-        if (s.n == 1 && ik_rng_one_in(rng, 3))
+        if (!packs && s.n == 1 && ik_rng_one_in(rng, 3))
             b = (ik_shape){1, {s.k}};
     }
     ik_shape out = {0};
@@ -84,6 +90,15 @@ static void draw_addmm(ik_case *c, ik_rng *rng) {
     c->flags = c->spec.irregular ? (uint32_t)ik_rng_between(rng, 0, 3) : 0;
 }
 
+static void draw_layer(ik_case *c, ik_rng *rng) {
+    draw_matmul(c, rng);
+    ik_draw_mixed_dtypes(c, rng);
+    if (c->spec.op.id == IK_OP_PACKED_MATMUL)
+        ik_fit_out_to_packed(c);
+    const ik_shape *b = &c->operands[B].shape;
+    ik_draw_layer(c, rng, b->ndim > 1 ? b->extents[b->ndim - 1] : 1);
+}
+
 static void sometimes_zero_beta(ik_case *c, ik_rng *rng) {
     if (c->spec.irregular && c->count > BETA && ik_rng_one_in(rng, 6))
         memset(c->operands[BETA].values, 0, ik_operand_bytes(&c->operands[BETA]));
@@ -99,8 +114,22 @@ static ik_status call_addmm(const ik_context *ctx, const ik_case *c, const ik_te
                     c->count > BETA ? &t[BETA] : NULL, c->flags);
 }
 
+static ik_status call_fused(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    const ik_layer_options layer = ik_case_layer(c, t);
+    return ik_fused_matmul(ctx, &t[OUT], &t[A], &t[B], &layer);
+}
+
+static ik_status call_packed(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    const ik_layer_options layer = ik_case_layer(c, t);
+    ik_packed *weights;
+    IK_TRY(ik_pack_matrix(ctx, &weights, &t[B]));
+    return ik_done_with(weights, ik_packed_matmul(ctx, &t[OUT], &t[A], weights, &layer));
+}
+
 const ik_generator ik_matmul_generators[] = {
     {"ik_matmul", draw_matmul, call_matmul},
     {"ik_addmm", draw_addmm, call_addmm, .adjust = sometimes_zero_beta},
+    {"ik_fused_matmul", draw_layer, call_fused},
+    {"ik_packed_matmul", draw_layer, call_packed},
     {0},
 };

@@ -1,5 +1,6 @@
 /* The integers are the bits and the group size. */
-#include "cases/case.h"
+#include "core/kernels/quantize.h"
+#include "cases/generators/layer.h"
 #include "cases/values.h"
 #include <math.h>
 
@@ -70,7 +71,8 @@ static ik_shape with_matrix(ik_shape batch, int64_t rows, int64_t columns) {
 }
 
 static void draw_matmul(ik_case *c, ik_rng *rng) {
-    const bool irregular = c->spec.irregular;
+    const bool irregular = c->spec.irregular,
+               packs = c->spec.op.id == IK_OP_PACKED_QUANTIZED_MATMUL;
     const int64_t group_size = draw_packing(c, rng), size = c->spec.size;
     ik_shape x = {0}, weights = {0}, out = {0};
     int64_t m = 1, row = ik_round_up((int64_t)sqrt((double)size), group_size);
@@ -79,10 +81,13 @@ static void draw_matmul(ik_case *c, ik_rng *rng) {
         const ik_shape batch = ik_draw_shape(rng, ik_rng_between(rng, 1, 4), 0, true);
         x = ik_draw_broadcast(rng, &batch);
         weights = ik_draw_broadcast(rng, &batch);
+        weights.ndim = packs ? 0 : weights.ndim;
         m = ik_rng_one_in(rng, 2) ? 1 : ik_rng_between(rng, 0, 8);
         row = group_size * ik_rng_between(rng, 1, ik_rng_one_in(rng, 2) ? 1 : 640 / group_size);
     }
-    const int64_t rows = irregular && ik_rng_one_in(rng, 30) ? 0 : ik_ceil_div(size, row);
+    int64_t rows = irregular && ik_rng_one_in(rng, 30) ? 0 : ik_ceil_div(size, row);
+    if (irregular && packs && ik_rng_one_in(rng, 2)) /* enough for panels on every level */
+        rows = ik_rng_between(rng, 57, 64) + 64 * (rows % 2);
     weights = with_matrix(weights, rows, row);
     const int64_t k = c->flags ? row : rows;
     x = x.ndim == 0 && m == 1 && ik_rng_one_in(rng, 2) ? (ik_shape){1, {k}} : with_matrix(x, m, k);
@@ -96,6 +101,14 @@ static void draw_matmul(ik_case *c, ik_rng *rng) {
         &c->operands[0].shape, &(ik_tensor){NULL, dtype, x.ndim, x.extents},
         &(ik_tensor){NULL, IK_U32, weights.ndim, c->operands[2].shape.extents}, &options, c->flags);
     c->flops = 2 * (double)ik_shape_count(&c->operands[0].shape) * (double)k;
+}
+
+static void draw_layer(ik_case *c, ik_rng *rng) {
+    draw_matmul(c, rng);
+    if (c->spec.irregular && ik_rng_one_in(rng, 3))
+        c->operands[0].dtype = c->operands[1].dtype = IK_F32;
+    const ik_shape *out = &c->operands[0].shape;
+    ik_draw_layer(c, rng, out->extents[out->ndim - 1]);
 }
 
 static ik_status call_quantize(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
@@ -113,9 +126,26 @@ static ik_status call_matmul(const ik_context *ctx, const ik_case *c, const ik_t
     return ik_quantized_matmul(ctx, &t[0], &t[1], &t[2], &t[3], &t[4], &options, c->flags);
 }
 
+static ik_status call_fused(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    const ik_quantize_options options = options_of(c);
+    const ik_layer_options layer = ik_case_layer(c, t);
+    return ik_fused_quantized_matmul(ctx, &t[0], &t[1], &t[2], &t[3], &t[4], &options, c->flags,
+                                     &layer);
+}
+
+static ik_status call_packed(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    const ik_quantize_options options = options_of(c);
+    const ik_layer_options layer = ik_case_layer(c, t);
+    ik_packed *weights;
+    IK_TRY(ik_pack_quantized(ctx, &weights, &t[2], &t[3], &t[4], &options, c->flags));
+    return ik_done_with(weights, ik_packed_matmul(ctx, &t[0], &t[1], weights, &layer));
+}
+
 const ik_generator ik_quantize_generators[] = {
     {"ik_quantize", draw_quantize, call_quantize, .adjust = adjust_quantize},
     {"ik_dequantize", draw_dequantize, call_dequantize},
     {"ik_quantized_matmul", draw_matmul, call_matmul},
+    {"ik_fused_quantized_matmul", draw_layer, call_fused},
+    {"ik_pack_quantized", draw_layer, call_packed},
     {0},
 };

@@ -6,7 +6,14 @@
 #include "core/kernels/matmul.h"
 
 /* The catalogue's numbers. */
-enum { IK_OP_CONV_1D, IK_OP_CONV_2D, IK_OP_CONV_TRANSPOSE_1D, IK_OP_CONV_TRANSPOSE_2D };
+enum {
+    IK_OP_CONV_1D,
+    IK_OP_CONV_2D,
+    IK_OP_CONV_TRANSPOSE_1D,
+    IK_OP_CONV_TRANSPOSE_2D,
+    IK_OP_FUSED_CONV,
+    IK_OP_PACKED_CONV
+};
 
 /* Tap t of output j reads x at j * stride + t * dilation - padding, and finds zeros outside it. If
  * the convolution is transposed, the roles of x and out are swapped in that formula. */
@@ -21,15 +28,23 @@ typedef struct ik_conv {
     int64_t outputs, inputs; /* the channels of one group */
     ik_conv_axis axes[2];
     ik_strided out, x;
-    ik_strided bias;   /* broadcast to out; its data is NULL if there is none */
+    ik_strided bias, residual; /* broadcast to out; absent if their data is NULL */
+    ik_formula formula;        /* whose c is the residual */
     ik_strided weight; /* the first group's, as [outputs, inputs, Kh, Kw] even if transposed */
     int64_t weight_group_step;
+
+    /* Packed filters are dense along the outputs, and may be read a whole vector at a time. If a
+     * group has several panels of them, `weight` describes the first. */
+    bool packed;
+    int64_t panel_filters, panel_step; /* 0 without panels */
 } ik_conv;
 
-static inline ik_strided ik_group_weight(const ik_conv *conv, int64_t group) {
-    ik_strided weight = conv->weight;
-    weight.data += group * conv->weight_group_step;
-    return weight;
+/* The weights from one filter of a group on, up to the end of its panel. */
+static inline ik_strided ik_filters_at(const ik_conv *conv, int64_t group, int64_t filter) {
+    const int64_t panel = conv->panel_filters ? filter / conv->panel_filters : 0;
+    return ik_moved(conv->weight,
+                    group * conv->weight_group_step + panel * conv->panel_step +
+                        (filter - panel * conv->panel_filters) * conv->weight.batch_step);
 }
 
 /* A matrix product whose operands are found through tables of byte offsets, so that windows are
@@ -52,7 +67,7 @@ typedef void ik_conv_reference_kernel(const ik_conv *conv, int64_t image, int64_
 typedef void ik_tap_product_kernel(const ik_tap_product *product);
 /* Computes one image of a plain convolution with one input and one output in each group, and at
  * most IK_MATMUL_BLOCK taps. Every operand has the accumulator's dtype and is dense along the
- * groups. */
+ * groups. Of the epilogue it applies the bias alone. */
 typedef void ik_depthwise_kernel(const ik_conv *conv);
 
 typedef struct ik_direct_kernels {

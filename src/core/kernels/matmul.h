@@ -1,13 +1,14 @@
 /* Matmul kernels exist for four accumulator dtypes: f32, f64, u32 and u64. A scalar table holds
- * `reference` alone. A vector table adds the parts from which gemm/ builds a product. */
+ * `reference` and `scale` alone. A vector table adds the parts from which gemm/ builds a product.
+ */
 #ifndef IK_CORE_KERNELS_MATMUL_H
 #define IK_CORE_KERNELS_MATMUL_H
 
-#include "core/kernels/install.h"
+#include "core/kernels/run.h"
 #include "core/strided.h"
 #include <isokern/matmul.h>
 
-enum { IK_OP_MATMUL, IK_OP_ADDMM };
+enum { IK_OP_MATMUL, IK_OP_ADDMM, IK_OP_FUSED_MATMUL, IK_OP_PACKED_MATMUL };
 
 enum {
     IK_MATMUL_BLOCK = 256, /* the length of an FMA chain; every result depends on it */
@@ -28,33 +29,49 @@ static inline ik_dtype ik_factor_dtype(ik_dtype out) {
 }
 
 /* A matrix cut into panels of `width` columns, each row-major, that lie `step` bytes apart. The
- * last panel's rows are as far apart as the others', and what it lacks is never read. */
+ * last panel's rows are as far apart as the others', and what it lacks is never read.
+ *
+ * For a dot instruction, each `k_per_lane` rows are interleaved into one row of lanes, and zeros
+ * fill up the last of those. */
 typedef struct ik_panels {
     char *data;
     ik_dtype dtype;
+    int32_t k_per_lane;
     int64_t rows, columns, width, step;
 } ik_panels;
 
-typedef struct ik_factors {
+/* What turns sums into output: activation(alpha * sums + bias + beta * c), or if `activates_first`,
+ * activation(sums + bias) + c. With a bias or an activation there is no alpha or beta. */
+typedef struct ik_formula {
     const void *alpha, *beta; /* one element of ik_factor_dtype each; NULL stands for 1 */
     uint32_t flags;           /* of ik_addmm */
-} ik_factors;
+    bool activates_first;
+    ik_run_kernel *activation; /* of the accumulator's dtype, or NULL */
+} ik_formula;
 
-/* out = alpha * (a @ b) + beta * c. */
+/* out = the formula of a @ b. */
 typedef struct ik_addmm_args {
     int64_t m, n, k;
-    ik_strided out, a, b, c; /* c has out's dtype; its data is NULL if there is none */
-    ik_factors factors;
+    ik_strided out, a, b;
+    ik_strided bias, c; /* absent if their data is NULL */
+    ik_formula formula;
 } ik_addmm_args;
 
-/* sums = a @ b, or sums += a @ b, for each item of a stack. All but a narrow b have the
- * accumulator's size, and the rows of `sums` and `chains` are dense. */
+/* Memory for a microkernel to fetch as it goes, so that b comes in while there is other work to do.
+ * Row i of a stands for the `row_bytes` that start `offset + i * row_bytes` past each panel. */
+typedef struct ik_lookahead {
+    int64_t offset, row_bytes;
+} ik_lookahead;
+
+/* sums = a @ b, or sums += a @ b, for each item of a stack. k counts lanes. Those of a and the sums
+ * have the accumulator's size, and the rows of `sums` and `chains` are dense. */
 typedef struct ik_product {
     int64_t items, m, n, k;
     ik_strided sums, a, b;
     bool add;
     int64_t panel_step; /* 0, or b is panels of NR columns that lie this far apart */
     ik_strided chains;  /* if it has data, the FMA chains start from these and not from zero */
+    ik_lookahead ahead;
 } ik_product;
 
 /* to = alpha * sums + beta * c, in ik_factor_dtype. Rows are dense, but a real c may have a column
@@ -62,7 +79,7 @@ typedef struct ik_product {
 typedef struct ik_scaling {
     int64_t rows, columns;
     ik_strided to, sums, c;
-    ik_factors factors;
+    ik_formula formula;
 } ik_scaling;
 
 typedef void ik_reference_kernel(const ik_addmm_args *args);
@@ -72,13 +89,18 @@ typedef void ik_scaling_kernel(const ik_scaling *scaling);
 /* A kernel that keeps a tile of MR x NR accumulators in registers, and the sizes to feed it in. */
 typedef struct ik_microkernel {
     ik_product_kernel *multiply; /* k is at most KC, and the rows of b are dense */
-    /* Each element of a and b holds this many steps of k (1, 2 or 4), as numbers of `input`. */
-    int32_t k_per_lane;
-    ik_dtype input;
-    int32_t mr, nr;  /* NR is a multiple of 8 if the accumulators have 32 bits */
-    int32_t kc;      /* the elements along k of one pass; at most IK_MATMUL_BLOCK */
+    int32_t k_per_lane;          /* the steps of k in each lane of a and b: 1, 2 or 4 */
+    ik_dtype a_dtype, b_dtype;   /* of the numbers in those lanes */
+    int32_t mr, nr;              /* NR is a multiple of 8 if the accumulators have 32 bits */
+    int32_t kc;      /* the steps of k in one pass: IK_MATMUL_BLOCK, or more if the order is free */
     int32_t mc;      /* the rows that are packed, multiplied and finished at once */
     int32_t b_bytes; /* of a packed KC x NC part of b */
+
+    /* For an instruction that gives the reference's bits on most values only. `prepare` rearranges
+     * some packed lanes in place, and tells whether they are such values. `multiply_any` takes any.
+     */
+    bool (*prepare)(char *lanes, int64_t rows, int64_t columns, int64_t row_step);
+    ik_product_kernel *multiply_any;
 } ik_microkernel;
 
 typedef struct ik_gemm_kernels {
@@ -101,9 +123,11 @@ typedef struct ik_matmul_kernels {
     /* Likewise. Under a narrow float are the f32 `tile`, `multiply_transposed` and `pack` that read
      * a b of that dtype. */
     ik_gemm_kernels gemm[IK_DTYPE_SLOTS];
-    /* By the inputs' dtype: a microkernel with several steps of k in each u32 lane, if there is
-     * one. */
-    ik_microkernel integer_dot[IK_DTYPE_SLOTS];
+    /* By the dtypes of a and b: NULL, or a microkernel with several steps of k in each lane. Its
+     * accumulators have 32 bits, and it takes b's dtype as it is. */
+    const ik_microkernel *dot[IK_DTYPE_SLOTS][IK_DTYPE_SLOTS];
+    /* Packs for one of those, from dense rows of the same dtype. */
+    void (*interleave)(const ik_panels *to, const ik_strided *from);
 } ik_matmul_kernels;
 
 #endif

@@ -3,7 +3,13 @@
 
 #include "core/kernels/matmul.h"
 
-enum { IK_OP_QUANTIZE, IK_OP_DEQUANTIZE, IK_OP_QUANTIZED_MATMUL };
+enum {
+    IK_OP_QUANTIZE,
+    IK_OP_DEQUANTIZE,
+    IK_OP_QUANTIZED_MATMUL,
+    IK_OP_FUSED_QUANTIZED_MATMUL,
+    IK_OP_PACKED_QUANTIZED_MATMUL
+};
 
 enum { IK_WEIGHTS, IK_CODES, IK_SCALES, IK_BIASES, IK_QUANTIZED_PARTS };
 
@@ -34,14 +40,13 @@ typedef struct ik_weight_groups {
 
 typedef void ik_groups_kernel(const ik_weight_groups *groups);
 
-/* At most one matmul block of `panel_rows` rows of weights. Each row's words are dense. The scales
- * are transposed: that of group g in row r is scales[g * panel_rows + r]. So are the biases. */
+/* At most one matmul block of `panel_rows` rows of weights, transposed: the scale of group g in row
+ * r is scales[g * panel_rows + r]. So are the biases and the words, which one more word must
+ * follow. */
 typedef struct ik_code_panel {
     ik_packing packing;
     int64_t groups;
-    const char *codes;
-    int64_t row_step;
-    const void *scales, *biases;
+    const void *words, *scales, *biases;
     /* For prefetching: as many bytes as each part has here, which will be needed later. */
     const char *ahead[IK_QUANTIZED_PARTS];
 } ik_code_panel;
@@ -57,7 +62,9 @@ typedef struct ik_group_kernels {
      * most IK_FEW_ROWS. `chains` has room for that many. */
     void (*run_chains)(float *chains, const ik_code_panel *panel, const ik_strided *x,
                        int64_t x_rows);
-    int64_t panel_rows;
+    /* The weights in f32, as whole panels of a product's b. A scalar table has none. */
+    void (*unpack_panel)(const ik_panels *to, const ik_code_panel *panel);
+    int64_t panel_rows; /* on a vector ISA, a multiple of NR */
 
     /* totals = chains, or totals += chains, with canonical NaNs. n is a multiple of
      * IK_CODES_PER_PACK or of `panel_rows`. */

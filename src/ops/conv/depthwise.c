@@ -2,6 +2,7 @@
  * place on channels-last data of the accumulator's dtype. Anything else is staged through tiles. */
 #include "drivers/parallel.h"
 #include "drivers/transfer.h"
+#include "gemm/epilogue.h"
 #include "ops/conv/paths.h"
 #include "ops/conv/tiles.h"
 
@@ -62,7 +63,8 @@ static job plan(const ik_context *ctx, const ik_conv *conv) {
              .conv = conv,
              .dtype = dtype,
              .stages_x = needs_staging(&conv->x, 1, dtype),
-             .stages_out = needs_staging(&conv->out, conv->outputs, dtype),
+             .stages_out = needs_staging(&conv->out, conv->outputs, dtype) || conv->residual.data ||
+                           conv->formula.activation,
              .tiling = ik_tiling_of(conv)};
     cut_tiles(&j);
     j.space.tasks = ik_share_tiles(&j.tiling, ctx, PRODUCT_NS * ik_conv_products(conv));
@@ -96,8 +98,9 @@ static ik_conv part_for(const ik_conv *conv, const ik_tile *tile) {
     part.out.steps[1] *= conv->outputs;
     part.bias = ik_tile_of(conv, conv->bias, tile);
     part.bias.steps[1] *= conv->outputs;
-    part.weight =
-        ik_box_at(ik_group_weight(conv, tile->start[GROUP]), tile->start[FILTER], 0, 0, 0);
+    part.residual = ik_tile_of(conv, conv->residual, tile);
+    part.residual.steps[1] *= conv->outputs;
+    part.weight = ik_filters_at(conv, tile->start[GROUP], tile->start[FILTER]);
     part.weight.steps[1] = conv->weight_group_step;
     return part;
 }
@@ -132,7 +135,11 @@ static void compute_tiles(void *data, ik_share share) {
             part.out = channels_last(j, own + j->out_at, part.groups, w.out);
         kernel(&part);
         if (j->stages_out)
-            ik_transfer_box(j->ctx, (int64_t[]){1, part.groups, h.out, w.out}, out, part.out);
+            ik_run_epilogue(j->ctx, &(ik_epilogue){.extents = {1, part.groups, h.out, w.out},
+                                                   .out = out,
+                                                   .sums = part.out,
+                                                   .c = part.residual,
+                                                   .formula = part.formula});
     }
 }
 

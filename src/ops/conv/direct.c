@@ -36,8 +36,13 @@ static void list_rows(task_state *w) {
     w->rows = 0;
     if (w->plan->pixels_in_lanes) {
         w->lanes = ik_lanes_spanned(&w->patch, extent);
+        const ik_conv *conv = w->plan->conv;
+        const int64_t first = w->tile.start[FILTER];
         for (int64_t channel = 0; channel < extent[FILTER]; channel++)
-            w->row_offsets[w->rows++] = channel * w->panel.steps[0];
+            w->row_offsets[w->rows++] = w->plan->packs_weights
+                                            ? channel * w->panel.steps[0]
+                                            : ik_filters_at(conv, 0, first + channel).data -
+                                                  ik_filters_at(conv, 0, first).data;
         return;
     }
     w->lanes = extent[FILTER];
@@ -129,8 +134,8 @@ static void multiply_chunk(const task_state *w, int64_t begin, int64_t end) {
     fill_patch(w, origin, end);
     for (int64_t channel = 0; channel < outputs; channel += plan->panel_channels) {
         const int64_t channels = ik_min(plan->panel_channels, outputs - channel);
-        const ik_strided weights = ik_box_at(ik_group_weight(conv, w->tile.start[GROUP]),
-                                             w->tile.start[FILTER] + channel, 0, 0, 0);
+        const ik_strided weights =
+            ik_filters_at(conv, w->tile.start[GROUP], w->tile.start[FILTER] + channel);
         if (plan->packs_weights)
             fill_panel(w, weights, channels, origin, end);
         multiply_panel(w,
@@ -153,7 +158,9 @@ static void compute_tile(task_state *w) {
                                                           extent[ROW], extent[COLUMN]},
                                               .out = ik_tile_of(conv, conv->out, &w->tile),
                                               .sums = w->sums,
-                                              .c = ik_tile_of(conv, conv->bias, &w->tile)});
+                                              .bias = ik_tile_of(conv, conv->bias, &w->tile),
+                                              .c = ik_tile_of(conv, conv->residual, &w->tile),
+                                              .formula = conv->formula});
 }
 
 static void compute_tiles(void *data, ik_share share) {

@@ -73,11 +73,18 @@ static bool has_dense_axis(const ik_conv *conv) {
            (steps[2] == size && steps[1] == ik_window_taps(conv) * size);
 }
 
+static bool reads_weights_in_place(const ik_direct_plan *plan) {
+    return (plan->pixels_in_lanes || plan->conv->packed) && !plan->splits_window &&
+           ik_same_bits(plan->conv->weight.dtype, plan->sums.dtype);
+}
+
 /* Compares what one tap of a tile would cost, in products. */
 static bool suits_pixels_in_lanes(const ik_direct_plan *plan) {
     const ik_conv *conv = plan->conv;
     const int64_t lanes = kernels_for(plan)->lanes;
-    const double packing = has_dense_axis(conv) ? TRANSPOSE_COST : GATHER_COST;
+    if (conv->panel_filters && !reads_weights_in_place(plan))
+        return false; /* the strips that it widens would straddle the panels */
+    const double packing = conv->packed ? 0 : has_dense_axis(conv) ? TRANSPOSE_COST : GATHER_COST;
     const double by_channels = (double)(tile_pixels(plan) * ik_round_up(conv->outputs, lanes)) +
                                packing * (double)conv->outputs;
     const double by_pixels =
@@ -116,21 +123,21 @@ static int64_t lay_out_panel(ik_direct_plan *plan) {
     const ik_conv *conv = plan->conv;
     const ik_dtype dtype = plan->sums.dtype;
     const int64_t channels = plan->tiling.tile[FILTER], size = ik_size_of(dtype);
-    plan->packs_weights =
-        !plan->pixels_in_lanes || plan->splits_window || !ik_same_bits(conv->weight.dtype, dtype);
+    const ik_direct_kernels *kernels = kernels_for(plan);
+    plan->packs_weights = !reads_weights_in_place(plan);
     plan->panel = conv->weight;
-    plan->panel_channels = channels;
+    plan->panel_channels = plan->pixels_in_lanes
+                               ? channels
+                               : ik_min(ik_round_up(channels, kernels->lanes), kernels->nr);
     if (!plan->packs_weights)
         return 0;
     const int64_t window = ik_plane_taps(plan), width = plan->plane[1].taps;
     if (plan->pixels_in_lanes) {
-        plan->panel_channels = ik_min(channels, PANEL_STRIPS * kernels_for(plan)->mr);
+        plan->panel_channels = ik_min(channels, PANEL_STRIPS * kernels->mr);
         const int64_t row = plan->chunk_planes * window * size;
         plan->panel = (ik_strided){NULL, dtype, .steps = {row, window * size, width * size, size}};
         return plan->panel_channels * row;
     }
-    const ik_direct_kernels *kernels = kernels_for(plan);
-    plan->panel_channels = ik_min(ik_round_up(channels, kernels->lanes), kernels->nr);
     const int64_t row = plan->panel_channels * size;
     plan->panel = (ik_strided){NULL, dtype, .steps = {size, window * row, width * row, row}};
     return plan->chunk_planes * window * row;

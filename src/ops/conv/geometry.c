@@ -52,7 +52,11 @@ static ik_status read_parameters(const char *function, parameters *p, bool trans
     if (options.groups < 0)
         return IK_FAIL(function, IK_INVALID_VALUE, "groups is %" PRId64 " but must not be negative",
                        options.groups);
-    p->groups = ik_max(options.groups, 1);
+    if (p->groups && options.groups && options.groups != p->groups)
+        return IK_FAIL(function, IK_INVALID_VALUE,
+                       "groups is %" PRId64 " but the weights were packed in %" PRId64,
+                       options.groups, p->groups);
+    p->groups = ik_max(ik_max(options.groups, p->groups), 1);
     return IK_OK;
 }
 
@@ -118,7 +122,7 @@ ik_status ik_find_geometry(const char *function, ik_conv *conv, ik_shape *out, c
     if (weight->ndim != x->ndim)
         return IK_FAIL(function, IK_INVALID_SHAPE, "ranks differ: x is %s, weight is %s",
                        ik_shape_text(x).text, ik_shape_text(weight).text);
-    parameters p = {x->ndim - 2};
+    parameters p = {x->ndim - 2, .groups = conv->groups};
     IK_TRY(read_parameters(function, &p, conv->transposed, options));
     conv->batch = x->shape[0];
     conv->groups = p.groups;

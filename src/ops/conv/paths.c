@@ -41,17 +41,24 @@ static bool describe_pointwise(ik_gemm *gemm, const ik_conv *conv) {
         if (conv->axes[d].taps != 1 || conv->axes[d].stride != 1 || conv->axes[d].padding != 0 ||
             conv->axes[d].in != conv->axes[d].out)
             return false;
+    /* Of the epilogue's operands only c moves with the group, so without a residual it is the bias.
+     */
+    const bool has_residual = conv->residual.data != NULL;
     const ik_strided *out = &conv->out, *x = &conv->x, *weight = &conv->weight, *bias = &conv->bias;
-    int64_t out_step, x_step;
-    if (!find_pixel_step(&out_step, conv, out) || !find_pixel_step(&x_step, conv, x))
+    const ik_strided *c = has_residual ? &conv->residual : bias;
+    int64_t out_step, x_step, c_step;
+    if (!find_pixel_step(&out_step, conv, out) || !find_pixel_step(&x_step, conv, x) ||
+        !find_pixel_step(&c_step, conv, c) || (has_residual && bias->data && conv->groups > 1))
         return false;
-    const ik_loop_axis groups = {conv->groups,
-                                 {[IK_GEMM_OUT] = conv->outputs * out->item_step,
-                                  [IK_GEMM_A] = conv->weight_group_step,
-                                  [IK_GEMM_B] = conv->inputs * x->item_step,
-                                  [IK_GEMM_C] = conv->outputs * bias->item_step}};
-    const ik_loop_axis images = {conv->batch,
-                                 {[IK_GEMM_OUT] = out->batch_step, [IK_GEMM_B] = x->batch_step}};
+    ik_loop_axis batch[] = {{conv->groups,
+                             {[IK_GEMM_OUT] = conv->outputs * out->item_step,
+                              [IK_GEMM_A] = conv->weight_group_step,
+                              [IK_GEMM_B] = conv->inputs * x->item_step,
+                              [IK_GEMM_C] = conv->outputs * c->item_step}},
+                            {conv->batch,
+                             {[IK_GEMM_OUT] = out->batch_step,
+                              [IK_GEMM_B] = x->batch_step,
+                              [IK_GEMM_C] = c->batch_step}}};
     gemm->args = (ik_addmm_args){
         .m = conv->outputs,
         .n = conv->axes[0].out * conv->axes[1].out,
@@ -59,12 +66,24 @@ static bool describe_pointwise(ik_gemm *gemm, const ik_conv *conv) {
         .out = ik_matrix(out->data, out->dtype, out->item_step, out_step),
         .a = ik_matrix(weight->data, weight->dtype, weight->batch_step, weight->item_step),
         .b = ik_matrix(x->data, x->dtype, x->item_step, x_step),
-        .c = ik_matrix(bias->data, out->dtype, bias->item_step, 0)};
+        .bias = ik_matrix(has_residual ? bias->data : NULL, bias->dtype, bias->item_step, 0),
+        .c = ik_matrix(c->data, c->dtype, c->item_step, c_step),
+        .formula = conv->formula};
+    gemm->args.formula.activates_first &= has_residual;
     gemm->a = gemm->b = (ik_gemm_source){IK_STRIDED};
+    if (conv->panel_filters) { /* panels must be b */
+        gemm->args = ik_transposed_product(&gemm->args);
+        gemm->b = (ik_gemm_source){IK_PACKED, .k_per_lane = 1};
+    }
     ik_loop_init(&gemm->batch);
-    ik_loop_push(&gemm->batch, &groups);
-    ik_loop_push(&gemm->batch, &images);
-    return true;
+    for (ik_loop_axis *axis = batch; axis < batch + IK_COUNT(batch); axis++) {
+        const int64_t of_weights = axis->steps[IK_GEMM_A], of_x = axis->steps[IK_GEMM_B];
+        axis->steps[IK_GEMM_A] = conv->panel_filters ? of_x : of_weights;
+        axis->steps[IK_GEMM_B] = conv->panel_filters ? of_weights : of_x;
+        ik_loop_push(&gemm->batch, axis);
+    }
+    /* With the channels in the lanes, any other out would have to be transposed. */
+    return !conv->panel_filters || ik_has_dense_rows(gemm->args.out);
 }
 
 /* Along an axis of a transposed convolution, outputs that lie a stride apart are met by the same
@@ -77,6 +96,11 @@ static int64_t period_of(const ik_conv_axis *axis) {
 /* The phases that some tap meets. The others are empty sums. */
 static int64_t phases_along(const ik_conv *conv, int32_t d) {
     return conv->transposed ? ik_min(period_of(&conv->axes[d]), conv->axes[d].taps) : 1;
+}
+
+static void keep_phase(ik_strided *images, int32_t d, int64_t phase, int64_t stride) {
+    *images = ik_moved(*images, phase * images->steps[2 + d]);
+    images->steps[2 + d] *= stride;
 }
 
 /* Keeps the phase of the n-th tap from the end. False if that has no outputs. */
@@ -94,8 +118,8 @@ static bool narrow_to_phase(ik_conv *conv, int32_t d, int64_t n) {
                             .stride = 1,
                             .dilation = axis.dilation / (axis.stride / period),
                             .padding = (landing - phase) / axis.stride};
-    conv->out.data += phase * conv->out.steps[2 + d];
-    conv->out.steps[2 + d] *= plain->out > 1 ? axis.stride : 0;
+    keep_phase(&conv->out, d, phase, plain->out > 1 ? axis.stride : 0);
+    keep_phase(&conv->residual, d, phase, plain->out > 1 ? axis.stride : 0);
     conv->weight.data += last * conv->weight.steps[2 + d];
     conv->weight.steps[2 + d] *= plain->taps > 1 ? -period : 0;
     return true;
@@ -139,6 +163,8 @@ static ik_status convolve_by_phases(ik_call *call, const ik_conv *conv, const ch
     for (int64_t n = 0; n < count_parts(conv); n++)
         if (nth_part(&plain, conv, n))
             bytes = ik_max(bytes, path_for(call->ctx, &plain)->heap_bytes(call->ctx, &plain));
+    if (call->query)
+        return ik_answer_query(call, bytes);
     char *heap = NULL;
     if (bytes > 0)
         IK_TRY(ik_scratch(call, &heap, bytes, 1));
@@ -155,8 +181,9 @@ static ik_status convolve_by_phases(ik_call *call, const ik_conv *conv, const ch
 ik_status ik_convolve_in_order(ik_call *call, const ik_conv *conv, const char **path_name) {
     if (call->ctx->options.isa == IK_ISA_SCALAR) {
         *path_name = "reference";
-        convolve_by_reference(call->ctx, conv);
-        return IK_OK;
+        if (!call->query)
+            convolve_by_reference(call->ctx, conv);
+        return ik_answer_query(call, 0);
     }
     ik_gemm gemm;
     if (describe_pointwise(&gemm, conv)) {

@@ -33,7 +33,7 @@ int32_t ik_share_tiles(ik_tiling *tiling, const ik_context *ctx, double total_ns
 int64_t ik_tile_count(const ik_tiling *tiling);
 ik_tile ik_nth_tile(const ik_tiling *tiling, int64_t n);
 
-/* The part of out, or of the bias, that starts at the tile. */
+/* The part of out, the bias or the residual that starts at the tile. */
 static inline ik_strided ik_tile_of(const ik_conv *conv, ik_strided images, const ik_tile *tile) {
     const int64_t *start = tile->start;
     return ik_box_at(images, start[IMAGE], start[GROUP] * conv->outputs + start[FILTER], start[ROW],

@@ -20,7 +20,7 @@ static ik_status read_operands(const char *function, int32_t op, operands *o, co
     return ik_check_shape(function, &o->out, shape.ndim, shape.extents);
 }
 
-static ik_status compute(ik_call *call, operands *o, bool adds_c, ik_factors factors) {
+static ik_status compute(ik_call *call, operands *o, bool adds_c, ik_formula formula) {
     if (o->out.count == 0)
         return IK_OK;
     IK_TRY(ik_isolate(call, &o->a, &o->out));
@@ -29,7 +29,7 @@ static ik_status compute(ik_call *call, operands *o, bool adds_c, ik_factors fac
         IK_TRY(ik_isolate_unless_in_place(call, &o->c, &o->out));
     ik_gemm gemm;
     ik_describe_gemm(&gemm, &o->out, &o->a, &o->b, adds_c ? &o->c : NULL);
-    gemm.args.factors = factors;
+    gemm.args.formula = formula;
 
     ik_onednn_answer answer;
     const char *path = NULL;
@@ -53,7 +53,7 @@ static ik_status read_factor(const ik_call *call, factor *f, const ik_tensor *te
     ik_view view;
     IK_TRY(ik_view_input(call->name, &view, tensor, name));
     const ik_dtype wide = ik_factor_dtype(out);
-    if (view.dtype != IK_F32 || wide != IK_F32)
+    if (!ik_same_bits(view.dtype, wide))
         IK_TRY(ik_check_dtype(call->name, &view, out));
     IK_TRY(ik_check_shape(call->name, &view, 0, NULL));
     ik_c128 value;
@@ -83,7 +83,7 @@ static ik_status addmm(ik_call *call, const ik_tensor *out, const ik_tensor *a, 
         IK_TRY(ik_view_broadcast(call->name, &o.c, &o.out));
     }
     return compute(call, &o, !of_c.is_zero,
-                   (ik_factors){.alpha = of_product.is_one ? NULL : &of_product.bits,
+                   (ik_formula){.alpha = of_product.is_one ? NULL : &of_product.bits,
                                 .beta = of_c.is_one ? NULL : &of_c.bits,
                                 .flags = flags});
 }
@@ -92,7 +92,7 @@ static ik_status matmul(ik_call *call, const ik_tensor *out, const ik_tensor *a,
                         const ik_tensor *b) {
     operands o;
     IK_TRY(read_operands(call->name, IK_OP_MATMUL, &o, out, a, b));
-    return compute(call, &o, false, (ik_factors){0});
+    return compute(call, &o, false, (ik_formula){0});
 }
 
 ik_status ik_matmul(const ik_context *ctx, const ik_tensor *out, const ik_tensor *a,

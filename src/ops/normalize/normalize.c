@@ -136,7 +136,8 @@ static ik_status check_parameter(ik_call *call, ik_view *view, const ik_tensor *
     if (!tensor)
         return IK_OK;
     IK_TRY(ik_view_input(call->name, view, tensor, name));
-    IK_TRY(ik_check_same_dtype(call->name, view, x));
+    if (view->dtype != x->dtype)
+        IK_TRY(ik_check_fits_in(call->name, view, ik_f32_or_f64(x->dtype)));
     return ik_check_shape(call->name, view, 1, &x->shape[x->ndim - 1]);
 }
 

@@ -2,12 +2,13 @@
 #ifndef IK_OPS_QUANTIZE_PRODUCT_H
 #define IK_OPS_QUANTIZE_PRODUCT_H
 
-#include "gemm/gemm.h"
+#include "gemm/layer.h"
 #include "ops/quantize/weights.h"
 
 typedef struct ik_quantized_product {
     ik_quantized q;
     bool transposed;
+    bool in_panels; /* each panel of rows of each part lies transposed, as in ik_code_panel */
     /* Its b is described as a dense array of bytes, one for each weight, that is never read. */
     ik_gemm gemm;
     ik_loop matrices; /* over the batch axes of the weights' parts */
@@ -37,6 +38,17 @@ static inline ik_weight_groups ik_groups_at(const ik_quantized *q, const ik_curs
     }
     return groups;
 }
+
+/* The operands of any entry point. */
+typedef struct ik_quantized_call {
+    const ik_tensor *out, *x, *codes, *scales, *biases;
+    const ik_quantize_options *options;
+    uint32_t flags;
+    const ik_layer_options *layer;
+    bool in_panels;
+} ik_quantized_call;
+
+ik_status ik_multiply_quantized(ik_call *call, const ik_quantized_call *given);
 
 /* Feeds the codes straight to the FMA chains. It takes any m, on any ISA. */
 void ik_multiply_few_rows(const ik_quantized_product *p);

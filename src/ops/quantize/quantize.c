@@ -7,6 +7,7 @@
 #include "drivers/parallel.h"
 #include "drivers/range_check.h"
 #include "drivers/transfer.h"
+#include "gemm/layer.h"
 #include "ops/quantize/weights.h"
 #include <inttypes.h>
 
@@ -68,11 +69,17 @@ static ik_status match_parts(ik_call *call, int32_t op, ik_quantized *q, const i
                        "scales is %s but must be %s, given that bits is %d and group_size is %d",
                        ik_shape_text(scales).text, ik_list_text(groups.ndim, groups.extents).text,
                        (int)q->packing.bits, (int)q->packing.group_size);
-    for (int32_t part = IK_SCALES; part <= IK_BIASES; part++) {
-        IK_TRY(ik_check_same_dtype(call->name, floats, &q->views[part]));
+    IK_TRY(ik_check_same_dtype(call->name, scales, &q->views[IK_BIASES]));
+    for (int32_t part = IK_SCALES; part <= IK_BIASES; part++)
         IK_TRY(ik_check_shape(call->name, &q->views[part], groups.ndim, groups.extents));
-    }
-    IK_TRY(ik_check_supported(call->name, &ik_quantize_family.ops[op], floats->dtype));
+    if (op < IK_OP_QUANTIZED_MATMUL)
+        IK_TRY(ik_check_same_dtype(call->name, floats, scales));
+    IK_TRY(ik_check_supported(call->name, &ik_quantize_family.ops[op], scales->dtype));
+    if (floats->dtype != scales->dtype && floats->dtype != IK_F32)
+        return IK_FAIL(call->name, IK_UNSUPPORTED,
+                       "dtypes differ: x is %s, scales is %s; only an x of f32 may differ",
+                       ik_dtype_name(floats->dtype), ik_dtype_name(scales->dtype));
+    q->dtype = floats->dtype;
     q->kernels = IK_KERNEL(call->ctx, quantize.groups[floats->dtype]);
     q->ctx = call->ctx;
     return IK_OK;
@@ -83,19 +90,13 @@ ik_status ik_read_quantized(ik_call *call, int32_t op, ik_quantized *q, const ik
                             const ik_tensor *biases, const ik_quantize_options *options) {
     IK_TRY(read_packing(call->name, &q->packing, options));
     IK_TRY(ik_unpacked_shape(call->name, &q->shape, codes, options));
-    IK_TRY(ik_view_input(call->name, &q->views[IK_CODES], codes, "codes"));
-    IK_TRY(ik_view_input(call->name, &q->views[IK_SCALES], scales, "scales"));
-    IK_TRY(ik_view_input(call->name, &q->views[IK_BIASES], biases, "biases"));
-    IK_TRY(match_parts(call, op, q, out));
-    for (int32_t part = IK_CODES; part <= IK_BIASES; part++)
+    IK_TRY(ik_view_layer_input(call, &q->views[IK_CODES], codes, "codes"));
+    IK_TRY(ik_view_layer_input(call, &q->views[IK_SCALES], scales, "scales"));
+    IK_TRY(ik_view_layer_input(call, &q->views[IK_BIASES], biases, "biases"));
+    IK_TRY(match_parts(call, op, q, out ? out : &q->views[IK_SCALES]));
+    for (int32_t part = IK_CODES; out && part <= IK_BIASES; part++)
         IK_TRY(ik_isolate(call, &q->views[part], out));
     return IK_OK;
-}
-
-static int64_t items_per_group(const ik_quantized *q, int32_t part) {
-    return part == IK_WEIGHTS ? q->packing.group_size
-           : part == IK_CODES ? ik_group_words(q->packing)
-                              : 1;
 }
 
 static int64_t item_step(const ik_quantized *q, int32_t part) {
@@ -103,7 +104,7 @@ static int64_t item_step(const ik_quantized *q, int32_t part) {
 }
 
 int64_t ik_group_step(const ik_quantized *q, int32_t part) {
-    return item_step(q, part) * items_per_group(q, part);
+    return item_step(q, part) * ik_items_per_group(q, part);
 }
 
 /* If the items within a part's groups are not dense, points the part at `tile`, and returns where
@@ -111,7 +112,7 @@ int64_t ik_group_step(const ik_quantized *q, int32_t part) {
 static ik_strided redirect(const ik_quantized *q, ik_weight_groups *groups, int32_t part,
                            void *tile) {
     const ik_dtype dtype = q->views[part].dtype;
-    const int64_t items = items_per_group(q, part);
+    const int64_t items = ik_items_per_group(q, part);
     if (items == 1 || item_step(q, part) == ik_size_of(dtype))
         return ik_matrix(NULL, dtype, 0, 0);
     const ik_strided own =
@@ -124,18 +125,25 @@ static ik_strided redirect(const ik_quantized *q, ik_weight_groups *groups, int3
 /* Fills the tile of a part that has been redirected, or if `back`, empties it. */
 static void move_part(const ik_quantized *q, const ik_weight_groups *groups, int32_t part,
                       ik_strided own, bool back) {
-    const int64_t items = items_per_group(q, part);
+    const int64_t items = ik_items_per_group(q, part);
     const ik_strided tile = ik_dense(groups->data[part], own.dtype, groups->count, items);
     if (own.data)
         ik_transfer(q->ctx, groups->count, items, back ? own : tile, back ? tile : own);
 }
 
-void ik_gather_words(const ik_quantized *q, ik_weight_groups *groups,
-                     uint32_t tile[IK_TILE_WORDS]) {
-    if (item_step(q, IK_CODES) == sizeof *tile)
-        return;
-    move_part(q, groups, IK_CODES, redirect(q, groups, IK_CODES, tile), false);
-    groups->ahead = 0;
+void ik_stage_groups(const ik_quantized *q, ik_weight_groups *groups, ik_group_tile *tile) {
+    if (item_step(q, IK_CODES) != sizeof *tile->words) {
+        move_part(q, groups, IK_CODES, redirect(q, groups, IK_CODES, tile->words), false);
+        groups->ahead = 0;
+    }
+    const ik_dtype stored = q->views[IK_SCALES].dtype;
+    for (int32_t part = IK_SCALES; stored != q->dtype && part <= IK_BIASES; part++) {
+        const ik_strided wide = ik_dense(tile->floats[part - IK_SCALES], IK_F32, 1, groups->count);
+        ik_transfer(q->ctx, 1, groups->count, wide,
+                    ik_matrix(groups->data[part], stored, 0, groups->steps[part]));
+        groups->data[part] = wide.data;
+        groups->steps[part] = wide.column_step;
+    }
 }
 
 /* Quantizing or dequantizing all groups, in the order that the weights lie in memory. */

@@ -56,14 +56,13 @@ static number sum_of_taps(const ik_conv *conv, const ik_strided *x, const ik_str
 static void convolve(const ik_conv *conv, int64_t image, int64_t channel) {
     const int64_t group = channel / conv->outputs;
     const ik_strided x = ik_box_at(conv->x, image, group * conv->inputs, 0, 0);
-    const ik_strided weight =
-        ik_box_at(ik_group_weight(conv, group), channel % conv->outputs, 0, 0, 0);
+    const ik_strided weight = ik_filters_at(conv, group, channel % conv->outputs);
     for (int64_t row = 0; row < conv->axes[0].out; row++) {
         for (int64_t column = 0; column < conv->axes[1].out; column++) {
-            number sum = sum_of_taps(conv, &x, &weight, row, column);
-            if (conv->bias.data)
-                sum += at(&conv->bias, channel, 0, 0);
-            put(conv->out.dtype, ik_box_at(conv->out, image, channel, row, column).data, sum);
+            const number sum = sum_of_taps(conv, &x, &weight, row, column);
+            put(conv->out.dtype, ik_box_at(conv->out, image, channel, row, column).data,
+                apply_formula(&conv->formula, sum, ik_box_at(conv->bias, 0, channel, 0, 0),
+                              ik_box_at(conv->residual, image, channel, row, column)));
         }
     }
 }

@@ -16,14 +16,9 @@ static number dot(const ik_strided *a, const ik_strided *b, int64_t i, int64_t j
 }
 
 static void real_element(const ik_addmm_args *args, int64_t i, int64_t j) {
-    const ik_dtype dtype = args->out.dtype;
-    number result = dot(&args->a, &args->b, i, j, args->k);
-    if (args->factors.alpha)
-        result *= get(DTYPE, args->factors.alpha);
-    if (args->c.data)
-        result += (args->factors.beta ? get(DTYPE, args->factors.beta) : 1) *
-                  get(dtype, ik_address(args->c, i, j));
-    put(dtype, ik_address(args->out, i, j), result);
+    const number sum = dot(&args->a, &args->b, i, j, args->k);
+    put(args->out.dtype, ik_address(args->out, i, j),
+        apply_formula(&args->formula, sum, ik_at(args->bias, i, j), ik_at(args->c, i, j)));
 }
 
 #if IS_FLOAT
@@ -50,17 +45,17 @@ static void complex_element(const ik_addmm_args *args, int64_t i, int64_t j) {
     for (int32_t p = 0; p < 2; p++)
         for (int32_t q = 0; q < 2; q++) {
             const ik_strided a = parts(args->a, p), b = parts(args->b, q);
-            const bool negated = (p && args->factors.flags & IK_MATMUL_CONJUGATE_A) !=
-                                 (q && args->factors.flags & IK_MATMUL_CONJUGATE_B);
+            const bool negated = (p && args->formula.flags & IK_MATMUL_CONJUGATE_A) !=
+                                 (q && args->formula.flags & IK_MATMUL_CONJUGATE_B);
             const number sum = dot(&a, &b, i, j, args->k);
             sums[p][q] = negated ? 0 - sum : sum;
         }
     number result[2] = {sums[0][0] - sums[1][1], sums[0][1] + sums[1][0]};
-    scale(result, args->factors.alpha);
+    scale(result, args->formula.alpha);
     if (args->c.data) {
         number addend[2];
         memcpy(addend, ik_address(args->c, i, j), sizeof addend);
-        scale(addend, args->factors.beta);
+        scale(addend, args->formula.beta);
         result[0] += addend[0];
         result[1] += addend[1];
     }

@@ -3,6 +3,7 @@
 #ifndef IK_SCALAR_MATMUL_SUMS_H
 #define IK_SCALAR_MATMUL_SUMS_H
 
+#include "core/kernels/matmul.h"
 #include "scalar/typed.h"
 
 #if IS_FLOAT
@@ -48,5 +49,26 @@ static inline void put(ik_dtype dtype, void *to, number x) {
 
 static inline number multiply_add(number a, number b, number sum) { return a * b + sum; }
 #endif
+
+static inline number activate(const ik_formula *formula, number x) {
+    number y = x;
+    if (formula->activation)
+        formula->activation(&(ik_run){.n = 1, .out = &y, .in = {&x}});
+    return y;
+}
+
+/* One real output, before it is rounded. `bias` and `c` start at its own elements. */
+static inline number apply_formula(const ik_formula *formula, number sum, ik_strided bias,
+                                   ik_strided c) {
+    if (formula->alpha)
+        sum *= get(DTYPE, formula->alpha);
+    if (bias.data)
+        sum += get(bias.dtype, bias.data);
+    if (formula->activates_first)
+        sum = activate(formula, sum);
+    if (c.data)
+        sum += (formula->beta ? get(DTYPE, formula->beta) : 1) * get(c.dtype, c.data);
+    return formula->activates_first ? sum : activate(formula, sum);
+}
 
 #endif

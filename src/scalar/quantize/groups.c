@@ -92,7 +92,9 @@ static void extend_chains(const ik_weight_groups *groups, const void *x) {
 
 static float chain_of(const ik_code_panel *panel, int32_t r, const char *x, int64_t x_step) {
     const element *scales = panel->scales, *biases = panel->biases;
-    const uint32_t *words = (const uint32_t *)(panel->codes + r * panel->row_step);
+    uint32_t words[IK_BLOCK_WORDS];
+    for (int64_t w = 0; w < panel->groups * ik_group_words(panel->packing); w++)
+        words[w] = ((const uint32_t *)panel->words)[w * PANEL_ROWS + r];
     const int32_t size = panel->packing.group_size;
     float chain = 0;
     for (int32_t i = 0; i < panel->groups * size; i++) {

@@ -5,7 +5,7 @@
 
 IK_INLINE void multiply_tile(const ik_tap_product *p, int64_t first, int32_t rows, int64_t offset,
                              int32_t vectors) {
-    const tile_shape shape = {rows, vectors, LANES};
+    const tile_shape shape = {rows, vectors, LANES, ONE_STEP_A_LANE};
     register_tile chains;
     start_tile(chains, shape, NULL, 0);
     const char *a[MR], *b = p->b + offset;
@@ -15,14 +15,14 @@ IK_INLINE void multiply_tile(const ik_tap_product *p, int64_t first, int32_t row
     const int64_t *a_taps = p->a_taps + p->taps, *b_taps = p->b_taps + p->taps;
     int64_t t = -p->taps;
     do
-        extend_tile(chains, shape, a, a_taps[t], b + b_taps[t]);
+        extend_tile(chains, shape, a, a_taps[t], b + b_taps[t], NR * SIZE);
     while (++t < 0);
     deliver_tile(chains, shape, p->sums + first * p->sums_step + offset, p->sums_step, p->add);
 }
 
 /* The rows from `first` on, across all columns. */
 IK_INLINE void multiply_strip(const ik_tap_product *p, int64_t first, int32_t rows) {
-    const int32_t wide = MOST_VECTORS / rows;
+    const int32_t wide = widest_tile(rows);
     const int64_t vectors = ik_ceil_div(p->columns, LANES);
     int64_t v = 0;
     for (; wide > NR_VECTORS && v + wide <= vectors; v += wide)

@@ -12,10 +12,6 @@
 
 enum { SIZE = sizeof(number), B_SIZE = sizeof(element), B_VECTOR_BYTES = LANES * B_SIZE };
 
-/* A file for an integer dot instruction defines this first, with its own multiply_add. */
-#ifndef K_PER_LANE
-#define K_PER_LANE 1
-
 IK_INLINE vec multiply_add(vec a, vec b, vec sum) {
 #if IS_FLOAT
     return TYPED(fma)(a, b, sum);
@@ -23,7 +19,6 @@ IK_INLINE vec multiply_add(vec a, vec b, vec sum) {
     return a * b + sum;
 #endif
 }
-#endif
 
 IK_INLINE vec splat_at(const char *from) { return splat(*(const number *)from); }
 IK_INLINE vec load_sums(const char *from, int64_t lanes) {

@@ -4,36 +4,54 @@
 
 #include "vector/matmul/register_tile.h"
 
+enum { BURSTS = 16 }; /* of prefetches, in the course of a tile */
+
 /* Where the next tile's operands start. */
 typedef struct corner {
     const char *a, *b, *chains;
     char *sums;
 } corner;
 
-/* Computes one tile, and moves on past it. */
-IK_INLINE void multiply_tile(const ik_product *p, corner *at, int32_t rows, int32_t vectors,
-                             int64_t lanes) {
-    const tile_shape shape = {rows, vectors, lanes};
-    register_tile chains;
-    start_tile(chains, shape, at->chains, p->chains.row_step);
+/* Takes the chains `steps` further along k. */
+IK_INLINE void extend_by(register_tile chains, tile_shape shape, const ik_product *p,
+                         const char **a, const char **b, int64_t steps) {
     const int64_t a_row_step = p->a.row_step, a_step = p->a.column_step, b_step = p->b.row_step;
-    const char *a = at->a, *b = at->b;
-    _Pragma("GCC unroll 2") for (int64_t left = p->k; left > 0; left--, a += a_step, b += b_step) {
+    const int64_t panel_step = p->panel_step ? p->panel_step : NR * shape.how.b_size;
+    _Pragma("GCC unroll 2") for (; steps > 0; steps--, *a += a_step, *b += b_step) {
         const char *column[MR];
         IK_UNROLL
-        for (int32_t i = 0; i < rows; i++)
-            column[i] = a + i * a_row_step;
-        extend_tile(chains, shape, column, 0, b);
+        for (int32_t i = 0; i < shape.rows; i++)
+            column[i] = *a + i * a_row_step;
+        extend_tile(chains, shape, column, 0, *b, panel_step);
+    }
+}
+
+/* Computes one tile of the rows from `first` on, and moves on past it. */
+IK_INLINE void multiply_tile(const ik_product *p, corner *at, int64_t first, tile_shape shape) {
+    register_tile chains;
+    start_tile(chains, shape, at->chains, p->chains.row_step);
+    const char *a = at->a, *b = at->b;
+    /* The lookahead comes in a few lines at a time, so that no request has to wait for another. */
+    uintptr_t next = (uintptr_t)b + p->ahead.offset + first * p->ahead.row_bytes, due = next;
+    const int64_t burst =
+        shape.vectors == NR_VECTORS ? ik_ceil_div(shape.rows * p->ahead.row_bytes, BURSTS) : 0;
+    const int64_t stretch = burst ? ik_ceil_div(p->k, BURSTS) : p->k;
+    for (int64_t left = p->k; left > 0; left -= stretch) {
+        for (due += burst; next < due; next += IK_CACHE_LINE)
+            ik_prefetch(next);
+        extend_by(chains, shape, p, &a, &b, ik_min(left, stretch));
     }
     if (p->add)
         deliver_tile(chains, shape, at->sums, p->sums.row_step, true);
     else
         deliver_tile(chains, shape, at->sums, p->sums.row_step, false);
-    const int64_t bytes = vectors * lanes * SIZE;
-    at->b += vectors == NR_VECTORS && p->panel_step ? p->panel_step : vectors * lanes * B_SIZE;
-    at->sums += bytes;
+    const int64_t columns = shape.vectors * shape.lanes;
+    at->b += shape.vectors >= NR_VECTORS && p->panel_step
+                 ? shape.vectors / NR_VECTORS * p->panel_step
+                 : columns * shape.how.b_size;
+    at->sums += columns * SIZE;
     if (at->chains)
-        at->chains += bytes;
+        at->chains += columns * SIZE;
 }
 
 /* Asks for this tile's totals, and for one more line of each row of a in the strip below. */
@@ -65,8 +83,8 @@ IK_INLINE void prefetch_next_stack(const ik_product *p, const corner *at, int64_
 }
 
 /* The rows from `first` on, across all columns and items. */
-IK_INLINE void multiply_strip(const ik_product *p, int64_t first, int32_t rows) {
-    const int32_t wide = MOST_VECTORS / rows;
+IK_INLINE void multiply_strip(const ik_product *p, int64_t first, int32_t rows, arithmetic how) {
+    const int32_t wide = widest_tile(rows);
     const int64_t n = p->n;
     for (int64_t item = 0; item < p->items; item++) {
         corner at = {p->a.data + item * p->a.item_step + first * p->a.row_step,
@@ -77,50 +95,50 @@ IK_INLINE void multiply_strip(const ik_product *p, int64_t first, int32_t rows) 
         if (p->items > 1)
             prefetch_next_stack(p, &at, first, rows);
         int64_t j = 0;
-        if (wide > NR_VECTORS && !p->panel_step)
+        if (wide > NR_VECTORS)
             for (; j + wide * LANES <= n; j += wide * LANES)
-                multiply_tile(p, &at, rows, wide, LANES);
+                multiply_tile(p, &at, first, (tile_shape){rows, wide, LANES, how});
         for (; j + NR <= n; j += NR) {
             if (p->panel_step)
                 prefetch(p, &at, rows, j);
-            multiply_tile(p, &at, rows, NR_VECTORS, LANES);
+            multiply_tile(p, &at, first, (tile_shape){rows, NR_VECTORS, LANES, how});
         }
         if (NR_VECTORS > 2 && j + 2 * LANES <= n) {
-            multiply_tile(p, &at, rows, 2, LANES);
+            multiply_tile(p, &at, first, (tile_shape){rows, 2, LANES, how});
             j += 2 * LANES;
         }
         if (j + LANES <= n) {
-            multiply_tile(p, &at, rows, 1, LANES);
+            multiply_tile(p, &at, first, (tile_shape){rows, 1, LANES, how});
             j += LANES;
         }
         if (j < n)
-            multiply_tile(p, &at, rows, 1, n - j);
+            multiply_tile(p, &at, first, (tile_shape){rows, 1, n - j, how});
     }
 }
 
-static void strip_of_1(const ik_product *p, int64_t first) { multiply_strip(p, first, 1); }
-static void strip_of_2(const ik_product *p, int64_t first) { multiply_strip(p, first, 2); }
-static void strip_of_3(const ik_product *p, int64_t first) { multiply_strip(p, first, 3); }
-static void strip_of_4(const ik_product *p, int64_t first) { multiply_strip(p, first, 4); }
-static void strip_of_5(const ik_product *p, int64_t first) { multiply_strip(p, first, 5); }
-static void strip_of_6(const ik_product *p, int64_t first) { multiply_strip(p, first, 6); }
-
-static void multiply(const ik_product *p) {
-    static void (*const strips[MR])(const ik_product *, int64_t) = {
-        strip_of_1, strip_of_2, strip_of_3, strip_of_4, strip_of_5, strip_of_6};
+IK_INLINE void multiply_with(const ik_product *p, arithmetic how) {
     for (int64_t first = 0, rows; first < p->m; first += rows) {
         rows = rows_of_next_strip(p->m - first);
-        strips[rows - 1](p, first);
+        switch (rows) {
+        case 1: multiply_strip(p, first, 1, how); break;
+        case 2: multiply_strip(p, first, 2, how); break;
+        case 3: multiply_strip(p, first, 3, how); break;
+        case 4: multiply_strip(p, first, 4, how); break;
+        case 5: multiply_strip(p, first, 5, how); break;
+        default: multiply_strip(p, first, MR, how);
+        }
     }
 }
 
-static ik_microkernel microkernel_for(ik_dtype input) {
+static ik_microkernel microkernel_of(ik_product_kernel *multiply, int32_t k_per_lane, ik_dtype a,
+                                     ik_dtype b) {
     return (ik_microkernel){.multiply = multiply,
-                            .k_per_lane = K_PER_LANE,
-                            .input = input,
+                            .k_per_lane = k_per_lane,
+                            .a_dtype = a,
+                            .b_dtype = b,
                             .mr = MR,
                             .nr = NR,
-                            .kc = IK_MATMUL_BLOCK,
+                            .kc = IK_MATMUL_BLOCK * (IS_FLOAT ? 1 : k_per_lane),
                             .mc = 8 * MR, /* a packed MC x KC of f32 is about the size of L1 */
                             .b_bytes = 512 << 10 /* half of a recent L2 */};
 }

@@ -14,10 +14,10 @@ IK_INLINE void scale_rows(const ik_scaling *shared, int32_t parts, scale_step *s
     ik_scaling row = *shared;
     element factors[4] = {1, 0, 1, 0};
     for (int32_t i = 0; i < parts; i++) {
-        if (row.factors.alpha)
-            factors[i] = ((const element *)row.factors.alpha)[i];
-        if (row.factors.beta)
-            factors[2 + i] = ((const element *)row.factors.beta)[i];
+        if (row.formula.alpha)
+            factors[i] = ((const element *)row.formula.alpha)[i];
+        if (row.formula.beta)
+            factors[2 + i] = ((const element *)row.formula.beta)[i];
     }
     const int64_t numbers = row.columns * parts;
     for (int64_t i = 0; i < row.rows; i++) {
@@ -72,8 +72,8 @@ IK_INLINE vec subtracted_from_zero(vec z, vbits lanes) { return SELECT(lanes, 0 
 IK_INLINE void complex_step(const ik_scaling *row, const element factors[4], int64_t offset,
                             int64_t lanes) {
     const vbits none = {0};
-    const vbits for_a = row->factors.flags & IK_MATMUL_CONJUGATE_A ? ~none : none;
-    const vbits for_b = row->factors.flags & IK_MATMUL_CONJUGATE_B ? imaginary_lanes() : none;
+    const vbits for_a = row->formula.flags & IK_MATMUL_CONJUGATE_A ? ~none : none;
+    const vbits for_b = row->formula.flags & IK_MATMUL_CONJUGATE_B ? imaginary_lanes() : none;
     const char *sums = row->sums.data + offset;
     const vec by_re = subtracted_from_zero(load_at(sums, lanes), for_b);
     const vec by_im =

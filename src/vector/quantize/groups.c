@@ -103,6 +103,7 @@ void INSTALL_KERNELS(ik_quantize_kernels *table) {
                                              .dequantize = dequantize,
                                              .extend_chains = extend_chains,
                                              .run_chains = run_chains,
+                                             .unpack_panel = unpack_panel,
                                              .panel_rows = PANEL_ROWS,
                                              .end_chains = end_chains};
     table->groups[DTYPE] = &kernels;

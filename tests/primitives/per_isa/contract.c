@@ -219,13 +219,34 @@ TEST_OF(vi16_dot) {
     ck_assert(!ANY(vi16_dot(least, least) != INT32_MIN));
 }
 
-#ifdef VEC_DOT_I8
+#ifdef VEC_DOT_BYTES
+static uint32_t dot_of_bytes(int32_t lane, bool a_is_signed) {
+    uint32_t sum = c.u32[lane];
+    for (int32_t i = 4 * lane; i < 4 * lane + 4; i++)
+        sum += (uint32_t)((a_is_signed ? a.i8[i] : a.u8[i]) *
+                          (a_is_signed != VEC_DOT_MIXES_SIGNS ? b.i8[i] : b.u8[i]));
+    return sum;
+}
+
 TEST_OF(vi8_dot_add) {
-    EXPECT_LANES(IK_I8, (vu32)vi8_dot_add(a.i8, b.i8, c.i32), LANES32,
-                 c.u32[i] +
-                     (uint32_t)(a.i8[4 * i] * b.i8[4 * i] + a.i8[4 * i + 1] * b.i8[4 * i + 1] +
-                                a.i8[4 * i + 2] * b.i8[4 * i + 2] +
-                                a.i8[4 * i + 3] * b.i8[4 * i + 3]));
+    EXPECT_LANES(IK_I8, (vu32)vi8_dot_add(a.i8, b.u8, c.i32), LANES32, dot_of_bytes(i, true));
+}
+TEST_OF(vu8_dot_add) {
+    EXPECT_LANES(IK_U8, (vu32)vu8_dot_add(a.u8, b.u8, c.i32), LANES32, dot_of_bytes(i, false));
+}
+#endif
+
+#ifdef VEC_DOT_BF16
+static float flushed(float x) { return fpclassify(x) == FP_SUBNORMAL ? copysignf(0, x) : x; }
+
+static float flushing_fma(int32_t i, float sum) {
+    return flushed(fmaf(flushed(narrow_to_f32(IK_BF16, a.u16[i])),
+                        flushed(narrow_to_f32(IK_BF16, b.u16[i])), flushed(sum)));
+}
+
+TEST_OF(vbf16_dot_add) {
+    EXPECT_LANES(IK_BF16, vbf16_dot_add(a.u16, b.u16, c.f32), LANES32,
+                 flushing_fma(2 * i, flushing_fma(2 * i + 1, c.f32[i])));
 }
 #endif
 
