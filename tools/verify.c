@@ -181,7 +181,8 @@ static void fuzz(const settings *s, tally *t) {
     ik_rng rng = {s->seed};
     while (!t->failed && t->cases < s->cases && t->seconds < s->seconds) {
         const ik_typed_op op = draw_op(&rng, &list);
-        const bool large = ik_is_product(&op) && (op.dtype == IK_F32 || op.dtype == IK_BF16) &&
+        const bool large = ik_is_plain_product(&op) &&
+                           (op.dtype == IK_F32 || op.dtype == IK_BF16) &&
                            ik_rng_one_in(&rng, LARGE_PRODUCT_ODDS);
         run_case(s, t, (large ? ik_draw_large_product : ik_draw_spec)(&rng, op), &rng);
         t->seconds = now() - start;

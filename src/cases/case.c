@@ -1,6 +1,7 @@
 #include "cases/case.h"
 
 #include "cases/values.h"
+#include "core/kernels/conv.h"
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,6 +66,11 @@ bool ik_next_op(ik_typed_op *op) {
 bool ik_op_matches(const ik_typed_op *op, const char *pattern) {
     return fnmatch(pattern, op->info->name, FNM_CASEFOLD) == 0 ||
            fnmatch(pattern, op->family->name, FNM_CASEFOLD) == 0;
+}
+
+bool ik_is_plain_product(const ik_typed_op *op) {
+    return (op->family == &ik_matmul_family && op->id < IK_OP_FUSED_MATMUL) ||
+           (op->family == &ik_conv_family && op->id < IK_OP_FUSED_CONV);
 }
 
 ik_typed_op ik_op_named(const char *name, ik_dtype dtype) {

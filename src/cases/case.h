@@ -25,9 +25,8 @@ bool ik_next_op(ik_typed_op *op);
 /* Whether the op's name or its family's matches a shell pattern, in any letter case. */
 bool ik_op_matches(const ik_typed_op *op, const char *pattern);
 
-static inline bool ik_is_product(const ik_typed_op *op) {
-    return op->family == &ik_matmul_family || op->family == &ik_conv_family;
-}
+/* Whether oneDNN may serve it. */
+bool ik_is_plain_product(const ik_typed_op *op);
 
 /* Its info is NULL if the catalogue has no such op, or the op no such dtype. */
 ik_typed_op ik_op_named(const char *name, ik_dtype dtype);

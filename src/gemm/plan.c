@@ -12,7 +12,8 @@ enum {
     FEW_ROWS_DIVISOR = 4,  /* packing is then most of the work, and fastest into a smaller buffer */
     LEAST_LANES = 8,       /* fewer outputs than this do not pay for transposing an operand */
     LEAST_DOT_EXTENT = 24, /* along n and k, to repay packing for a dot instruction */
-    MOST_WIDENING_ROWS = 24, /* past these, widening a packed b once beats doing so in each strip */
+    WIDENING_STRIPS =
+        4,           /* past these, widening a packed b of 16 bits once beats doing so in each */
     TALLEST_TILE = 2 /* rows for each column; beyond it, cutting columns repacks more of a than it
                         saves of b */
 };
@@ -84,7 +85,7 @@ static bool widens_in_registers(const ik_gemm_plan *plan) {
     if (plan->dtype != IK_F32 || !ik_dtype_in(args->b.dtype, IK_NARROW_FLOATS))
         return false;
     if (plan->b.form == IK_PACKED)
-        return args->m <= MOST_WIDENING_ROWS;
+        return args->m <= plan->kernel->mr * (size == 1 ? 1 : WIDENING_STRIPS);
     const bool few_rows = (args->m <= plan->kernel->mr && args->b.column_step == size) ||
                           (args->m <= IK_FEW_ROWS && args->b.row_step == size);
     return few_rows && args->n > 1 && is_strided(plan);
@@ -171,13 +172,13 @@ static bool sums_in_out(const ik_gemm_plan *plan) {
 static int64_t most_columns(const ik_gemm_plan *plan) {
     if (plan->path != IK_PATH_TILES)
         return SWEEP_BYTES / (plan->args.m * plan->size * plan->parts);
-    if (plan->b.columns && plan->args.m <= plan->kernel->mc)
+    /* With few rows, b is best taken in small parts, unless a must be packed again for each. */
+    const bool few_rows = plan->args.m <= plan->kernel->mc / (packs_a(plan) ? 2 : 1);
+    if (plan->b.columns && few_rows)
         return plan->b.columns;
-    const int64_t b_bytes = plan->kernel->b_bytes;
-    /* A packed b that is read in place leaves room for the part that is being fetched. */
-    const bool small =
-        plan->args.m <= plan->kernel->mc || (plan->b.form == IK_PACKED && !packs_a(plan));
-    const int64_t bytes = small ? b_bytes / FEW_ROWS_DIVISOR : b_bytes;
+    /* A packed b leaves room for the part that is being fetched. */
+    const bool small = few_rows || (plan->b.form == IK_PACKED && !packs_a(plan));
+    const int64_t bytes = plan->kernel->b_bytes / (small ? FEW_ROWS_DIVISOR : 1);
     return bytes / (ik_max(plan->kc, LEAST_KC) * ik_size_of(plan->b_dtype));
 }
 

@@ -74,7 +74,8 @@ static ik_panels find_packed(const tile *t, pass *p, const ik_panels *buffered) 
                                       .data
                                 : ik_panel_at(&part, p->k, 0).data;
         const int64_t bytes = plan->kc * whole.width * ik_size_of(whole.dtype);
-        p->product.ahead = (ik_lookahead){next - part.data, ik_ceil_div(bytes, t->rows)};
+        if (t->rows > plan->kernel->mr) /* a single strip leaves no time to spare */
+            p->product.ahead = (ik_lookahead){next - part.data, ik_ceil_div(bytes, t->rows)};
         return part;
     }
     for (int64_t j = 0; j < part.columns; j += part.width) {

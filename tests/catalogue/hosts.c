@@ -32,13 +32,13 @@ static void use_small_integers(ik_case *c) {
 static void run_spec(caller *self, ik_fixture *own_fixture, const ik_case_spec *spec) {
     ik_case c;
     ik_case_make(&c, spec);
-    if (ik_is_product(&spec->op))
+    if (ik_is_plain_product(&spec->op))
         use_small_integers(&c);
     ik_outputs reference = ik_reference_outputs(own_fixture, &c);
     const ik_placement placement = spec->irregular ? IK_OVERLAPPED : IK_AFTER_GUARD;
     ik_outputs outputs = ik_fixture_run(own_fixture, self->ctx, &c, placement, spec->seed);
     char why[600];
-    const bool declined = outputs.status == IK_UNSUPPORTED && ik_is_product(&spec->op) &&
+    const bool declined = outputs.status == IK_UNSUPPORTED && ik_is_plain_product(&spec->op) &&
                           self->ctx->options.engine == IK_ENGINE_ONEDNN;
     if (!declined && !ik_outputs_match(&c, &reference, &outputs, why, sizeof why))
         snprintf(self->why.text, sizeof self->why.text, "%s %s: %s", spec->op.info->name,
@@ -53,10 +53,10 @@ static void *call_ops(void *data) {
     ik_fixture own_fixture = {0};
     int32_t position = 0;
     FOR_EACH_OP(op) {
-        const bool onednn_may_serve = ik_is_product(&op) && op.dtype == IK_F32;
+        const bool onednn_may_serve = ik_is_plain_product(&op) && op.dtype == IK_F32;
         if (position++ % self->step != self->first && !onednn_may_serve)
             continue;
-        if (ik_is_product(&op) && !onednn_may_serve &&
+        if (ik_is_plain_product(&op) && !onednn_may_serve &&
             self->ctx->options.engine == IK_ENGINE_ONEDNN)
             continue;
         run_spec(self, &own_fixture,

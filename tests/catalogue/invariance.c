@@ -70,7 +70,8 @@ END_TEST
 START_TEST(the_default_context) {
     ik_rng rng = {1};
     FOR_EACH_OP(op) {
-        const bool onednn_could = ik_is_product(&op) && (op.dtype == IK_F32 || op.dtype == IK_BF16);
+        const bool onednn_could =
+            ik_is_plain_product(&op) && (op.dtype == IK_F32 || op.dtype == IK_BF16);
         for (int64_t i = 0; i < repeats(onednn_could ? 4 : 1); i++) {
             const ik_case_spec spec =
                 (onednn_could ? ik_draw_large_product : ik_draw_spec)(&rng, op);

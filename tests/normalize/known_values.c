@@ -50,7 +50,7 @@ START_TEST(errors_name_the_value) {
                  IK_UNSUPPORTED, "softmax does not support i32");
     EXPECT_ERROR(ik_layer_norm(NULL, out, x, IK_DENSE(in, IK_F32, 2), NULL, 0), IK_INVALID_SHAPE,
                  "weight is [2] but must be [3]");
-    EXPECT_ERROR(ik_rms_norm(NULL, out, x, NULL, IK_DENSE(in, IK_F16, 3), 0), IK_INVALID_DTYPE,
+    EXPECT_ERROR(ik_rms_norm(NULL, out, x, NULL, IK_DENSE(in, IK_I16, 3), 0), IK_INVALID_DTYPE,
                  "bias is f16");
     EXPECT_ERROR(ik_rms_norm(NULL, out, x, NULL, NULL, -0.5), IK_INVALID_VALUE, "eps is -0.5");
     EXPECT_ERROR(ik_layer_norm(NULL, out, x, NULL, NULL, INFINITY), IK_INVALID_VALUE, "eps is inf");
@@ -93,7 +93,21 @@ START_TEST(scratch_is_bounded_by_tiles) {
 }
 END_TEST
 
+START_TEST(narrow_parameters_are_widened_first) {
+    const float x[] = {1, -2, 4}, weight[] = {1.5F, -3, 0.25F}, bias[] = {1, 2, -0.5F};
+    const uint16_t bf16_weight[] = {0x3fc0, 0xc040, 0x3e80}, f16_bias[] = {0x3c00, 0x4000, 0xb800};
+    float wide[3], narrow[3];
+    __typeof__(ik_rms_norm) *norm = _i ? ik_rms_norm : ik_layer_norm;
+    EXPECT_OK(norm(NULL, IK_DENSE(wide, IK_F32, 3), IK_DENSE(x, IK_F32, 3),
+                   IK_DENSE(weight, IK_F32, 3), IK_DENSE(bias, IK_F32, 3), 0));
+    EXPECT_OK(norm(NULL, IK_DENSE(narrow, IK_F32, 3), IK_DENSE(x, IK_F32, 3),
+                   IK_DENSE(bf16_weight, IK_BF16, 3), IK_DENSE(f16_bias, IK_F16, 3), 0));
+    EXPECT_BYTES(narrow, wide, sizeof wide);
+}
+END_TEST
+
 void ADD_TESTS(TCase *tests) {
+    tcase_add_loop_test(tests, narrow_parameters_are_widened_first, 0, 2);
     tcase_add_test(tests, an_offset_does_not_cancel);
     tcase_add_test(tests, minus_infinity_masks_exactly);
     tcase_add_test(tests, errors_name_the_value);

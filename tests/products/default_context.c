@@ -68,6 +68,35 @@ START_TEST(an_infinite_pixel_reaches_its_windows_alone) {
 }
 END_TEST
 
+/* Where the CPU has VNNI or AMX, oneDNN serves these. Its sums must not saturate, or pass through
+ * f32.
+ */
+START_TEST(large_products_of_bytes_are_exact) {
+    enum { M = 64, N = 80, K = 3301 };
+    static uint8_t a[M * K], b[K * N];
+    static int32_t out[M * N], expected[M * N];
+    const ik_dtype dtype = _i % 2 ? IK_I8 : IK_U8;
+    ik_rng rng = {_i};
+    for (int32_t i = 0; i < K * N; i++) { /* mostly the largest magnitudes */
+        a[i % (M * K)] = ik_rng_one_in(&rng, 4) ? (uint8_t)ik_rng_next(&rng)
+                         : dtype == IK_I8       ? 0x80
+                                                : 0xff;
+        b[i] = ik_rng_one_in(&rng, 4) ? (uint8_t)ik_rng_next(&rng) : 0x80;
+    }
+    const ik_tensor weights = {b, IK_I8, 2, (int64_t[]){K, N}, _i / 2 ? (int64_t[]){1, K} : NULL};
+    uint32_t ran = 0;
+    ik_context *ctx = ik_eager_context(IK_NO_LEVEL, (ik_context_options){.threads = 2}, &ran);
+    EXPECT_OK(ik_matmul(ctx, IK_DENSE(out, IK_I32, M, N), IK_DENSE(a, dtype, M, K), &weights));
+    EXPECT_OK(ik_matmul(context_for(IK_LEVEL_SCALAR, 1), IK_DENSE(expected, IK_I32, M, N),
+                        IK_DENSE(a, dtype, M, K), &weights));
+    ck_assert_int_gt(abs(expected[0]), 1 << 24);
+    EXPECT_BYTES(out, expected, sizeof out);
+    const bool has_vnni = ik_level_runs(IK_LEVEL_AVX512_VNNI) || ik_level_runs(IK_LEVEL_AVX2_VNNI);
+    ck_assert(has_vnni || !(ran & IK_RAN_ONEDNN));
+    ik_context_destroy(ctx);
+}
+END_TEST
+
 START_TEST(alpha_may_be_too_small_for_the_output) {
     const uint16_t f16_4096 = 0x6c00, f16_quarter = 0x3400;
     const float alpha = 0x1p-26F, beta = 0;
@@ -86,5 +115,6 @@ void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, subnormal_bf16_is_kept);
     tcase_add_test(tests, a_nan_is_canonical);
     tcase_add_test(tests, an_infinite_pixel_reaches_its_windows_alone);
+    tcase_add_loop_test(tests, large_products_of_bytes_are_exact, 0, 4);
     tcase_add_test(tests, alpha_may_be_too_small_for_the_output);
 }

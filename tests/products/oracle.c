@@ -142,7 +142,7 @@ static sum *make_case(ik_case *c, ik_typed_op op, uint64_t seed) {
 START_TEST(the_fixed_order_engine_is_right) {
     uint64_t seed = 0;
     FOR_EACH_OP(op) {
-        for (int64_t i = 0; ik_is_product(&op) && i < repeats(12); i++, seed++) {
+        for (int64_t i = 0; ik_is_plain_product(&op) && i < repeats(12); i++, seed++) {
             ik_case c;
             sum *sums = make_case(&c, op, seed);
             FOR_EACH_LEVEL(level) {
@@ -201,7 +201,7 @@ static bool check_onednn(ik_typed_op op, uint64_t seed) {
 
 START_TEST(onednn_is_right) {
     FOR_EACH_OP(op) {
-        if (!ik_is_product(&op) || (op.dtype != IK_F32 && op.dtype != IK_BF16))
+        if (!ik_is_plain_product(&op) || (op.dtype != IK_F32 && op.dtype != IK_BF16))
             continue;
         int64_t served = 0;
         for (int64_t seed = 0; seed < 8 + repeats(60); seed++)

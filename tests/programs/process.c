@@ -178,7 +178,7 @@ static void address_space_from_nothing_to_plenty(void) {
         mmap(NULL, sizeof *hash, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int64_t refusals = 0;
     for (ik_typed_op op = {0}; ik_next_op(&op);) {
-        const bool product = ik_is_product(&op);
+        const bool product = ik_is_plain_product(&op);
         if (op.dtype != IK_F32 && op.dtype != IK_BF16 && op.info->dtypes & IK_SET(IK_F32))
             continue;
         ik_case c;

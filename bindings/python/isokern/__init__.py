@@ -8,12 +8,13 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from . import _elementwise, _images, _indexing, _layout, _native, _products, _reductions
+from . import _elementwise, _images, _indexing, _layers, _layout, _native, _products, _reductions
 from . import random as random
 from ._context import Context as Context
 from ._elementwise import *
 from ._images import *
 from ._indexing import *
+from ._layers import *
 from ._layout import *
 from ._native import numerics_version as numerics_version
 from ._native import supported_isas as supported_isas
@@ -28,6 +29,7 @@ if not TYPE_CHECKING:
     __all__ += _elementwise.__all__
     __all__ += _images.__all__
     __all__ += _indexing.__all__
+    __all__ += _layers.__all__
     __all__ += _layout.__all__
     __all__ += _products.__all__
     __all__ += _reductions.__all__

@@ -5,12 +5,13 @@ from math import floor, isfinite
 from typing import cast
 
 from . import _native
-from ._arguments import as_wide_as, choose, per_axis, promote
+from ._arguments import as_dtype, as_wide_as, choose, per_axis
 from ._context import Ctx
 from ._hosts import after_write
+from ._layers import Packed, groups_of, terms_of
 from ._layout import copyto, full
 from ._scalars import as_float, as_int, as_items, as_tuple
-from ._types import Array, Ints, Operand, Out
+from ._types import Array, Ints, Operand, Out, Terms
 
 __all__ = [
     "avg_pool2d", "conv1d", "conv2d", "conv_transpose1d", "conv_transpose2d", "interpolate",
@@ -35,7 +36,7 @@ def _batched(compute: Callable[[Array, Out], Array], x: Operand, out: Out, axes:
 
 
 def _pad_to_same(
-    x: Array, weight: Array, dilation: Sequence[int], ctx: Ctx
+    x: Array, weight: Array | Packed, dilation: Sequence[int], ctx: Ctx
 ) -> tuple[Array, list[int]]:
     """An even kernel needs one more zero at the far end, which only a copy can give."""
     totals = [step * (taps - 1) for step, taps in zip(dilation, weight.shape[2:], strict=False)]
@@ -48,9 +49,9 @@ def _pad_to_same(
 
 
 def _convolve(
-    function: Callable[..., Array],
+    flags: int,
     axes: int,
-    operands: tuple[Operand, Operand, Operand | None],
+    operands: tuple[Operand, Operand | Packed, Terms],
     stride: Ints,
     padding: Ints | str,
     dilation: Ints,
@@ -59,10 +60,12 @@ def _convolve(
     out: Out,
     ctx: Ctx,
 ) -> Array:
-    groups = as_int("groups", groups)
-    if groups < 1:
-        raise ValueError(f"groups is {groups}, but must be at least 1")
-    x, weight, bias = promote(ctx, *operands)
+    groups, x, terms = groups_of(groups), _native.asarray(operands[0]), operands[2]
+    weight = operands[1] if isinstance(operands[1], Packed) else _native.asarray(operands[1])
+    if not isinstance(weight, Packed) and terms[0] is not None:
+        dtype = _native.result_type(x, weight, _native.asarray(terms[0]))
+        x = x if dtype == _native.result_type(x, weight) else as_dtype(x, dtype, ctx)
+    function = _native.packed_conv if isinstance(weight, Packed) else _native.conv
     strides, dilations = per_axis("stride", stride, axes), per_axis("dilation", dilation, axes)
 
     def compute(images: Array, to: Out) -> Array:
@@ -73,7 +76,7 @@ def _convolve(
             images, margins = _pad_to_same(images, weight, dilations, ctx)
         extra = per_axis("output_padding", output_padding, axes)
         steps = (strides, per_axis("padding", margins, axes), dilations, extra)
-        return function(ctx, to, images, weight, bias, steps, groups)
+        return function(ctx, to, images, weight, steps, groups, flags, terms)
 
     return _batched(compute, x, out, axes)
 
@@ -81,7 +84,7 @@ def _convolve(
 def conv1d(
     x: Operand,
     /,
-    weight: Operand,
+    weight: Operand | Packed,
     bias: Operand | None = None,
     stride: Ints = 1,
     padding: Ints | str = 0,
@@ -89,18 +92,20 @@ def conv1d(
     groups: int = 1,
     *,
     out: Out = None,
+    activation: str | None = None,
+    residual: Operand | None = None,
+    residual_first: bool = False,
     ctx: Ctx = None,
 ) -> Array:
     """Cross-correlation with weights [Cout, Cin / groups, K]."""
-    return _convolve(
-        _native.conv, 1, (x, weight, bias), stride, padding, dilation, 0, groups, out, ctx
-    )
+    operands = (x, weight, terms_of(bias, activation, residual, residual_first))
+    return _convolve(0, 1, operands, stride, padding, dilation, 0, groups, out, ctx)
 
 
 def conv2d(
     x: Operand,
     /,
-    weight: Operand,
+    weight: Operand | Packed,
     bias: Operand | None = None,
     stride: Ints = 1,
     padding: Ints | str = 0,
@@ -108,18 +113,20 @@ def conv2d(
     groups: int = 1,
     *,
     out: Out = None,
+    activation: str | None = None,
+    residual: Operand | None = None,
+    residual_first: bool = False,
     ctx: Ctx = None,
 ) -> Array:
     """Cross-correlation with weights [Cout, Cin / groups, Kh, Kw]."""
-    return _convolve(
-        _native.conv, 2, (x, weight, bias), stride, padding, dilation, 0, groups, out, ctx
-    )
+    operands = (x, weight, terms_of(bias, activation, residual, residual_first))
+    return _convolve(0, 2, operands, stride, padding, dilation, 0, groups, out, ctx)
 
 
 def conv_transpose1d(
     x: Operand,
     /,
-    weight: Operand,
+    weight: Operand | Packed,
     bias: Operand | None = None,
     stride: Ints = 1,
     padding: Ints = 0,
@@ -128,17 +135,21 @@ def conv_transpose1d(
     dilation: Ints = 1,
     *,
     out: Out = None,
+    activation: str | None = None,
+    residual: Operand | None = None,
+    residual_first: bool = False,
     ctx: Ctx = None,
 ) -> Array:
     """The transpose of conv1d, with weights [Cin, Cout / groups, K]."""
     steps = (stride, padding, dilation, output_padding)
-    return _convolve(_native.conv_transpose, 1, (x, weight, bias), *steps, groups, out, ctx)
+    operands = (x, weight, terms_of(bias, activation, residual, residual_first))
+    return _convolve(_native.CONV_TRANSPOSED, 1, operands, *steps, groups, out, ctx)
 
 
 def conv_transpose2d(
     x: Operand,
     /,
-    weight: Operand,
+    weight: Operand | Packed,
     bias: Operand | None = None,
     stride: Ints = 1,
     padding: Ints = 0,
@@ -147,11 +158,15 @@ def conv_transpose2d(
     dilation: Ints = 1,
     *,
     out: Out = None,
+    activation: str | None = None,
+    residual: Operand | None = None,
+    residual_first: bool = False,
     ctx: Ctx = None,
 ) -> Array:
     """The transpose of conv2d, with weights [Cin, Cout / groups, Kh, Kw]."""
     steps = (stride, padding, dilation, output_padding)
-    return _convolve(_native.conv_transpose, 2, (x, weight, bias), *steps, groups, out, ctx)
+    operands = (x, weight, terms_of(bias, activation, residual, residual_first))
+    return _convolve(_native.CONV_TRANSPOSED, 2, operands, *steps, groups, out, ctx)
 
 
 def _pool(

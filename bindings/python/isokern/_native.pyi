@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._types import Array, Operand, Out
+from ._types import Array, Operand, Out, Terms
 
 _Ctx: TypeAlias = Context | None
 _Op: TypeAlias = ElementwiseOp
@@ -42,8 +42,18 @@ MATMUL_CONJUGATE_A: int
 MATMUL_CONJUGATE_B: int
 UPSAMPLE_ALIGN_CORNERS: int
 QUANTIZE_TRANSPOSED: int
+CONV_TRANSPOSED: int
+LAYER_RESIDUAL_FIRST: int
 
 class ScalarOverflowError(OverflowError, ValueError): ...
+
+class Packed:
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+    @property
+    def nbytes(self) -> int: ...
 
 class Context:
     def __init__(
@@ -104,7 +114,11 @@ def sort(ctx: _Ctx, out: Out, x: Operand, axis: int, /) -> Array: ...
 def layer_norm(
     ctx: _Ctx, out: Out, x: Operand, weight: Operand | None, bias: Operand | None, eps: float, /
 ) -> Array: ...
-def matmul(ctx: _Ctx, out: Out, a: Operand, b: Operand, dtype: _DType, /) -> Array: ...
+def pack_matrix(ctx: _Ctx, b: Operand, /) -> Packed: ...
+def pack_filters(ctx: _Ctx, weight: Operand, groups: int, flags: int, /) -> Packed: ...
+def pack_quantized(ctx: _Ctx, codes: Operand, scales: Operand, biases: Operand, group_size: int, bits: int, flags: int, /) -> Packed: ...
+def matmul(ctx: _Ctx, out: Out, a: Operand, b: Operand, dtype: _DType, terms: Terms | None, /) -> Array: ...
+def packed_matmul(ctx: _Ctx, out: Out, a: Operand, b: Packed, dtype: _DType, terms: Terms, /) -> Array: ...
 def addmm(
     ctx: _Ctx,
     out: Out,
@@ -120,10 +134,11 @@ def conv(
     ctx: _Ctx,
     out: Out,
     x: Operand,
-    weight: Operand,
-    bias: Operand | None,
+    weight: Operand | Packed,
     steps: Sequence[_Ints],
     groups: int,
+    flags: int,
+    terms: Terms,
     /,
 ) -> Array: ...
 def avg_pool2d(
@@ -153,6 +168,7 @@ def quantized_matmul(
     group_size: int,
     bits: int,
     flags: int,
+    terms: Terms,
     /,
 ) -> Array: ...
 def random_split(ctx: _Ctx, out: Out, keys: Operand, shape: _Ints, dtype: _DType, /) -> Array: ...
@@ -180,6 +196,6 @@ argsort = sort
 softmax = sort
 log_softmax = sort
 rms_norm = layer_norm
-conv_transpose = conv
+packed_conv = conv
 max_pool2d = avg_pool2d
 random_bits = random_split

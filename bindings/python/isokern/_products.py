@@ -8,23 +8,39 @@ from numpy.typing import DTypeLike
 from . import _native
 from ._arguments import as_dtype, is_narrow, promote
 from ._context import Ctx
-from ._scalars import as_int
+from ._layers import NO_TERMS, Packed, format_of, terms_of
 from ._types import Array, Operand, Out
 
 __all__ = ["addmm", "dequantize", "matmul", "quantize", "quantized_matmul"]
 
 
 def matmul(
-    a: Operand, b: Operand, /, out: Out = None, *, dtype: DTypeLike | None = None, ctx: Ctx = None
+    a: Operand,
+    b: Operand | Packed,
+    /,
+    out: Out = None,
+    *,
+    dtype: DTypeLike | None = None,
+    bias: Operand | None = None,
+    activation: str | None = None,
+    residual: Operand | None = None,
+    residual_first: bool = False,
+    ctx: Ctx = None,
 ) -> Array:
-    """a @ b. A wider dtype, such as int32 for int8, keeps the sums without casting the inputs."""
+    """activation(a @ b + bias) + residual, rounded once. The activation names a unary op.
+
+    A wider dtype, such as int32 for int8, keeps the sums without casting the inputs.
+    """
+    terms = terms_of(bias, activation, residual, residual_first)
+    if isinstance(b, Packed):
+        return _native.packed_matmul(ctx, out, a, b, dtype, terms)
     if dtype is not None:
-        a, b = promote(ctx, a, b)
-        have, wanted = _native.result_type(a), np.dtype(dtype)
+        a, b = _native.asarray(a), _native.asarray(b)
+        have, wanted = _native.result_type(a, b), np.dtype(dtype)
         widens = wanted.itemsize > have.itemsize and _kind(have.kind) == _kind(wanted.kind)
-        if not widens:
-            a, b = as_dtype(a, dtype, ctx), as_dtype(b, dtype, ctx)
-    return _native.matmul(ctx, out, a, b, dtype)
+        if not widens and wanted != have:
+            a, b = (as_dtype(x, dtype, ctx) for x in promote(ctx, a, b))
+    return _native.matmul(ctx, out, a, b, dtype, None if terms is NO_TERMS else terms)
 
 
 def _kind(letter: str) -> str:
@@ -46,10 +62,6 @@ def addmm(
     return _native.addmm(ctx, out, a, b, c, alpha, beta, 0)
 
 
-def _format(group_size: int, bits: int) -> tuple[int, int]:
-    return as_int("group_size", group_size, 32), as_int("bits", bits, 32)
-
-
 def quantize(
     w: Operand,
     /,
@@ -62,7 +74,7 @@ def quantize(
     """The packed codes, scales and biases of MLX's affine format, in groups along the last axis."""
     if out is not None and not (isinstance(out, Sequence) and len(out) == 3):
         raise TypeError("out must be three arrays: the codes, the scales and the biases")
-    return _native.quantize(ctx, tuple(out or (None,) * 3), w, *_format(group_size, bits))
+    return _native.quantize(ctx, tuple(out or (None,) * 3), w, *format_of(group_size, bits))
 
 
 def dequantize(
@@ -77,7 +89,7 @@ def dequantize(
     ctx: Ctx = None,
 ) -> Array:
     """The weights that packed codes stand for."""
-    return _native.dequantize(ctx, out, w, scales, biases, *_format(group_size, bits))
+    return _native.dequantize(ctx, out, w, scales, biases, *format_of(group_size, bits))
 
 
 def quantized_matmul(
@@ -91,14 +103,24 @@ def quantized_matmul(
     bits: int = 4,
     *,
     out: Out = None,
+    bias: Operand | None = None,
+    activation: str | None = None,
+    residual: Operand | None = None,
+    residual_first: bool = False,
     ctx: Ctx = None,
 ) -> Array:
-    """x @ dequantize(w).T, or without the transpose; the weights are never unpacked whole."""
-    x, scales, biases = promote(ctx, x, scales, biases)
-    dtype = _native.result_type(x)
+    """x @ dequantize(w).T, or without the transpose; the weights are never unpacked whole.
+
+    It takes the epilogue of matmul.
+    """
+    x = _native.asarray(x)
+    steps, anchors = promote(ctx, scales, biases)
+    dtype = _native.result_type(x, steps)
     if is_narrow(dtype) and _native.widened(dtype, out) != dtype:
-        x, scales, biases = (as_dtype(a, np.float32, ctx) for a in (x, scales, biases))
+        dtype = np.dtype(np.float32)
+    if dtype != np.float32 or steps.dtype.itemsize != 2 or not is_narrow(steps.dtype):
+        steps, anchors = as_dtype(steps, dtype, ctx), as_dtype(anchors, dtype, ctx)
     flags = _native.QUANTIZE_TRANSPOSED if transpose else 0
-    return _native.quantized_matmul(
-        ctx, out, x, w, scales, biases, *_format(group_size, bits), flags
-    )
+    terms = terms_of(bias, activation, residual, residual_first)
+    weights = (w, steps, anchors, *format_of(group_size, bits))
+    return _native.quantized_matmul(ctx, out, as_dtype(x, dtype, ctx), *weights, flags, terms)

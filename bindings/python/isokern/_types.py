@@ -25,3 +25,5 @@ Array: TypeAlias = NDArray[Any]
 Operand: TypeAlias = ArrayLike | SupportsDLPack
 Out: TypeAlias = Array | SupportsDLPack | None
 Ints: TypeAlias = int | Sequence[int]
+# An epilogue's bias, residual, activation and flags; and for a query, the list that takes its answer.
+Terms: TypeAlias = tuple[Operand | None, Operand | None, int, int, list[int] | None]

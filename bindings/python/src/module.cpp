@@ -24,6 +24,7 @@ constexpr std::pair<const char *, int> CONSTANTS[] = {
     NAMED(CAST_SATURATE_INTEGERS), NAMED(CAST_SATURATE_FLOATS), NAMED(CAST_CHECKED),
     NAMED(INDEX_WRAP_NEGATIVES), NAMED(INDEX_CLAMP), NAMED(MATMUL_CONJUGATE_A),
     NAMED(MATMUL_CONJUGATE_B), NAMED(UPSAMPLE_ALIGN_CORNERS), NAMED(QUANTIZE_TRANSPOSED),
+    NAMED(CONV_TRANSPOSED), NAMED(LAYER_RESIDUAL_FIRST),
 };
 // clang-format on
 
@@ -131,4 +132,5 @@ NB_MODULE(_native, module) {
     define(module, "asoutput", asoutput);
     define_elementwise(module);
     define_ops(module);
+    define_products(module);
 }

@@ -1,4 +1,5 @@
-// Every op that is not elementwise. Most take operands that the Python layer has already promoted.
+// Every op that is neither elementwise nor a product. Most take operands that the Python layer has
+// already promoted.
 #include "hosts.h"
 #include "ndarray.h"
 #include "promotion.h"
@@ -25,16 +26,6 @@ ik_shape to_shape(const Extents &extents) {
     ik_shape shape = {count(extents)};
     std::copy(extents.begin(), extents.end(), shape.extents);
     return shape;
-}
-
-// As in PyTorch, a channels-last image gives a channels-last result.
-const ik_tensor *if_channels_last(const Operand &x) {
-    const int64_t *step = x->strides;
-    const bool is_last = x->ndim == 4 && step[1] == 1 && step[1] < step[3] && step[3] <= step[2] &&
-                         step[2] <= step[0];
-    static constexpr int64_t strides[] = {4, 1, 3, 2};
-    static constexpr ik_tensor channels_last = {nullptr, IK_F32, 4, nullptr, strides};
-    return is_last ? &channels_last : nullptr;
 }
 
 /* Layout */
@@ -168,73 +159,6 @@ nb::object normalize(handle ctx, handle out, handle value, handle gain, handle o
         .compute(Function, x, weight, bias, eps);
 }
 
-/* Matmul and convolution */
-
-// The library takes factors that are narrower than their sum, but not of another kind.
-ik_dtype factor_dtype(ik_dtype dtype, ik_dtype sum) {
-    return kind_of(dtype) == kind_of(sum) ? dtype : sum;
-}
-
-// `accumulator` is None, or the result's dtype: the operands' or a wider one of their kind.
-nb::object matmul(handle context, handle out, handle first, handle second, handle accumulator) {
-    const ik_context *ctx = context_of(context);
-    Operand a(first), b(second);
-    const ik_shape shape = shape_from(ik_matmul_shape, a, b);
-    const ik_dtype dtype = Promotion(a, b).dtype();
-    const ik_dtype sum =
-        accumulator.is_none() ? widened(dtype, out) : dtype_from_numpy(accumulator);
-    a.convert(dtype == IK_BOOL ? IK_F32 : factor_dtype(dtype, sum), ctx);
-    b.convert(a->dtype, ctx);
-    if (dtype == IK_BOOL) {
-        const Operand counts(Result(ctx, nb::none(), IK_F32, shape).compute(ik_matmul, a, b));
-        return Result(ctx, out, IK_BOOL, shape).compute(ik_cast, counts, 0);
-    }
-    return Result(ctx, out, sum, shape).compute(ik_matmul, a, b);
-}
-
-nb::object addmm(handle context, handle out, handle first, handle second, handle addend,
-                 handle product_scale, handle addend_scale, uint32_t flags) {
-    const ik_context *ctx = context_of(context);
-    Operand a(first), b(second), c(addend, Operand::promoted_input);
-    Operand alpha(product_scale, Operand::promoted_input),
-        beta(addend_scale, Operand::promoted_input);
-    Promotion promotion(a, b);
-    for (const Operand *operand : {&c, &alpha, &beta})
-        promotion.add(*operand);
-    const ik_dtype dtype = promotion.dtype(), result = widened(dtype, out);
-    // c has the sum's dtype, so a number that the result's would round needs a sum in f32.
-    const ik_dtype sum = c.is_rounded_by(result, ctx) ? IK_F32 : result;
-    for (Operand *factor : {&a, &b})
-        factor->convert(factor_dtype(dtype, sum), ctx);
-    for (Operand *scale : {&alpha, &beta})
-        scale->convert(is_narrow(sum) ? IK_F32 : sum, ctx);
-    c.convert(sum, ctx);
-    const ik_shape shape = shape_from(ik_matmul_shape, a, b);
-    const Result destination(ctx, out, result, shape);
-    if (sum == result)
-        return destination.compute(ik_addmm, a, b, c, alpha, beta, flags);
-    const Operand wide(
-        Result(ctx, nb::none(), sum, shape).compute(ik_addmm, a, b, c, alpha, beta, flags));
-    return destination.compute(ik_cast, wide, 0);
-}
-
-// In 1-D, the second of each pair is unused.
-template <auto Function1d, auto Function2d, auto Shape>
-nb::object convolve(handle context, handle out, handle value, handle filters, handle offsets,
-                    const std::array<Pair, 4> &steps, int64_t groups) {
-    const ik_context *ctx = context_of(context);
-    Operand x(value), weight(filters);
-    const ik_dtype sum = widened(x->dtype, out);
-    for (Operand *factor : {&x, &weight})
-        factor->convert(factor_dtype(factor->get().dtype, sum), ctx);
-    const Operand bias(offsets, sum, ctx, Operand::optional_input);
-    const auto &[stride, padding, dilation, output_padding] = steps;
-    const ik_conv_options options = {sizeof options,  stride.data(),         padding.data(),
-                                     dilation.data(), output_padding.data(), groups};
-    return Result(ctx, out, sum, shape_from(Shape, x, weight, &options), if_channels_last(x))
-        .compute(x->ndim == 3 ? Function1d : Function2d, x, weight, bias, &options);
-}
-
 /* Pooling and resizing */
 
 template <auto Function>
@@ -259,48 +183,6 @@ nb::object upsample_bilinear(handle ctx, handle out, handle value, const Extents
     const ik_upsample_options options = {sizeof options, {scale[0], scale[1]}, flags};
     return Result(context_of(ctx), out, x->dtype, to_shape(shape), if_channels_last(x))
         .compute(ik_upsample_bilinear2d, x, &options);
-}
-
-/* Quantization */
-
-// C would take 0 for the default.
-ik_quantize_options quantize_options(int32_t group_size, int32_t bits) {
-    if (group_size == 0 || bits == 0)
-        fail(PyExc_ValueError, "group_size is %d and bits is %d, but neither may be 0", group_size,
-             bits);
-    return {sizeof(ik_quantize_options), bits, group_size};
-}
-
-nb::tuple quantize(handle context, std::array<handle, 3> out, handle value, int32_t group_size,
-                   int32_t bits) {
-    const ik_context *ctx = context_of(context);
-    const Operand x(value);
-    const ik_quantize_options options = quantize_options(group_size, bits);
-    ik_shape codes_shape, scales_shape;
-    check(ik_quantize_shape(&codes_shape, &scales_shape, x, &options));
-    const Result codes(ctx, out[0], IK_U32, codes_shape);
-    const Result scales(ctx, out[1], x->dtype, scales_shape),
-        biases(ctx, out[2], x->dtype, scales_shape);
-    run(ik_quantize, ctx, codes, scales, biases, x, &options);
-    return nb::make_tuple(codes.finish(), scales.finish(), biases.finish());
-}
-
-nb::object dequantize(handle ctx, handle out, handle packed, handle steps, handle anchors,
-                      int32_t group_size, int32_t bits) {
-    const Operand codes(packed), scales(steps), biases(anchors);
-    const ik_quantize_options options = quantize_options(group_size, bits);
-    return Result(context_of(ctx), out, scales->dtype,
-                  shape_from(ik_dequantize_shape, codes, &options))
-        .compute(ik_dequantize, codes, scales, biases, &options);
-}
-
-nb::object quantized_matmul(handle ctx, handle out, handle value, handle packed, handle steps,
-                            handle anchors, int32_t group_size, int32_t bits, uint32_t flags) {
-    const Operand x(value), codes(packed), scales(steps), biases(anchors);
-    const ik_quantize_options options = quantize_options(group_size, bits);
-    const ik_shape shape = shape_from(ik_quantized_matmul_shape, x, codes, &options, flags);
-    return Result(context_of(ctx), out, x->dtype, shape)
-        .compute(ik_quantized_matmul, x, codes, scales, biases, &options, flags);
 }
 
 /* Random numbers */
@@ -349,19 +231,10 @@ void define_ops(nb::module_ &module) {
     define(module, "layer_norm", normalize<ik_layer_norm>);
     define(module, "rms_norm", normalize<ik_rms_norm>);
 
-    define(module, "matmul", matmul);
-    define(module, "addmm", addmm);
-    define(module, "conv", convolve<ik_conv1d, ik_conv2d, ik_conv_shape>);
-    define(module, "conv_transpose",
-           convolve<ik_conv_transpose1d, ik_conv_transpose2d, ik_conv_transpose_shape>);
     define(module, "avg_pool2d", pool<ik_avg_pool2d>);
     define(module, "max_pool2d", pool<ik_max_pool2d>);
     define(module, "upsample_nearest", upsample_nearest);
     define(module, "upsample_bilinear", upsample_bilinear);
-
-    define(module, "quantize", quantize);
-    define(module, "dequantize", dequantize);
-    define(module, "quantized_matmul", quantized_matmul);
 
     define(module, "random_key", random_key);
     define(module, "random_split", draw<ik_random_split>);

@@ -42,3 +42,12 @@ nb::object Result::finish() const {
     after_write(out);
     return nb::borrow(out);
 }
+
+const ik_tensor *if_channels_last(const Operand &x) {
+    const int64_t *step = x->strides;
+    const bool is_last = x->ndim == 4 && step[1] == 1 && step[1] < step[3] && step[3] <= step[2] &&
+                         step[2] <= step[0];
+    static constexpr int64_t strides[] = {4, 1, 3, 2};
+    static constexpr ik_tensor channels_last = {nullptr, IK_F32, 4, nullptr, strides};
+    return is_last ? &channels_last : nullptr;
+}

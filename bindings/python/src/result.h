@@ -37,6 +37,9 @@ class Result {
     bool is_direct = false;
 };
 
+// As in PyTorch, a channels-last image gives a channels-last result. This is its `like`, or NULL.
+const ik_tensor *if_channels_last(const Operand &x);
+
 // The shape that a function of the library computes.
 template <class Function, class... Args>
 ik_shape shape_from(Function function, const Args &...args) {

@@ -27,6 +27,7 @@ def test_every_op_has_a_docstring_and_takes_a_context():
         assert "ctx" in inspect.signature(function).parameters or function in (
             ik.can_convert,
             ik.random.key,
+            ik.scratch_bytes,
         )
 
 

@@ -11,14 +11,14 @@ use std::{cell::Cell, ptr};
 /// One argument of an op, as the memory that the op reads or writes through it.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Access<'a> {
-    pub views: &'a [View<'a>],
+    pub views: [&'a [View<'a>]; 2],
     pub writes: bool,
 }
 
 impl Access<'_> {
     fn conflicts_with(&self, other: &Access) -> bool {
-        let meets = |a: &View| other.views.iter().any(|b| a.may_overlap(b));
-        (self.writes || other.writes) && self.views.iter().any(meets)
+        let meets = |a: &View| other.views.iter().copied().flatten().any(|b| a.may_overlap(b));
+        (self.writes || other.writes) && self.views.iter().copied().flatten().any(meets)
     }
 }
 

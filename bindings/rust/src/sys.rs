@@ -384,6 +384,158 @@ extern "C" {
     ) -> ik_status;
 }
 #[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct ik_quantize_options {
+    pub size: usize,
+    pub bits: i32,
+    pub group_size: i32,
+}
+extern "C" {
+    pub fn ik_quantize(
+        ctx: *const ik_context,
+        codes: *const ik_tensor,
+        scales: *const ik_tensor,
+        biases: *const ik_tensor,
+        x: *const ik_tensor,
+        options: *const ik_quantize_options,
+    ) -> ik_status;
+    pub fn ik_dequantize(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        codes: *const ik_tensor,
+        scales: *const ik_tensor,
+        biases: *const ik_tensor,
+        options: *const ik_quantize_options,
+    ) -> ik_status;
+}
+pub const IK_QUANTIZE_TRANSPOSED: u32 = 1;
+extern "C" {
+    pub fn ik_quantized_matmul(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        x: *const ik_tensor,
+        codes: *const ik_tensor,
+        scales: *const ik_tensor,
+        biases: *const ik_tensor,
+        options: *const ik_quantize_options,
+        flags: u32,
+    ) -> ik_status;
+    pub fn ik_quantize_shape(
+        codes: *mut ik_shape,
+        scales: *mut ik_shape,
+        x: *const ik_tensor,
+        options: *const ik_quantize_options,
+    ) -> ik_status;
+    pub fn ik_dequantize_shape(
+        out: *mut ik_shape,
+        codes: *const ik_tensor,
+        options: *const ik_quantize_options,
+    ) -> ik_status;
+    pub fn ik_quantized_matmul_shape(
+        out: *mut ik_shape,
+        x: *const ik_tensor,
+        codes: *const ik_tensor,
+        options: *const ik_quantize_options,
+        flags: u32,
+    ) -> ik_status;
+}
+pub const IK_LAYER_RESIDUAL_FIRST: u32 = 1;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ik_layer_options {
+    pub size: usize,
+    pub bias: *const ik_tensor,
+    pub residual: *const ik_tensor,
+    pub activation: ik_unary_op,
+    pub flags: u32,
+    pub query: *mut usize,
+}
+impl Default for ik_layer_options {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub const IK_CONV_TRANSPOSED: u32 = 1;
+extern "C" {
+    pub fn ik_fused_matmul(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        a: *const ik_tensor,
+        b: *const ik_tensor,
+        layer: *const ik_layer_options,
+    ) -> ik_status;
+    pub fn ik_fused_quantized_matmul(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        x: *const ik_tensor,
+        codes: *const ik_tensor,
+        scales: *const ik_tensor,
+        biases: *const ik_tensor,
+        options: *const ik_quantize_options,
+        flags: u32,
+        layer: *const ik_layer_options,
+    ) -> ik_status;
+    pub fn ik_fused_conv(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        x: *const ik_tensor,
+        weight: *const ik_tensor,
+        options: *const ik_conv_options,
+        flags: u32,
+        layer: *const ik_layer_options,
+    ) -> ik_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ik_packed {
+    _unused: [u8; 0],
+}
+extern "C" {
+    pub fn ik_pack_matrix(
+        ctx: *const ik_context,
+        out: *mut *mut ik_packed,
+        b: *const ik_tensor,
+    ) -> ik_status;
+    pub fn ik_pack_quantized(
+        ctx: *const ik_context,
+        out: *mut *mut ik_packed,
+        codes: *const ik_tensor,
+        scales: *const ik_tensor,
+        biases: *const ik_tensor,
+        options: *const ik_quantize_options,
+        flags: u32,
+    ) -> ik_status;
+    pub fn ik_pack_filters(
+        ctx: *const ik_context,
+        out: *mut *mut ik_packed,
+        weight: *const ik_tensor,
+        groups: i64,
+        flags: u32,
+    ) -> ik_status;
+    pub fn ik_packed_destroy(weights: *mut ik_packed);
+    pub fn ik_packed_tensor(weights: *const ik_packed) -> *const ik_tensor;
+    pub fn ik_packed_bytes(weights: *const ik_packed) -> usize;
+    pub fn ik_packed_matmul(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        a: *const ik_tensor,
+        weights: *const ik_packed,
+        layer: *const ik_layer_options,
+    ) -> ik_status;
+    pub fn ik_packed_conv(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        x: *const ik_tensor,
+        weights: *const ik_packed,
+        options: *const ik_conv_options,
+        layer: *const ik_layer_options,
+    ) -> ik_status;
+}
+#[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ik_strided_view {
     pub data: *mut core::ffi::c_void,
@@ -730,62 +882,6 @@ extern "C" {
         out: *mut ik_shape,
         x: *const ik_tensor,
         options: *const ik_upsample_options,
-    ) -> ik_status;
-}
-#[repr(C)]
-#[derive(Debug, Default, Copy, Clone)]
-pub struct ik_quantize_options {
-    pub size: usize,
-    pub bits: i32,
-    pub group_size: i32,
-}
-extern "C" {
-    pub fn ik_quantize(
-        ctx: *const ik_context,
-        codes: *const ik_tensor,
-        scales: *const ik_tensor,
-        biases: *const ik_tensor,
-        x: *const ik_tensor,
-        options: *const ik_quantize_options,
-    ) -> ik_status;
-    pub fn ik_dequantize(
-        ctx: *const ik_context,
-        out: *const ik_tensor,
-        codes: *const ik_tensor,
-        scales: *const ik_tensor,
-        biases: *const ik_tensor,
-        options: *const ik_quantize_options,
-    ) -> ik_status;
-}
-pub const IK_QUANTIZE_TRANSPOSED: u32 = 1;
-extern "C" {
-    pub fn ik_quantized_matmul(
-        ctx: *const ik_context,
-        out: *const ik_tensor,
-        x: *const ik_tensor,
-        codes: *const ik_tensor,
-        scales: *const ik_tensor,
-        biases: *const ik_tensor,
-        options: *const ik_quantize_options,
-        flags: u32,
-    ) -> ik_status;
-    pub fn ik_quantize_shape(
-        codes: *mut ik_shape,
-        scales: *mut ik_shape,
-        x: *const ik_tensor,
-        options: *const ik_quantize_options,
-    ) -> ik_status;
-    pub fn ik_dequantize_shape(
-        out: *mut ik_shape,
-        codes: *const ik_tensor,
-        options: *const ik_quantize_options,
-    ) -> ik_status;
-    pub fn ik_quantized_matmul_shape(
-        out: *mut ik_shape,
-        x: *const ik_tensor,
-        codes: *const ik_tensor,
-        options: *const ik_quantize_options,
-        flags: u32,
     ) -> ik_status;
     pub fn ik_random_key(out: *mut u32, seed: u64) -> ik_status;
     pub fn ik_random_split(

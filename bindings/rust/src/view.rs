@@ -73,6 +73,17 @@ impl<'a> View<'a> {
         Self::new(std::slice::from_ref(value), &[]).expect("rank 0 has one element")
     }
 
+    /// A row-major view with no data, for shapes and queries. An op refuses it.
+    pub fn hollow(dtype: DType, shape: &[usize]) -> Result<Self> {
+        let count = shape.iter().fold(1usize, |count, &extent| count.saturating_mul(extent));
+        let mut view = Self::dense(
+            std::ptr::slice_from_raw_parts_mut(std::ptr::null_mut::<u8>(), count),
+            shape,
+        )?;
+        view.raw.dtype = dtype as u32;
+        Ok(view)
+    }
+
     fn dense<T: Element>(data: *mut [T], shape: &[usize]) -> Result<Self> {
         let mut strides = [0; sys::IK_MAX_NDIM as usize];
         let mut count = 1usize;
@@ -217,6 +228,11 @@ impl fmt::Debug for View<'_> {
 }
 
 impl<'a> ViewMut<'a> {
+    /// See [`View::hollow`].
+    pub fn hollow(dtype: DType, shape: &[usize]) -> Result<Self> {
+        Ok(Self(View::hollow(dtype, shape)?, PhantomData))
+    }
+
     /// As [`View::new`].
     pub fn new<T: Element>(data: &'a mut [T], shape: &[usize]) -> Result<Self> {
         Ok(Self(View::dense(data, shape)?, PhantomData))

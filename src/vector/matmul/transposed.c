@@ -7,6 +7,10 @@ enum { CROWDED_STEP = 1024 };
  * each byte, which hides more fetching. */
 enum { SHORT_COLUMN_BYTES = IS_NARROW ? 8 << 10 : 4 << 10 };
 
+/* The steps of k in one transposed square. A bf16 is widened by a shift or a mask, so two can share
+ * a lane until then, which halves the shuffles. */
+enum { IN_PAIRS = DTYPE == IK_BF16, SQUARE_DEPTH = LANES << IN_PAIRS };
+
 IK_INLINE void extend_chains(vec *chains, int32_t rows, const char *a, int64_t a_row_step,
                              vu8 b_row) {
     IK_UNROLL
@@ -30,21 +34,34 @@ static lookahead look_past(const ik_product *p, const char *columns) {
 IK_INLINE void extend_by_square(vec *chains, int32_t rows, const ik_product *p, const char *a,
                                 const char *b, lookahead *ahead) {
     IK_UNROLL
-    for (int32_t byte = 0; byte < LANES * B_VECTOR_BYTES; byte += IK_CACHE_LINE) {
+    for (int32_t byte = 0; byte < LANES * SQUARE_DEPTH * B_SIZE; byte += IK_CACHE_LINE) {
         ik_prefetch(ahead->next);
         ahead->next += ahead->step;
     }
     vu8 square[LANES];
-    load_square(square, b, p->b.column_step, LANES, LANES);
+    if (IN_PAIRS) {
+        IK_UNROLL
+        for (int32_t j = 0; j < LANES; j++)
+            square[j] = vec_load(b + j * p->b.column_step, VEC_BYTES);
+        transpose_square(square, SIZE);
+    } else {
+        load_square(square, b, p->b.column_step, LANES, LANES);
+    }
     IK_UNROLL
-    for (int32_t q = 0; q < LANES; q++)
-        extend_chains(chains, rows, a + q * SIZE, p->a.row_step, square[q]);
+    for (int32_t q = 0; q < SQUARE_DEPTH; q++) {
+        const vu32 lanes = (vu32)square[q >> IN_PAIRS];
+        extend_chains(chains, rows, a + q * SIZE, p->a.row_step,
+                      (vu8)(!IN_PAIRS ? lanes
+                            : q % 2   ? lanes & 0xffff0000
+                                      : lanes << 16));
+    }
 }
 
 /* A block of k, for the `lanes` columns at b. */
 IK_INLINE void multiply_block(vec *chains, const ik_product *p, const char *a, const char *b,
                               int64_t depth, int32_t rows, int64_t lanes, lookahead *ahead) {
-    for (; lanes == LANES && depth >= LANES; depth -= LANES, a += VEC_BYTES, b += B_VECTOR_BYTES)
+    for (; lanes == LANES && depth >= SQUARE_DEPTH;
+         depth -= SQUARE_DEPTH, a += SQUARE_DEPTH * SIZE, b += SQUARE_DEPTH * B_SIZE)
         extend_by_square(chains, rows, p, a, b, ahead);
     for (; depth > 0; depth -= LANES, a += VEC_BYTES, b += B_VECTOR_BYTES) {
         vu8 square[LANES];
@@ -58,7 +75,8 @@ IK_INLINE void multiply_block(vec *chains, const ik_product *p, const char *a, c
 IK_INLINE void multiply_two_blocks(const ik_product *p, const char *a, const char *b, char *sums,
                                    bool add, lookahead *ahead) {
     vec chains[2] = {0};
-    for (int32_t k = 0; k < IK_MATMUL_BLOCK; k += LANES, a += VEC_BYTES, b += B_VECTOR_BYTES) {
+    for (int32_t k = 0; k < IK_MATMUL_BLOCK;
+         k += SQUARE_DEPTH, a += SQUARE_DEPTH * SIZE, b += SQUARE_DEPTH * B_SIZE) {
         extend_by_square(&chains[0], 1, p, a, b, ahead);
         extend_by_square(&chains[1], 1, p, a + IK_MATMUL_BLOCK * SIZE, b + IK_MATMUL_BLOCK * B_SIZE,
                          ahead);

@@ -59,8 +59,8 @@ def convolution(
     require(x.ndim in (3, 4), "one or two spatial axes")
     steps = [(*values, *values)[:2] for values in (stride, padding, dilation, output_padding)]
     images, filters, offsets = _arrays(x, weight, bias)
-    function = _native.conv_transpose if transposed else _native.conv
-    return function(ctx, None, images, filters, offsets, steps, groups)
+    flags = _native.CONV_TRANSPOSED if transposed else 0
+    return _native.conv(ctx, None, images, filters, steps, groups, flags, (offsets, None, 0, 0, None))
 
 
 def _softmax(

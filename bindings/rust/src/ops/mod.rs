@@ -84,7 +84,7 @@ impl Argument for View<'_> {
         ByPointer(Some(self.tensor()))
     }
     fn access(&self) -> Access<'_> {
-        Access { views: slice::from_ref(self), writes: false }
+        Access { views: [slice::from_ref(self), &[]], writes: false }
     }
 }
 
@@ -104,7 +104,7 @@ impl Argument for [View<'_>] {
         self.iter().map(View::tensor).collect()
     }
     fn access(&self) -> Access<'_> {
-        Access { views: self, writes: false }
+        Access { views: [self, &[]], writes: false }
     }
 }
 
@@ -126,9 +126,12 @@ fn shape_from(compute: impl FnOnce(&mut sys::ik_shape) -> Result) -> Result<Vec<
 mod catalogue;
 mod elementwise;
 mod images;
+mod layer;
 mod layout;
 mod products;
 mod random;
 mod reduce;
 
-pub use {catalogue::*, elementwise::*, images::*, layout::*, products::*, random::*, reduce::*};
+pub use {
+    catalogue::*, elementwise::*, images::*, layer::*, layout::*, products::*, random::*, reduce::*,
+};
