@@ -1,4 +1,4 @@
-// Arithmetic, casts and transcendental functions.
+// Arithmetic, casts, transcendental functions and rotary embedding.
 #include "workload.h"
 
 extern "C" {
@@ -30,6 +30,23 @@ Workload where(int64_t n) {
     return {.name = {"where", IK_F32, text({n})},
             .operands = {x, mask, x, x},
             .call = [](auto *ctx, auto *t) { return ik_where(ctx, &t[0], &t[1], &t[2], &t[3]); }};
+}
+
+Workload clamp(int64_t n) {
+    const Operand x{IK_F32, {n}}, low{IK_F32, {}, -1, -1}, high{IK_F32, {}, 1, 1};
+    return {.name = {"clamp", IK_F32, text({n}) + "_scalar_bounds"},
+            .operands = {x, x, low, high},
+            .call = [](auto *ctx, auto *t) { return ik_clamp(ctx, &t[0], &t[1], &t[2], &t[3]); }};
+}
+
+// x is [tokens, heads, 128], and the heads of a token share its angles.
+Workload rotary(int64_t tokens, ik_dtype dtype, uint32_t flags) {
+    const Operand x{dtype, {tokens, 32, 128}}, table{IK_F32, {tokens, 1, 64}, -1, 1};
+    return {.name = {flags ? "rotary_interleaved" : "rotary", dtype, text(x.shape)},
+            .operands = {x, x, table, table},
+            .call = [=](auto *ctx, auto *t) {
+                return ik_rotary(ctx, &t[0], &t[1], &t[2], &t[3], flags);
+            }};
 }
 
 Workload cast(const Operand &x, ik_dtype to, const std::string &op = "cast", uint32_t flags = 0) {
@@ -67,6 +84,15 @@ void add_elementwise(Workloads &list) {
     }
     for (const ik_unary_op op : {IK_LOG, IK_LOG1P, IK_EXPM1, IK_SIN, IK_COS})
         list.add(unary(op, small), "sleef");
+
+    for (const ik_dtype dtype : {IK_F32, IK_BF16}) {
+        for (const ik_binary_op op : {IK_SWIGLU, IK_GEGLU, IK_GEGLU_TANH})
+            list.add(binary(op, {14336}, dtype));
+        for (const int64_t tokens : {1, 512})
+            for (const uint32_t flags : {0U, uint32_t{IK_ROTARY_INTERLEAVED}})
+                list.add(rotary(tokens, dtype, flags));
+    }
+    list.add(clamp(small));
 
     list.add(cast({IK_F32, {small}}, IK_I32, "cast_checked", IK_CAST_CHECKED));
     list.add(cast({IK_I32, {small}}, IK_I8, "cast_saturating", IK_CAST_SATURATE_INTEGERS));

@@ -88,11 +88,17 @@ typedef enum ik_binary_op {
 
     /* Floats. a is the gradient and b the forward op's input. The result is a times the derivative
      * at b, and the bounds are the derivative's. */
-    IK_RELU_BACKWARD = 117,     /* 0 where b <= 0; elsewhere it moves a */
-    IK_SIGMOID_BACKWARD = 118,  /* 6 ULP */
-    IK_TANH_BACKWARD = 119,     /* 6 ULP */
-    IK_GELU_BACKWARD = 120,     /* within 2 ULP of 1, since it passes through zero */
-    IK_GELU_TANH_BACKWARD = 121 /* likewise */
+    IK_RELU_BACKWARD = 117,      /* 0 where b <= 0; elsewhere it moves a */
+    IK_SIGMOID_BACKWARD = 118,   /* 6 ULP */
+    IK_TANH_BACKWARD = 119,      /* 6 ULP */
+    IK_GELU_BACKWARD = 120,      /* within 2 ULP of 1, since it passes through zero */
+    IK_GELU_TANH_BACKWARD = 121, /* likewise */
+
+    /* Floats. Gated activations: the unary op of a, times b. The activation has the unary op's bits
+     * and bound in f32, or in f64 for f64, and a narrow result is rounded only once. */
+    IK_SWIGLU = 122,    /* silu(a) b */
+    IK_GEGLU = 123,     /* gelu(a) b */
+    IK_GEGLU_TANH = 124 /* gelu_tanh(a) b */
 } ik_binary_op;
 
 IK_API ik_status ik_unary(const ik_context *ctx, ik_unary_op op, const ik_tensor *out,
@@ -110,6 +116,11 @@ IK_API ik_status ik_affine(const ik_context *ctx, const ik_tensor *out, const ik
  * to f32. */
 IK_API ik_status ik_elu(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
                         double alpha);
+
+/* minimum(maximum(x, low), high) in one pass, for any dtype but the complex ones. It moves: a NaN
+ * wins, x's before a bound's, and where low > high the result is high. Either bound may be NULL. */
+IK_API ik_status ik_clamp(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
+                          const ik_tensor *low, const ik_tensor *high);
 
 /* Moves a where the condition, of bool or any integer dtype, is non-zero, and b elsewhere. */
 IK_API ik_status ik_where(const ik_context *ctx, const ik_tensor *out, const ik_tensor *condition,

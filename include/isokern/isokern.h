@@ -25,6 +25,7 @@
 #include <isokern/quantize.h>
 #include <isokern/random.h>
 #include <isokern/reduce.h>
+#include <isokern/rotary.h>
 #include <isokern/sort.h>
 #include <isokern/status.h>
 #include <isokern/tensor.h>

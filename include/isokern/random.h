@@ -38,4 +38,12 @@ IK_API ik_status ik_random_uniform(const ik_context *ctx, const ik_tensor *out,
 IK_API ik_status ik_random_normal(const ik_context *ctx, const ik_tensor *out,
                                   const ik_tensor *keys, double mean, double deviation);
 
+/* Draws one index from each row of `logits`, [..., n] of any float dtype, with the probabilities
+ * softmax(row). `keys` is [..., 2], one for each row, and `out` is [...], of u32, i32 or i64.
+ *
+ * An element of -infinity is never drawn, and those of +infinity share the whole probability. A row
+ * with a NaN, or with nothing above -infinity, gives n, which is no index. */
+IK_API ik_status ik_random_categorical(const ik_context *ctx, const ik_tensor *out,
+                                       const ik_tensor *keys, const ik_tensor *logits);
+
 #endif

@@ -10,7 +10,7 @@
 extern const ik_generator ik_elementwise_generators[], ik_cast_generators[], ik_layout_generators[],
     ik_indexing_generators[], ik_reduce_generators[], ik_normalize_generators[],
     ik_sort_generators[], ik_matmul_generators[], ik_conv_generators[], ik_pool_generators[],
-    ik_random_generators[], ik_quantize_generators[];
+    ik_random_generators[], ik_quantize_generators[], ik_rotary_generators[];
 
 static const struct {
     const ik_family *family;
@@ -28,6 +28,7 @@ static const struct {
     {&ik_pool_family, ik_pool_generators},
     {&ik_random_family, ik_random_generators},
     {&ik_quantize_family, ik_quantize_generators},
+    {&ik_rotary_family, ik_rotary_generators},
 };
 
 static const ik_generator *find_generator(const ik_generator *generators, const char *function) {
@@ -160,6 +161,11 @@ ik_dtype ik_draw_dtype(const ik_case *c, ik_rng *rng, ik_dtype_set choices) {
         if (ik_dtype_in(dtype, choices))
             return dtype;
     }
+}
+
+ik_dtype ik_draw_position_dtype(const ik_case *c, ik_rng *rng) {
+    const ik_dtype_set choices = IK_SET(IK_U32) | IK_SET(IK_I32) | IK_SET(IK_I64);
+    return c->spec.irregular ? ik_draw_dtype(c, rng, choices) : IK_I64;
 }
 
 int64_t ik_shape_count(const ik_shape *shape) {

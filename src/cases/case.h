@@ -113,6 +113,9 @@ ik_shape ik_draw_broadcast(ik_rng *rng, const ik_shape *full);
 /* For a secondary operand: one of the choices that the case's spec allows. */
 ik_dtype ik_draw_dtype(const ik_case *c, ik_rng *rng, ik_dtype_set choices);
 
+/* For an output of positions: i64, or in an irregular case any dtype that may hold them. */
+ik_dtype ik_draw_position_dtype(const ik_case *c, ik_rng *rng);
+
 int64_t ik_shape_count(const ik_shape *shape);
 int64_t ik_operand_bytes(const ik_operand *operand);
 

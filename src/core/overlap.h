@@ -16,4 +16,11 @@ bool ik_views_may_overlap(const ik_view *a, const ik_view *b);
 /* Whether both have the same shape, and each element of one is that element of the other. */
 bool ik_views_coincide(const ik_view *a, const ik_view *b);
 
+/* For two outputs of one call. They may interleave, so only a certain overlap is refused. */
+static inline ik_status ik_check_apart(const char *function, const ik_view *a, const ik_view *b) {
+    if (ik_views_may_overlap(a, b) && (a->data == b->data || (a->dense && b->dense)))
+        return IK_FAIL(function, IK_INVALID_ARGUMENT, "%s and %s overlap", a->name, b->name);
+    return IK_OK;
+}
+
 #endif

@@ -154,10 +154,10 @@ ik_status ik_check_dtype(const char *function, const ik_view *view, ik_dtype exp
     return IK_OK;
 }
 
-ik_status ik_check_position_dtype(const char *function, ik_dtype out) {
-    if (out != IK_U32 && out != IK_I32 && out != IK_I64)
-        return IK_FAIL(function, IK_INVALID_DTYPE, "out is %s but must be u32, i32 or i64",
-                       ik_dtype_name(out));
+ik_status ik_check_position_dtype(const char *function, const ik_view *view) {
+    if (view->dtype != IK_U32 && view->dtype != IK_I32 && view->dtype != IK_I64)
+        return IK_FAIL(function, IK_INVALID_DTYPE, "%s is %s but must be u32, i32 or i64",
+                       view->name, ik_dtype_name(view->dtype));
     return IK_OK;
 }
 

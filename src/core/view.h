@@ -99,7 +99,7 @@ static inline ik_status ik_check_same_dtype(const char *function, const ik_view 
 }
 
 ik_status ik_check_dtype(const char *function, const ik_view *view, ik_dtype expected);
-ik_status ik_check_position_dtype(const char *function, ik_dtype out); /* u32, i32 or i64 */
+ik_status ik_check_position_dtype(const char *function, const ik_view *view); /* u32, i32 or i64 */
 ik_status ik_check_shape(const char *function, const ik_view *view, int32_t ndim,
                          const int64_t *expected);
 /* `ndim` is 3 or 4. */

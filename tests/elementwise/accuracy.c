@@ -129,7 +129,12 @@ static bool is_backward(int32_t op) {
     return strstr(ik_elementwise_family.ops[op].name, "_backward");
 }
 
-/* `other` is a binary op's second operand. Gradients are 1. */
+/* The bounds of these ops are for one factor of a product. */
+static bool has_plain_factor(int32_t op) {
+    return is_backward(op) || strstr(ik_elementwise_family.ops[op].name, "glu");
+}
+
+/* `other` is a binary op's second operand. Plain factors are 1. */
 static long double exact(int32_t op, ik_dtype dtype, double value, double other, double guess) {
     REAL(x);
     REAL(y);
@@ -186,6 +191,9 @@ static long double exact(int32_t op, ik_dtype dtype, double value, double other,
     case IK_TANH_BACKWARD: return 4 * exact(IK_SIGMOID_BACKWARD, dtype, 2 * value, 0, 0);
     case IK_GELU_BACKWARD: gated_slope(y, IK_GELU, value); break;
     case IK_GELU_TANH_BACKWARD: gated_slope(y, IK_GELU_TANH, value); break;
+    case IK_SWIGLU: gated(y, IK_SILU, x); break;
+    case IK_GEGLU: gated(y, IK_GELU, x); break;
+    case IK_GEGLU_TANH: gated(y, IK_GELU_TANH, x); break;
 
     case IK_OP_ELU: return value > 0 ? value : ALPHA * exact(IK_EXPM1, dtype, value, 0, 0);
     default:
@@ -224,7 +232,7 @@ static void fill(const ik_typed_op *op, void *x, void *other, int64_t n) {
             b /= log(a);
         }
         ik_set_real(x, op->dtype, i, a);
-        ik_set_real(other, op->dtype, i, is_backward(op->id) ? 1 : b);
+        ik_set_real(other, op->dtype, i, has_plain_factor(op->id) ? 1 : b);
     }
 }
 

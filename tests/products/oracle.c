@@ -32,18 +32,6 @@ static sum scaled(sum s, value by) {
                  s.terms};
 }
 
-/* Where row-major position i of `full` falls in the first `ndim` axes of a broadcast shape. */
-static int64_t broadcast_index(int64_t i, const int64_t *full, int32_t full_ndim,
-                               const int64_t *shape, int32_t ndim) {
-    int64_t index = 0, stride = 1;
-    for (int32_t back = 1; back <= ndim; back++) {
-        index += shape[ndim - back] == 1 ? 0 : i % full[full_ndim - back] * stride;
-        stride *= shape[ndim - back];
-        i /= full[full_ndim - back];
-    }
-    return index;
-}
-
 static void naive_matmul(sum *sums, const ik_case *c) {
     const ik_shape *out = &c->operands[OUT].shape, *a = &c->operands[A].shape;
     const ik_shape *b = &c->operands[B].shape;

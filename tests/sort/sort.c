@@ -1,4 +1,4 @@
-/* Sorting against qsort on the values, with ties broken by position. */
+/* Sorting and top-k against qsort on the values, with ties broken by position. */
 #include "support/harness.h"
 #include <math.h>
 #include <stdlib.h>
@@ -10,28 +10,47 @@ typedef struct entry {
     int64_t position;
 } entry;
 
-static int compare_entries(const void *left, const void *right) {
-    const entry *a = left, *b = right;
+static int compare_values(const entry *a, const entry *b) {
     if (!isnan(a->value) != !isnan(b->value))
         return isnan(a->value) ? 1 : -1;
     if (a->value < b->value || a->value > b->value)
         return a->value < b->value ? -1 : 1;
-    if (a->exact != b->exact)
-        return a->exact < b->exact ? -1 : 1;
-    return a->position < b->position ? -1 : a->position > b->position;
+    return a->exact < b->exact ? -1 : a->exact > b->exact;
 }
 
+static int or_by_position(int order, const entry *a, const entry *b) {
+    return order ? order : (a->position > b->position) - (a->position < b->position);
+}
+
+static int ascending(const void *a, const void *b) {
+    return or_by_position(compare_values(a, b), a, b);
+}
+static int descending(const void *a, const void *b) {
+    return or_by_position(compare_values(b, a), a, b);
+}
+
+static bool is_top_k(const ik_case *c) { return strcmp(c->spec.op.info->name, "top_k") == 0; }
+
+static bool holds_positions(const ik_case *c, int32_t output) {
+    return is_top_k(c) ? output == 1 || !c->integers[1]
+                       : strstr(c->spec.op.info->name, "arg") != NULL;
+}
+
+/* x is the last operand. */
 static ik_outputs oracle(const ik_case *c) {
-    const ik_operand *out = &c->operands[0], *x = &c->operands[1];
+    const ik_operand *x = &c->operands[c->count - 1];
     const int64_t axis = (c->integers[0] + x->shape.ndim) % x->shape.ndim;
-    const int64_t n = x->shape.extents[axis], size = ik_size_of(x->dtype);
-    const int64_t count = ik_shape_count(&x->shape);
-    const bool wants_positions = strcmp(c->spec.op.info->name, "argsort") == 0;
+    const int64_t n = x->shape.extents[axis], k = c->operands[0].shape.extents[axis];
+    const int64_t count = ik_shape_count(&x->shape), size = ik_size_of(x->dtype);
+    const bool descends =
+        is_top_k(c) ? !c->flags : strstr(c->spec.op.info->name, "descending") != NULL;
     int64_t stride = 1;
     for (int64_t later = axis + 1; later < x->shape.ndim; later++)
         stride *= x->shape.extents[later];
 
-    char *result = ik_must_allocate(ik_operand_bytes(out));
+    ik_outputs results = {0};
+    for (int32_t o = 0; o < c->count - 1; o++)
+        results.values[o] = ik_must_allocate(ik_operand_bytes(&c->operands[o]));
     entry *row = ik_must_allocate(n * (int64_t)sizeof(entry));
     for (int64_t r = 0; r * n < count; r++) {
         const int64_t first = r / stride * stride * n + r % stride;
@@ -40,17 +59,22 @@ static ik_outputs oracle(const ik_case *c) {
             if (x->dtype == IK_I64 || x->dtype == IK_U64)
                 row[i].exact = ((const uint64_t *)x->values)[first + i * stride];
         }
-        qsort(row, n, sizeof(entry), compare_entries);
-        for (int64_t i = 0; i < n; i++) {
-            if (wants_positions)
-                ik_set_real(result, out->dtype, first + i * stride, (double)row[i].position);
-            else
-                memcpy(result + (first + i * stride) * size,
-                       (const char *)x->values + (first + row[i].position * stride) * size, size);
+        qsort(row, n, sizeof(entry), descends ? descending : ascending);
+        for (int32_t o = 0; o < c->count - 1; o++) {
+            for (int64_t i = 0; i < k; i++) {
+                const int64_t place = (r / stride * k + i) * stride + r % stride;
+                if (holds_positions(c, o))
+                    ik_set_real(results.values[o], c->operands[o].dtype, place,
+                                (double)row[i].position);
+                else
+                    memcpy((char *)results.values[o] + place * size,
+                           (const char *)x->values + (first + row[i].position * stride) * size,
+                           size);
+            }
         }
     }
     free(row);
-    return (ik_outputs){.values = {result}};
+    return results;
 }
 
 /* Also frees the case. */
@@ -70,9 +94,9 @@ static void expect_oracle(ik_case *c, int32_t threads, uint64_t seed) {
 
 static void for_each_sort(void (*check)(ik_typed_op op, ik_rng *rng)) {
     ik_rng rng = {1};
-    for (ik_dtype dtype = IK_BOOL; dtype <= IK_F64; dtype++) {
-        check(ik_op_named("sort", dtype), &rng);
-        check(ik_op_named("argsort", dtype), &rng);
+    FOR_EACH_OP(op) {
+        if (op.family == &ik_sort_family)
+            check(op, &rng);
     }
 }
 
@@ -102,7 +126,9 @@ static void check_many_rows(ik_typed_op op, ik_rng *rng) {
                                          .size = rows * n,
                                          .distribution = IK_VALUES_WILD,
                                          .seed = ik_rng_next(rng)});
-        c.operands[0].shape = c.operands[1].shape = (ik_shape){2, {rows, n}};
+        const int64_t k = is_top_k(&c) ? ik_rng_between(rng, 1, ik_min(n, 9)) : n;
+        for (int32_t o = 0; o < c.count; o++)
+            c.operands[o].shape = (ik_shape){2, {rows, o < c.count - 1 ? k : n}};
         c.integers[0] = 1;
         expect_oracle(&c, 1, ik_rng_next(rng));
     }
@@ -132,8 +158,10 @@ static void check_patterns(ik_typed_op op, ik_rng *rng) {
         ik_case_make(
             &c, &(ik_case_spec){.op = op, .size = n, .distribution = IK_VALUES_TYPICAL, .seed = 0});
         for (int64_t i = 0; i < n; i++)
-            memcpy((char *)c.operands[1].values + i * size,
+            memcpy((char *)c.operands[c.count - 1].values + i * size,
                    &(uint64_t){pattern_bits(pattern, i, n, rng)}, size);
+        if (is_top_k(&c) && ik_rng_one_in(rng, 2))
+            c.flags = IK_TOP_K_SMALLEST;
         const bool team = pattern == ONE_DESCENT || ik_rng_one_in(rng, 4);
         expect_oracle(&c, team ? 2 : 1, ik_rng_next(rng));
     }
@@ -151,6 +179,24 @@ START_TEST(one_long_row) {
                                          .distribution = IK_VALUES_RARE_SPECIALS,
                                          .seed = i});
         expect_oracle(&c, 1 + i * 2, i);
+    }
+}
+END_TEST
+
+/* Each length of chunk, the change to a partial sort, and the whole row. */
+START_TEST(top_k_of_every_size) {
+    static const ik_dtype dtypes[] = {IK_F32, IK_BF16, IK_F64, IK_U8, IK_F16};
+    const int64_t n = 20000 + repeats(130001);
+    uint64_t seed = 0;
+    for (int64_t k = n; k > 0; k /= 3, seed++) {
+        ik_case c;
+        ik_case_make(&c, &(ik_case_spec){.op = ik_op_named("top_k", dtypes[seed % 5]),
+                                         .size = n,
+                                         .distribution = IK_VALUES_RARE_SPECIALS,
+                                         .seed = seed});
+        c.operands[0].shape = c.operands[1].shape = (ik_shape){1, {k}};
+        c.flags = seed % 2 ? IK_TOP_K_SMALLEST : 0;
+        expect_oracle(&c, 1 + (int32_t)(seed % 3), seed);
     }
 }
 END_TEST
@@ -175,8 +221,15 @@ END_TEST
 START_TEST(zeros_and_nans_keep_their_bits_and_order) {
     const uint32_t x[] = {0xffc00001, 0, 0x7f800000, 0x80000000, 0x7f800001, 0xff800000, 0};
     const uint32_t sorted[] = {0xff800000, 0, 0x80000000, 0, 0x7f800000, 0xffc00001, 0x7f800001};
+    const uint32_t falling[] = {0xffc00001, 0x7f800001, 0x7f800000, 0, 0x80000000, 0, 0xff800000};
     FOR_EACH_LEVEL(level) {
         uint32_t out[7];
+        EXPECT_OK(ik_top_k(context_for(level, 1), IK_DENSE(out, IK_F32, 5), NULL,
+                           IK_DENSE(x, IK_F32, 7), 0, 0));
+        EXPECT_BYTES(out, falling, 5 * sizeof *out);
+        EXPECT_OK(ik_sort_descending(context_for(level, 1), IK_DENSE(out, IK_F32, 7),
+                                     IK_DENSE(x, IK_F32, 7), 0));
+        EXPECT_BYTES(out, falling, sizeof out);
         EXPECT_OK(
             ik_sort(context_for(level, 1), IK_DENSE(out, IK_F32, 7), IK_DENSE(x, IK_F32, 7), -1));
         EXPECT_BYTES(out, sorted, sizeof out);
@@ -219,13 +272,37 @@ START_TEST(errors) {
 }
 END_TEST
 
+START_TEST(top_k_errors) {
+    double a[6] = {0}, b[8] = {0}, c[6] = {0};
+    const ik_tensor *x = IK_DENSE(a, IK_F32, 2, 3), *values = IK_DENSE(b, IK_F32, 2, 2);
+    EXPECT_ERROR(ik_top_k(NULL, NULL, NULL, x, 1, 0), IK_INVALID_ARGUMENT, "both NULL");
+    EXPECT_ERROR(ik_top_k(NULL, values, NULL, x, 1, 2), IK_INVALID_ARGUMENT, "unknown flags");
+    EXPECT_ERROR(ik_top_k(NULL, IK_DENSE(b, IK_F32, 2, 4), NULL, x, 1, 0), IK_INVALID_SHAPE,
+                 "k is 4, but axis 1 of x has 3 elements");
+    EXPECT_ERROR(ik_top_k(NULL, IK_DENSE(b, IK_F32, 2), NULL, x, 1, 0), IK_INVALID_SHAPE,
+                 "ranks differ");
+    EXPECT_ERROR(ik_top_k(NULL, values, NULL, x, 0, 0), IK_INVALID_SHAPE,
+                 "values is [2, 2] but must be [2, 3]");
+    EXPECT_ERROR(ik_top_k(NULL, values, IK_DENSE(c, IK_I64, 2, 1), x, 1, 0), IK_INVALID_SHAPE,
+                 "indices is [2, 1] but must be [2, 2]");
+    EXPECT_ERROR(ik_top_k(NULL, values, IK_DENSE(c, IK_F32, 2, 2), x, 1, 0), IK_INVALID_DTYPE,
+                 "indices is f32 but must be");
+    EXPECT_ERROR(ik_top_k(NULL, values, IK_DENSE(b, IK_I64, 2, 2), x, 1, 0), IK_INVALID_ARGUMENT,
+                 "values and indices overlap");
+    EXPECT_ERROR(ik_top_k(NULL, IK_DENSE(b, IK_F32, 1), NULL, IK_DENSE(a, IK_F32, 1L << 32), 0, 0),
+                 IK_UNSUPPORTED, "axis 0 has 4294967296 elements");
+}
+END_TEST
+
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, random_shapes_and_layouts);
     tcase_add_test(tests, many_rows);
     tcase_add_test(tests, ordered_and_skewed_rows);
     tcase_add_test(tests, one_long_row);
+    tcase_add_test(tests, top_k_of_every_size);
     tcase_add_test(tests, alternating_keys_keep_their_order);
     tcase_add_test(tests, zeros_and_nans_keep_their_bits_and_order);
     tcase_add_test(tests, negative_and_zero_strides);
     tcase_add_test(tests, errors);
+    tcase_add_test(tests, top_k_errors);
 }

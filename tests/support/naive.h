@@ -63,6 +63,22 @@ static inline int compare(value a, value b, bool zeros_tie) {
     return !signbit(a.re) - !signbit(b.re);
 }
 
+/* Where row-major position i of `full` falls in the first `ndim` axes of a broadcast shape. */
+static inline int64_t broadcast_index(int64_t i, const int64_t *full, int32_t full_ndim,
+                                      const int64_t *shape, int32_t ndim) {
+    int64_t index = 0, stride = 1;
+    for (int32_t back = 1; back <= ndim; back++) {
+        index += shape[ndim - back] == 1 ? 0 : i % full[full_ndim - back] * stride;
+        stride *= shape[ndim - back];
+        i /= full[full_ndim - back];
+    }
+    return index;
+}
+
+static inline int64_t broadcast_element(const ik_shape *own, const ik_shape *full, int64_t i) {
+    return broadcast_index(i, full->extents, full->ndim, own->extents, own->ndim);
+}
+
 static inline long double exact_logaddexp(long double a, long double b) {
     if (isnan(a) || isnan(b))
         return NAN;

@@ -291,6 +291,9 @@ pub const IK_SIGMOID_BACKWARD: ik_binary_op = 118;
 pub const IK_TANH_BACKWARD: ik_binary_op = 119;
 pub const IK_GELU_BACKWARD: ik_binary_op = 120;
 pub const IK_GELU_TANH_BACKWARD: ik_binary_op = 121;
+pub const IK_SWIGLU: ik_binary_op = 122;
+pub const IK_GEGLU: ik_binary_op = 123;
+pub const IK_GEGLU_TANH: ik_binary_op = 124;
 pub type ik_binary_op = core::ffi::c_uint;
 extern "C" {
     pub fn ik_unary(
@@ -318,6 +321,13 @@ extern "C" {
         out: *const ik_tensor,
         x: *const ik_tensor,
         alpha: f64,
+    ) -> ik_status;
+    pub fn ik_clamp(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        x: *const ik_tensor,
+        low: *const ik_tensor,
+        high: *const ik_tensor,
     ) -> ik_status;
     pub fn ik_where(
         ctx: *const ik_context,
@@ -812,6 +822,12 @@ extern "C" {
         mean: f64,
         deviation: f64,
     ) -> ik_status;
+    pub fn ik_random_categorical(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        keys: *const ik_tensor,
+        logits: *const ik_tensor,
+    ) -> ik_status;
 }
 pub const IK_SUM: ik_reduce_op = 1;
 pub const IK_PROD: ik_reduce_op = 2;
@@ -870,6 +886,17 @@ extern "C" {
         axis: i32,
         flags: u32,
     ) -> ik_status;
+}
+pub const IK_ROTARY_INTERLEAVED: u32 = 1;
+extern "C" {
+    pub fn ik_rotary(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        x: *const ik_tensor,
+        cos: *const ik_tensor,
+        sin: *const ik_tensor,
+        flags: u32,
+    ) -> ik_status;
     pub fn ik_sort(
         ctx: *const ik_context,
         out: *const ik_tensor,
@@ -881,6 +908,29 @@ extern "C" {
         out: *const ik_tensor,
         x: *const ik_tensor,
         axis: i32,
+    ) -> ik_status;
+    pub fn ik_sort_descending(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        x: *const ik_tensor,
+        axis: i32,
+    ) -> ik_status;
+    pub fn ik_argsort_descending(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        x: *const ik_tensor,
+        axis: i32,
+    ) -> ik_status;
+}
+pub const IK_TOP_K_SMALLEST: u32 = 1;
+extern "C" {
+    pub fn ik_top_k(
+        ctx: *const ik_context,
+        values: *const ik_tensor,
+        indices: *const ik_tensor,
+        x: *const ik_tensor,
+        axis: i32,
+        flags: u32,
     ) -> ik_status;
     pub fn ik_version() -> *const core::ffi::c_char;
     pub fn ik_numerics_version() -> i32;

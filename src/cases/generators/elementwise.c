@@ -40,6 +40,15 @@ static void draw_elu(ik_case *c, ik_rng *rng) {
     c->reals[0] = ik_rng_real(rng, -1, 3);
 }
 
+/* Of a lone bound, the flags say whether it is the upper one. */
+static void draw_clamp(ik_case *c, ik_rng *rng) {
+    draw_unary(c, rng);
+    for (int32_t k = 0; k < 2; k++)
+        if (!c->spec.irregular || !ik_rng_one_in(rng, 4))
+            add_input(c, rng, c->spec.op.dtype, &c->operands[0].shape);
+    c->flags = ik_rng_one_in(rng, 2);
+}
+
 static void draw_where(ik_case *c, ik_rng *rng) {
     const ik_dtype dtype = c->spec.op.dtype;
     const ik_shape shape = add_output(c, rng, dtype);
@@ -68,13 +77,24 @@ static ik_status call_elu(const ik_context *ctx, const ik_case *c, const ik_tens
     return ik_elu(ctx, &t[0], &t[1], c->reals[0]);
 }
 
+static ik_status call_clamp(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    if (c->count == 4)
+        return ik_clamp(ctx, &t[0], &t[1], &t[2], &t[3]);
+    const ik_tensor *bound = c->count == 3 ? &t[2] : NULL;
+    return ik_clamp(ctx, &t[0], &t[1], c->flags ? NULL : bound, c->flags ? bound : NULL);
+}
+
 static ik_status call_where(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
     (void)c;
     return ik_where(ctx, &t[0], &t[1], &t[2], &t[3]);
 }
 
 const ik_generator ik_elementwise_generators[] = {
-    {"ik_unary", draw_unary, call_unary},    {"ik_binary", draw_binary, call_binary},
-    {"ik_affine", draw_affine, call_affine}, {"ik_elu", draw_elu, call_elu},
-    {"ik_where", draw_where, call_where},    {0},
+    {"ik_unary", draw_unary, call_unary},
+    {"ik_binary", draw_binary, call_binary},
+    {"ik_affine", draw_affine, call_affine},
+    {"ik_elu", draw_elu, call_elu},
+    {"ik_clamp", draw_clamp, call_clamp},
+    {"ik_where", draw_where, call_where},
+    {0},
 };

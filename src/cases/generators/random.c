@@ -38,6 +38,25 @@ static void draw_normal(ik_case *c, ik_rng *rng) {
     }
 }
 
+/* The everyday case has a few rows, so that its draws say more than one would. */
+static void draw_categorical(ik_case *c, ik_rng *rng) {
+    const ik_case_spec *spec = &c->spec;
+    const int64_t n =
+        spec->irregular
+            ? ik_rng_between(rng, 1,
+                             ik_max(ik_rng_one_in(rng, 2) ? spec->size : ik_min(spec->size, 40), 1))
+            : ik_ceil_div(ik_max(spec->size, 1), 4);
+    ik_shape shape =
+        spec->irregular ? ik_draw_shape(rng, spec->size / n, 0, true) : (ik_shape){1, {4}};
+    ik_case_add(c, IK_OUTPUT, ik_draw_position_dtype(c, rng), &shape);
+    shape.extents[shape.ndim++] = 2;
+    ik_case_add(c, IK_INPUT, IK_U32, &shape);
+    shape.extents[shape.ndim - 1] = n;
+    ik_operand *logits = ik_case_add(c, IK_INPUT, spec->op.dtype, &shape);
+    logits->high = spec->irregular && ik_rng_one_in(rng, 4) ? 100 : 4;
+    logits->low = -logits->high;
+}
+
 static ik_status call_split(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
     (void)c;
     return ik_random_split(ctx, &t[0], &t[1]);
@@ -56,10 +75,16 @@ static ik_status call_normal(const ik_context *ctx, const ik_case *c, const ik_t
     return ik_random_normal(ctx, &t[0], &t[1], c->reals[0], c->reals[1]);
 }
 
+static ik_status call_categorical(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    (void)c;
+    return ik_random_categorical(ctx, &t[0], &t[1], &t[2]);
+}
+
 const ik_generator ik_random_generators[] = {
     {"ik_random_split", draw_split, call_split},
     {"ik_random_bits", draw_bits, call_bits},
     {"ik_random_uniform", draw_uniform, call_uniform},
     {"ik_random_normal", draw_normal, call_normal},
+    {"ik_random_categorical", draw_categorical, call_categorical},
     {0},
 };

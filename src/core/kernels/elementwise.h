@@ -9,6 +9,7 @@
 enum {
     IK_OP_AFFINE = 201, /* params: mul and add, in the type that it computes in */
     IK_OP_ELU,          /* params: alpha, likewise */
+    IK_OP_CLAMP,        /* inputs: x, low and high */
     IK_OP_WHERE,        /* inputs: a bool, a and b */
     IK_ELEMENTWISE_OP_SLOTS
 };

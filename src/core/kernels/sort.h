@@ -1,12 +1,12 @@
 /* Sorting works on keys: signed integers of 32 bits, or of 64 for a 64-bit dtype, that compare as
- * their elements do. */
+ * their elements do. For a descending order every bit is inverted, so keys always ascend. */
 #ifndef IK_CORE_KERNELS_SORT_H
 #define IK_CORE_KERNELS_SORT_H
 
 #include "core/dtype.h"
 #include "core/kernels/install.h"
 
-enum { IK_OP_SORT, IK_OP_ARGSORT };
+enum { IK_OP_SORT, IK_OP_ARGSORT, IK_OP_SORT_DESCENDING, IK_OP_ARGSORT_DESCENDING, IK_OP_TOP_K };
 
 enum { IK_LEAF_ITEMS = 64 };
 
@@ -68,6 +68,10 @@ typedef struct ik_key_kernels {
     /* Moves each item in turn to next[its bucket]++. It may prefetch a cache line beyond `to`. */
     void (*scatter)(ik_items to, int64_t *next, ik_items from, int64_t n, ik_digit digit);
 
+    /* Copies the keys that are at most `bound`, in order, and returns how many. Key i has the
+     * position first + i. It may write to n items of `to`. */
+    int64_t (*filter)(ik_items to, const void *keys, int64_t n, int64_t first, int64_t bound);
+
     /* first, first + step, first + 2 * step, ... */
     void (*ramp)(void *to, int64_t n, int64_t first, int32_t step);
 
@@ -77,8 +81,13 @@ typedef struct ik_key_kernels {
 
 typedef struct ik_sort_kernels {
     /* True if decoding may not give back every element's bits, as with -0 and NaNs. */
-    bool (*encode[IK_DTYPE_SLOTS])(void *keys, const void *elements, int64_t n);
-    void (*decode[IK_DTYPE_SLOTS])(void *elements, const void *keys, int64_t n);
+    bool (*encode[IK_DTYPE_SLOTS])(void *keys, const void *elements, int64_t n, bool descending);
+    void (*decode[IK_DTYPE_SLOTS])(void *elements, const void *keys, int64_t n, bool descending);
+
+    /* The least key of each `chunk` elements. The last chunk may be shorter. */
+    void (*least_keys[IK_DTYPE_SLOTS])(void *keys, const void *elements, int64_t n, int64_t chunk,
+                                       bool descending);
+
     const ik_key_kernels *keys[IK_SIZE_SLOTS];
 } ik_sort_kernels;
 

@@ -14,6 +14,7 @@
 #include "core/kernels/quantize.h"
 #include "core/kernels/random.h"
 #include "core/kernels/reduce.h"
+#include "core/kernels/rotary.h"
 #include "core/kernels/sort.h"
 
 typedef struct ik_kernels {
@@ -24,6 +25,7 @@ typedef struct ik_kernels {
     ik_reduce_kernels reduce;
     ik_normalize_kernels normalize;
     ik_sort_kernels sort;
+    ik_rotary_kernels rotary;
     ik_matmul_kernels matmul;
     ik_conv_kernels conv;
     ik_pool_kernels pool;

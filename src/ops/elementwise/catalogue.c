@@ -87,8 +87,13 @@ static const ik_op_info ops[] = {
     [IK_GELU_TANH_BACKWARD] = {BINARY("gelu_tanh_backward"), ACTIVATION, .ulps = 2,
                                .ulps_of_one = true},
 
+    [IK_SWIGLU] = {BINARY("swiglu"), ACTIVATION, .ulps = 4, .promotion = IK_TO_F32},
+    [IK_GEGLU] = {BINARY("geglu"), ACTIVATION, .ulps = 8, .promotion = IK_TO_F32},
+    [IK_GEGLU_TANH] = {BINARY("geglu_tanh"), ACTIVATION, .ulps = 8, .promotion = IK_TO_F32},
+
     [IK_OP_AFFINE] = {"affine", "ik_affine", IK_REALS, IK_FLOAT8S, .promotion = IK_BOOL_TO_INTEGER},
     [IK_OP_ELU] = {"elu", "ik_elu", STAGED_FLOATS, .ulps = 4, .cost = 1, .promotion = IK_TO_F32},
+    [IK_OP_CLAMP] = {"clamp", "ik_clamp", IK_ORDERED},
     [IK_OP_WHERE] = {"where", "ik_where", IK_ALL_DTYPES},
 };
 

@@ -82,6 +82,29 @@ static ik_status elu(ik_call *call, const ik_tensor *out, const ik_tensor *x, do
     return map_one_input(call, IK_OP_ELU, params, out, x);
 }
 
+static ik_status clamp(ik_call *call, const ik_tensor *out, const ik_tensor *x,
+                       const ik_tensor *low, const ik_tensor *high) {
+    const ik_tensor *tensors[4] = {out, x};
+    ik_view views[4];
+    IK_TRY(ik_view_dtype(call->name, &views[IK_OUT], out, "out"));
+    IK_TRY(ik_view_dtype(call->name, &views[IK_X], x, "x"));
+    int32_t count = 2;
+    for (int32_t k = 0; k < 2; k++) {
+        const ik_tensor *bound = k ? high : low;
+        if (!bound)
+            continue;
+        IK_TRY(ik_view_dtype(call->name, &views[count], bound, k ? "high" : "low"));
+        IK_TRY(ik_check_same_dtype(call->name, &views[count], &views[IK_X]));
+        tensors[count++] = bound;
+    }
+    IK_TRY(ik_check_supported(call->name, info_of(IK_OP_CLAMP), x->dtype));
+    if (low && high)
+        return map_op(call, IK_OP_CLAMP, NULL, views, tensors, 4);
+    if (low || high)
+        return map_op(call, low ? IK_MAXIMUM : IK_MINIMUM, NULL, views, tensors, 3);
+    return map_op(call, IK_CONJ, NULL, views, tensors, 2); /* which moves a real number */
+}
+
 static ik_status where(ik_call *call, const ik_tensor *out, const ik_tensor *condition,
                        const ik_tensor *a, const ik_tensor *b) {
     enum { CONDITION = 1, A, B, OPERANDS };
@@ -127,6 +150,13 @@ ik_status ik_elu(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x
     ik_call call;
     IK_TRY(ik_call_begin(&call, ctx, __func__));
     return ik_call_end(&call, elu(&call, out, x, alpha));
+}
+
+ik_status ik_clamp(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
+                   const ik_tensor *low, const ik_tensor *high) {
+    ik_call call;
+    IK_TRY(ik_call_begin(&call, ctx, __func__));
+    return ik_call_end(&call, clamp(&call, out, x, low, high));
 }
 
 ik_status ik_where(const ik_context *ctx, const ik_tensor *out, const ik_tensor *condition,

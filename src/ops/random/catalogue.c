@@ -8,6 +8,8 @@ static const ik_op_info ops[] = {
                            .high = UINT32_MAX, .cost = 0.1F},
     [IK_RANDOM_NORMAL] = {"random_normal", "ik_random_normal", IK_FLOATS, IK_NARROW_FLOATS,
                           .high = UINT32_MAX, .cost = 1},
+    [IK_RANDOM_CATEGORICAL] = {"random_categorical", "ik_random_categorical", IK_FLOATS,
+                               IK_NARROW_FLOATS, .high = UINT32_MAX, .cost = 0.5F},
 };
 
 const ik_family ik_random_family = {"random", ops, IK_COUNT(ops)};

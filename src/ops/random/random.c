@@ -2,9 +2,12 @@
 #include "core/kernels/table.h"
 #include "dispatch/entry.h"
 #include "ops/random/catalogue.h"
+#include "ops/random/categorical.h"
 #include "ops/random/stream.h"
+#include <inttypes.h>
 #include <isokern/random.h>
 #include <math.h>
+#include <string.h>
 
 typedef struct operands {
     ik_view out, keys;
@@ -130,6 +133,33 @@ static ik_status normal(ik_call *call, const ik_tensor *out, const ik_tensor *ke
     return draw_floats(call, IK_RANDOM_NORMAL, &d, &o);
 }
 
+static ik_status categorical(ik_call *call, const ik_tensor *out, const ik_tensor *keys,
+                             const ik_tensor *logits) {
+    operands o;
+    ik_view rows;
+    IK_TRY(ik_view_output(call->name, &o.out, out, "out"));
+    IK_TRY(ik_view_input(call->name, &o.keys, keys, "keys"));
+    IK_TRY(ik_view_input(call->name, &rows, logits, "logits"));
+    IK_TRY(ik_check_position_dtype(call->name, &o.out));
+    IK_TRY(ik_check_dtype(call->name, &o.keys, IK_U32));
+    const int32_t last = rows.ndim - 1;
+    if (last < 0 || rows.shape[last] == 0)
+        return IK_FAIL(call->name, IK_INVALID_SHAPE, "logits is %s, which has no category to draw",
+                       ik_shape_text(&rows).text);
+    int64_t shape[IK_MAX_NDIM];
+    memcpy(shape, rows.shape, last * sizeof *shape);
+    shape[last] = 2;
+    IK_TRY(ik_check_shape(call->name, &o.out, last, shape));
+    IK_TRY(ik_check_shape(call->name, &o.keys, last + 1, shape));
+    if (rows.shape[last] > INT32_MAX && o.out.dtype != IK_I64)
+        return IK_FAIL(call->name, IK_INVALID_DTYPE,
+                       "out is %s, but %" PRId64 " categories need i64", ik_dtype_name(o.out.dtype),
+                       rows.shape[last]);
+    IK_TRY(
+        ik_check_supported(call->name, &ik_random_family.ops[IK_RANDOM_CATEGORICAL], rows.dtype));
+    return o.out.count ? ik_draw_categories(call, &o.out, &o.keys, &rows) : IK_OK;
+}
+
 ik_status ik_random_key(uint32_t out[2], uint64_t seed) {
     IK_TRY(ik_check_pointer(__func__, out, "out"));
     out[0] = (uint32_t)(seed >> 32);
@@ -161,4 +191,11 @@ ik_status ik_random_normal(const ik_context *ctx, const ik_tensor *out, const ik
     ik_call call;
     IK_TRY(ik_call_begin(&call, ctx, __func__));
     return ik_call_end(&call, normal(&call, out, keys, mean, deviation));
+}
+
+ik_status ik_random_categorical(const ik_context *ctx, const ik_tensor *out, const ik_tensor *keys,
+                                const ik_tensor *logits) {
+    ik_call call;
+    IK_TRY(ik_call_begin(&call, ctx, __func__));
+    return ik_call_end(&call, categorical(&call, out, keys, logits));
 }

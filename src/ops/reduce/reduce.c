@@ -180,8 +180,9 @@ static ik_status reduce(ik_call *call, ik_reduce_op op, const ik_tensor *out, co
     return reduce_views(call, info, views, set, flags);
 }
 
-static ik_status check_index_dtype(const char *function, ik_dtype dtype, int64_t extent) {
-    IK_TRY(ik_check_position_dtype(function, dtype));
+static ik_status check_index_dtype(const char *function, const ik_view *out, int64_t extent) {
+    const ik_dtype dtype = out->dtype;
+    IK_TRY(ik_check_position_dtype(function, out));
     if (dtype != IK_I64 && extent - 1 > (dtype == IK_U32 ? (int64_t)UINT32_MAX : INT32_MAX))
         return IK_FAIL(function, IK_INVALID_DTYPE,
                        "out is %s, which cannot index an axis of extent %" PRId64,
@@ -198,7 +199,7 @@ static ik_status arg_reduce(ik_call *call, ik_arg_reduce_op op, const ik_tensor 
     IK_TRY(ik_view_output(call->name, &views[IK_OUT], out, "out"));
     IK_TRY(ik_view_input(call->name, &views[IK_X], x, "x"));
     IK_TRY(ik_check_axis(call->name, &axis, x->ndim));
-    IK_TRY(check_index_dtype(call->name, out->dtype, x->shape[axis]));
+    IK_TRY(check_index_dtype(call->name, &views[IK_OUT], x->shape[axis]));
     return reduce_views(call, info, views, ik_axis_bit(axis), flags);
 }
 

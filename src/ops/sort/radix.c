@@ -156,6 +156,10 @@ static span span_of(const pass *p, int64_t first, int64_t end) {
     return (span){p->whole.start + start, p->ends[end - 1] - start, p->whole.depth + 1};
 }
 
+static bool is_wanted(const pass *p, int64_t bucket) {
+    return span_of(p, bucket, bucket + 1).start < p->radix->wanted;
+}
+
 /* A bucket that would unbalance the tasks is sorted by all of them together. */
 static bool needs_team(const pass *p, span s) {
     return p->tasks > 1 &&
@@ -185,9 +189,9 @@ static void sort_alone(worker *w, span s) {
 
 /* Neighbouring buckets share a leaf while they fit. */
 static void sort_buckets(worker *w, const pass *p, int64_t first, int64_t end) {
-    for (int64_t next; first < end; first = next) {
+    for (int64_t next; first < end && is_wanted(p, first); first = next) {
         next = first + 1;
-        while (next < end && span_of(p, first, next + 1).n <= IK_LEAF_ITEMS)
+        while (next < end && is_wanted(p, next) && span_of(p, first, next + 1).n <= IK_LEAF_ITEMS)
             next++;
         const span s = span_of(p, first, next);
         if (!needs_team(p, s))
@@ -214,7 +218,7 @@ static void sort_as_team(const ik_radix *radix, span s) {
     if (!partition(&p))
         return;
     share_out(&p, sort_share);
-    for (int64_t b = 0; p.tasks > 1 && b < p.buckets; b++)
+    for (int64_t b = 0; p.tasks > 1 && b < p.buckets && is_wanted(&p, b); b++)
         if (needs_team(&p, span_of(&p, b, b + 1)))
             sort_as_team(radix, span_of(&p, b, b + 1));
 }

@@ -9,6 +9,7 @@ typedef struct ik_radix {
     const ik_context *ctx;
     const ik_key_kernels *kernels;
     int64_t n, key_size;
+    int64_t wanted; /* only so many of the first items need to end in order */
     int32_t tasks;
     /* The items start and end in `home`. The two arrays of `spare` are adjacent. */
     ik_items home, spare;
@@ -16,7 +17,12 @@ typedef struct ik_radix {
     ik_key_survey *surveys;
 } ik_radix;
 
-/* Takes the scratch for the fields from `home` on, given the others. */
+/* Item i of an array of keys or of positions. */
+static inline int64_t ik_key_at(const void *array, int64_t key_size, int64_t i) {
+    return key_size == 4 ? ((const int32_t *)array)[i] : ((const int64_t *)array)[i];
+}
+
+/* Takes the scratch for the fields from `home` on, given the others. n may shrink afterwards. */
 ik_status ik_radix_prepare(ik_call *call, ik_radix *radix, bool positioned);
 
 /* Positions, if there are any, must start in ascending order. */

@@ -65,6 +65,10 @@ static number hardswish(number x) {
     return x >= 3 ? x : x * (x + 3) / 6;
 }
 
+static number swiglu(number x, number up) { return silu(x) * up; }
+static number geglu(number x, number up) { return gelu(x) * up; }
+static number geglu_tanh(number x, number up) { return gelu_tanh(x) * up; }
+
 static number sigmoid_backward(number gradient, number x) { return gradient * sigmoid_slope(x); }
 
 static number tanh_backward(number gradient, number x) {
@@ -88,6 +92,9 @@ static void silu_run(const ik_run *run) { map1(run, silu); }
 static void gelu_run(const ik_run *run) { map1(run, gelu); }
 static void gelu_tanh_run(const ik_run *run) { map1(run, gelu_tanh); }
 static void hardswish_run(const ik_run *run) { map1(run, hardswish); }
+static void swiglu_run(const ik_run *run) { map2(run, swiglu); }
+static void geglu_run(const ik_run *run) { map2(run, geglu); }
+static void geglu_tanh_run(const ik_run *run) { map2(run, geglu_tanh); }
 static void sigmoid_backward_run(const ik_run *run) { map2(run, sigmoid_backward); }
 static void tanh_backward_run(const ik_run *run) { map2(run, tanh_backward); }
 static void gelu_backward_run(const ik_run *run) { map2(run, gelu_backward); }
@@ -99,6 +106,9 @@ void INSTALL_KERNELS(ik_elementwise_kernels *table) {
     table->map[IK_GELU][DTYPE] = gelu_run;
     table->map[IK_GELU_TANH][DTYPE] = gelu_tanh_run;
     table->map[IK_HARDSWISH][DTYPE] = hardswish_run;
+    table->map[IK_SWIGLU][DTYPE] = swiglu_run;
+    table->map[IK_GEGLU][DTYPE] = geglu_run;
+    table->map[IK_GEGLU_TANH][DTYPE] = geglu_tanh_run;
     table->map[IK_SIGMOID_BACKWARD][DTYPE] = sigmoid_backward_run;
     table->map[IK_TANH_BACKWARD][DTYPE] = tanh_backward_run;
     table->map[IK_GELU_BACKWARD][DTYPE] = gelu_backward_run;

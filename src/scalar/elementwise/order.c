@@ -64,6 +64,12 @@ static void ne_run(const ik_run *run) { compare(run, unequal); }
 static void lt_run(const ik_run *run) { compare(run, less); }
 static void le_run(const ik_run *run) { compare(run, less_or_equal); }
 
+static void clamp_run(const ik_run *run) {
+    element *out = run->out;
+    for (int64_t i = 0; i < run->n; i++)
+        out[i] = minimum(maximum(fetch(run->in[0], i), fetch(run->in[1], i)), fetch(run->in[2], i));
+}
+
 #if IS_FLOAT
 static element relu_backward(element gradient, element x) {
     return less_or_equal(x, 0) ? 0 : gradient;
@@ -80,6 +86,7 @@ void INSTALL_KERNELS(ik_elementwise_kernels *table) {
     table->map[IK_RELU][DTYPE] = relu_run;
     table->map[IK_MAXIMUM][DTYPE] = maximum_run;
     table->map[IK_MINIMUM][DTYPE] = minimum_run;
+    table->map[IK_OP_CLAMP][DTYPE] = clamp_run;
     table->map[IK_EQ][DTYPE] = eq_run;
     table->map[IK_NE][DTYPE] = ne_run;
     table->map[IK_LT][DTYPE] = lt_run;

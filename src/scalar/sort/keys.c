@@ -29,25 +29,38 @@ static key key_of(raw x) { return (key)(element)(x - offset); }
 static raw element_of(key k) { return (raw)((raw)k + offset); }
 #endif
 
-static bool encode(void *to, const void *from, int64_t n) {
+static key directed(key k, bool descending) { return descending ? ~k : k; }
+
+static bool encode(void *to, const void *from, int64_t n, bool descending) {
     key *keys = to;
     const raw *x = from;
     bool lossy = false;
     for (int64_t i = 0; i < n; i++) {
-        keys[i] = key_of(x[i]);
-        lossy |= element_of(keys[i]) != x[i];
+        keys[i] = directed(key_of(x[i]), descending);
+        lossy |= element_of(key_of(x[i])) != x[i];
     }
     return lossy;
 }
 
-static void decode(void *to, const void *from, int64_t n) {
+static void decode(void *to, const void *from, int64_t n, bool descending) {
     raw *out = to;
     const key *keys = from;
     for (int64_t i = 0; i < n; i++)
-        out[i] = element_of(keys[i]);
+        out[i] = element_of(directed(keys[i], descending));
+}
+
+static void least_keys(void *to, const void *from, int64_t n, int64_t chunk, bool descending) {
+    key *least = to;
+    const raw *x = from;
+    for (int64_t i = 0; i < n; i++) {
+        const key k = directed(key_of(x[i]), descending);
+        if (i % chunk == 0 || k < least[i / chunk])
+            least[i / chunk] = k;
+    }
 }
 
 void INSTALL_KERNELS(ik_sort_kernels *table) {
     table->encode[DTYPE] = encode;
     table->decode[DTYPE] = decode;
+    table->least_keys[DTYPE] = least_keys;
 }

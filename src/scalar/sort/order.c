@@ -66,6 +66,18 @@ static void scatter(ik_items to, int64_t *next, ik_items from, int64_t n, ik_dig
     }
 }
 
+static int64_t filter(ik_items to, const void *from, int64_t n, int64_t first, int64_t bound) {
+    const element *keys = from;
+    int64_t kept = 0;
+    for (int64_t i = 0; i < n; i++) {
+        if (keys[i] <= bound) {
+            ((element *)to.keys)[kept] = keys[i];
+            ((element *)to.positions)[kept++] = (element)(first + i);
+        }
+    }
+    return kept;
+}
+
 static void ramp(void *to, int64_t n, int64_t first, int32_t step) {
     for (int64_t i = 0; i < n; i++)
         ((element *)to)[i] = (element)(first + i * step);
@@ -84,6 +96,7 @@ static void resize(void *to, const void *from, int64_t n) {
 void INSTALL_KERNELS(ik_sort_kernels *table) {
     static const ik_key_kernels kernels = {sort_columns, .lanes = 1, .most_rows = IK_LEAF_ITEMS,
                                            sort_leaves,  survey,     count,
-                                           scatter,      ramp,       resize};
+                                           scatter,      filter,     ramp,
+                                           resize};
     table->keys[ik_size_slot(sizeof(element))] = &kernels;
 }

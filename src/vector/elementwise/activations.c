@@ -58,6 +58,10 @@ IK_INLINE vec hardswish(vec x) {
     return SELECT(x < 3, clamped * (clamped + 3) / 6, x);
 }
 
+IK_INLINE vec swiglu(vec x, vec up) { return silu(x) * up; }
+IK_INLINE vec geglu(vec x, vec up) { return gelu(x) * up; }
+IK_INLINE vec geglu_tanh(vec x, vec up) { return gelu_tanh(x) * up; }
+
 IK_INLINE vec sigmoid_backward(vec gradient, vec x) { return gradient * sigmoid_slope(x); }
 IK_INLINE vec tanh_backward(vec gradient, vec x) { return gradient * (4 * sigmoid_slope(x + x)); }
 
@@ -80,6 +84,9 @@ static void silu_run(const ik_run *run) { map1(run, silu); }
 static void gelu_run(const ik_run *run) { map1(run, gelu); }
 static void gelu_tanh_run(const ik_run *run) { map1(run, gelu_tanh); }
 static void hardswish_run(const ik_run *run) { map1(run, hardswish); }
+static void swiglu_run(const ik_run *run) { map2(run, swiglu); }
+static void geglu_run(const ik_run *run) { map2(run, geglu); }
+static void geglu_tanh_run(const ik_run *run) { map2(run, geglu_tanh); }
 static void sigmoid_backward_run(const ik_run *run) { map2(run, sigmoid_backward); }
 static void tanh_backward_run(const ik_run *run) { map2(run, tanh_backward); }
 static void gelu_backward_run(const ik_run *run) { map2(run, gelu_backward); }
@@ -91,6 +98,9 @@ void INSTALL_KERNELS(ik_elementwise_kernels *table) {
     table->map[IK_GELU][DTYPE] = gelu_run;
     table->map[IK_GELU_TANH][DTYPE] = gelu_tanh_run;
     table->map[IK_HARDSWISH][DTYPE] = hardswish_run;
+    table->map[IK_SWIGLU][DTYPE] = swiglu_run;
+    table->map[IK_GEGLU][DTYPE] = geglu_run;
+    table->map[IK_GEGLU_TANH][DTYPE] = geglu_tanh_run;
     table->map[IK_SIGMOID_BACKWARD][DTYPE] = sigmoid_backward_run;
     table->map[IK_TANH_BACKWARD][DTYPE] = tanh_backward_run;
     table->map[IK_GELU_BACKWARD][DTYPE] = gelu_backward_run;

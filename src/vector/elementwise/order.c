@@ -45,6 +45,7 @@ IK_INLINE vcode identity(vcode x) { return x; }
 IK_INLINE vcode relu(vcode x) { return x & ~is_negative(x); }
 IK_INLINE vcode maximum(vcode a, vcode b) { return SELECT(is_nan(a) | less_or_equal(b, a), a, b); }
 IK_INLINE vcode minimum(vcode a, vcode b) { return SELECT(is_nan(a) | less_or_equal(a, b), a, b); }
+IK_INLINE vcode clamp(vcode x, vcode low, vcode high) { return minimum(maximum(x, low), high); }
 
 #if IS_FLOAT
 IK_INLINE vcode negate(vcode x) { return x ^ SIGN_CODE; }
@@ -61,16 +62,24 @@ IK_INLINE vcode fetch(const ik_run *run, int32_t input, int64_t i, int64_t n) {
     return IS_BOOL ? (vcode)(x != 0) & 1 : x;
 }
 
-typedef vcode unary_op(vcode x);
 typedef vcode binary_op(vcode a, vcode b);
 
-/* One of the two ops is NULL. */
-IK_INLINE vu8 moved(const ik_run *run, int64_t i, int64_t n, unary_op *unary, binary_op *binary) {
+/* An op that moves, of which one form is set. */
+typedef struct mover {
+    vcode (*unary)(vcode x);
+    binary_op *binary;
+    vcode (*ternary)(vcode a, vcode b, vcode c);
+} mover;
+
+IK_INLINE vu8 moved(const ik_run *run, int64_t i, int64_t n, mover op) {
     const vcode a = fetch(run, 0, i, n);
-    return (vu8)(unary ? unary(a) : binary(a, fetch(run, 1, i, n)));
+    if (op.unary)
+        return (vu8)op.unary(a);
+    const vcode b = fetch(run, 1, i, n);
+    return (vu8)(op.binary ? op.binary(a, b) : op.ternary(a, b, fetch(run, 2, i, n)));
 }
 
-IK_INLINE void move(const ik_run *shared, unary_op *unary, binary_op *binary) {
+IK_INLINE void move(const ik_run *shared, mover op) {
     const ik_run run = *shared;
     element *out = run.out;
     int64_t i = 0;
@@ -78,14 +87,14 @@ IK_INLINE void move(const ik_run *shared, unary_op *unary, binary_op *binary) {
         vu8 results[CHEAP_BATCH];
         IK_UNROLL
         for (int32_t k = 0; k < CHEAP_BATCH; k++)
-            results[k] = moved(&run, i + k * CODES, CODES, unary, binary);
+            results[k] = moved(&run, i + k * CODES, CODES, op);
         IK_UNROLL
         for (int32_t k = 0; k < CHEAP_BATCH; k++)
             put_vector(&run, out + i + k * CODES, results[k]);
     }
     for (; i < run.n; i += CODES) {
         const int64_t n = ik_min(run.n - i, CODES);
-        vec_store(out + i, moved(&run, i, n, unary, binary), n * SIZE);
+        vec_store(out + i, moved(&run, i, n, op), n * SIZE);
     }
 }
 
@@ -114,13 +123,14 @@ IK_INLINE void compare(const ik_run *shared, binary_op *holds) {
         compare_batch(&run, i, 1, ik_min(run.n - i, CODES), holds);
 }
 
-static void identity_run(const ik_run *run) { move(run, identity, NULL); }
-static void neg_run(const ik_run *run) { move(run, negate, NULL); }
-static void abs_run(const ik_run *run) { move(run, absolute, NULL); }
-static void sign_run(const ik_run *run) { move(run, sign, NULL); }
-static void relu_run(const ik_run *run) { move(run, relu, NULL); }
-static void maximum_run(const ik_run *run) { move(run, NULL, maximum); }
-static void minimum_run(const ik_run *run) { move(run, NULL, minimum); }
+static void identity_run(const ik_run *run) { move(run, (mover){.unary = identity}); }
+static void neg_run(const ik_run *run) { move(run, (mover){.unary = negate}); }
+static void abs_run(const ik_run *run) { move(run, (mover){.unary = absolute}); }
+static void sign_run(const ik_run *run) { move(run, (mover){.unary = sign}); }
+static void relu_run(const ik_run *run) { move(run, (mover){.unary = relu}); }
+static void maximum_run(const ik_run *run) { move(run, (mover){.binary = maximum}); }
+static void minimum_run(const ik_run *run) { move(run, (mover){.binary = minimum}); }
+static void clamp_run(const ik_run *run) { move(run, (mover){.ternary = clamp}); }
 static void eq_run(const ik_run *run) { compare(run, equal); }
 static void ne_run(const ik_run *run) { compare(run, unequal); }
 static void lt_run(const ik_run *run) { compare(run, less); }
@@ -131,7 +141,7 @@ IK_INLINE vcode relu_backward(vcode gradient, vcode x) {
     return gradient & ~less_or_equal(x, (vcode){0});
 }
 
-static void relu_backward_run(const ik_run *run) { move(run, NULL, relu_backward); }
+static void relu_backward_run(const ik_run *run) { move(run, (mover){.binary = relu_backward}); }
 #endif
 
 void INSTALL_KERNELS(ik_elementwise_kernels *table) {
@@ -142,6 +152,7 @@ void INSTALL_KERNELS(ik_elementwise_kernels *table) {
     table->map[IK_RELU][DTYPE] = relu_run;
     table->map[IK_MAXIMUM][DTYPE] = maximum_run;
     table->map[IK_MINIMUM][DTYPE] = minimum_run;
+    table->map[IK_OP_CLAMP][DTYPE] = clamp_run;
     table->map[IK_EQ][DTYPE] = eq_run;
     table->map[IK_NE][DTYPE] = ne_run;
     table->map[IK_LT][DTYPE] = lt_run;

@@ -2,6 +2,7 @@
 #include "core/kernels/element.h"
 #include "core/kernels/sort.h"
 #include "vector/narrow.h"
+#include "vector/reduce/lanes.h"
 
 #if ELEMENT_BITS == 64
 typedef int64_t key;
@@ -66,31 +67,67 @@ IK_INLINE vkey keys_of(vkey bits, const vkey *lossy) {
 }
 #endif
 
-static bool encode(void *to, const void *from, int64_t n) {
+static bool encode(void *to, const void *from, int64_t n, bool descending) {
     key *keys = to;
     const element *x = from;
+    const key flip = -(key)descending;
     vkey lossy = {0};
     int64_t i = 0;
     for (; i + LANES <= n; i += LANES)
-        vec_store(keys + i, (vu8)keys_of(load_bits(x + i, LANES), &lossy), VEC_BYTES);
+        vec_store(keys + i, (vu8)(keys_of(load_bits(x + i, LANES), &lossy) ^ flip), VEC_BYTES);
     if (i < n)
-        vec_store(keys + i, (vu8)keys_of(load_bits(x + i, n - i), &lossy),
+        vec_store(keys + i, (vu8)(keys_of(load_bits(x + i, n - i), &lossy) ^ flip),
                   (n - i) * (int64_t)sizeof(key));
     return ANY(lossy);
 }
 
-static void decode(void *to, const void *from, int64_t n) {
+static void decode(void *to, const void *from, int64_t n, bool descending) {
     element *out = to;
-    const key *keys = from;
+    const key *keys = from, flip = -(key)descending;
     int64_t i = 0;
     for (; i + LANES <= n; i += LANES)
-        store_bits(out + i, bits_of((vkey)vec_load(keys + i, VEC_BYTES)), LANES);
+        store_bits(out + i, bits_of((vkey)vec_load(keys + i, VEC_BYTES) ^ flip), LANES);
     if (i < n)
-        store_bits(out + i, bits_of((vkey)vec_load(keys + i, (n - i) * (int64_t)sizeof(key))),
-                   n - i);
+        store_bits(out + i,
+                   bits_of((vkey)vec_load(keys + i, (n - i) * (int64_t)sizeof(key)) ^ flip), n - i);
+}
+
+/* Of two keys that are not inverted, the one that comes first. */
+IK_INLINE vkey earlier(vkey a, vkey b, bool descending) {
+#if ELEMENT_BITS == 64
+    return SELECT(descending ? a > b : a < b, a, b);
+#else
+    return descending ? vi32_max(a, b) : vi32_min(a, b);
+#endif
+}
+
+IK_INLINE key least_key(const element *x, int64_t n, bool descending) {
+    const vkey highest = (vkey)(~(vwrapping){0} >> 1);
+    vkey first = descending ? ~highest : highest, unused = {0};
+    int64_t i = 0;
+    _Pragma("GCC unroll 4") for (; i + LANES <= n; i += LANES) first =
+        earlier(first, keys_of(load_bits(x + i, LANES), &unused), descending);
+    if (i < n) {
+        const vkey present = (vkey)leading_bytes((n - i) * (int64_t)sizeof(key));
+        const vkey tail = keys_of(load_bits(x + i, n - i), &unused);
+        first = earlier(first, SELECT(present, tail, first), descending);
+    }
+    IK_UNROLL
+    for (int32_t level = 1; level <= __builtin_ctz(LANES); level++)
+        first = earlier(first, (vkey)second_part((vu8)first, VEC_BYTES >> level), descending);
+    return descending ? ~first[0] : first[0];
+}
+
+static void least_keys(void *to, const void *from, int64_t n, int64_t chunk, bool descending) {
+    key *least = to;
+    const element *x = from;
+    for (int64_t i = 0; i < n; i += chunk)
+        *least++ = descending ? least_key(x + i, ik_min(chunk, n - i), true)
+                              : least_key(x + i, ik_min(chunk, n - i), false);
 }
 
 void INSTALL_KERNELS(ik_sort_kernels *table) {
     table->encode[DTYPE] = encode;
     table->decode[DTYPE] = decode;
+    table->least_keys[DTYPE] = least_keys;
 }

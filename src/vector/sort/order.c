@@ -198,6 +198,24 @@ static void scatter(ik_items to, int64_t *next, ik_items from, int64_t n, ik_dig
         scatter_items(to, next, from, n, digit, false);
 }
 
+/* Most vectors hold nothing to keep. In the others, no branch depends on a key. */
+static int64_t filter(ik_items to, const void *from, int64_t n, int64_t first, int64_t bound) {
+    const element *keys = from;
+    element *kept_keys = to.keys, *positions = to.positions;
+    int64_t kept = 0;
+    for (int64_t i = 0; i < n; i += LANES) {
+        if (i + LANES <= n && !ANY(load(keys + i, LANES) <= (element)bound))
+            continue;
+        for (int64_t j = i; j < ik_min(i + LANES, n); j++) {
+            const element key = keys[j];
+            kept_keys[kept] = key;
+            positions[kept] = (element)(first + j);
+            kept += key <= bound;
+        }
+    }
+    return kept;
+}
+
 static void ramp(void *to, int64_t n, int64_t first, int32_t step) {
     vbits values = (vbits)splat((element)first) + (vbits)(lane_numbers() * step);
     for (int64_t i = 0; i < n; i += LANES, values += (vbits)splat(LANES * step))
@@ -224,6 +242,7 @@ void INSTALL_KERNELS(ik_sort_kernels *table) {
     /* A network's work per key grows as log^2 of the rows and falls with the lanes. */
     static const ik_key_kernels kernels = {sort_columns, .lanes = LANES, .most_rows = 64 * LANES,
                                            sort_leaves,  survey,         count,
-                                           scatter,      ramp,           resize};
+                                           scatter,      filter,         ramp,
+                                           resize};
     table->keys[ik_size_slot(sizeof(element))] = &kernels;
 }

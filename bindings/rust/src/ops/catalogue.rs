@@ -58,5 +58,8 @@ c_enum! {
         TanhBackward = IK_TANH_BACKWARD,
         GeluBackward = IK_GELU_BACKWARD,
         GeluTanhBackward = IK_GELU_TANH_BACKWARD,
+        Swiglu = IK_SWIGLU,
+        Geglu = IK_GEGLU,
+        GegluTanh = IK_GEGLU_TANH,
     }
 }
