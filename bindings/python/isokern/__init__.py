@@ -8,7 +8,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from . import _elementwise, _images, _indexing, _layout, _native, _products, _reductions
+from . import _elementwise, _images, _indexing, _layout, _native, _products, _reductions, _rotary
 from . import random as random
 from ._context import Context as Context
 from ._elementwise import *
@@ -19,6 +19,7 @@ from ._native import numerics_version as numerics_version
 from ._native import supported_isas as supported_isas
 from ._products import *
 from ._reductions import *
+from ._rotary import *
 
 __version__ = _native.version()
 
@@ -31,6 +32,7 @@ if not TYPE_CHECKING:
     __all__ += _layout.__all__
     __all__ += _products.__all__
     __all__ += _reductions.__all__
+    __all__ += _rotary.__all__
 
 
 def __getattr__(name: str) -> ModuleType:

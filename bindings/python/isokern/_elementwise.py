@@ -13,13 +13,13 @@ from ._scalars import as_float
 from ._types import Array, Op, Operand, Out
 
 __all__ = [
-    "abs", "absolute", "add", "affine", "astype", "can_convert", "ceil", "conj", "conjugate", "cos",
-    "divide", "elu", "equal", "erf", "erfinv", "exp", "expm1", "floor", "gelu", "gelu_backward",
-    "greater", "greater_equal", "hardswish", "less", "less_equal", "log", "log1p", "logaddexp",
-    "maximum", "minimum", "multiply", "negative", "not_equal", "power", "reciprocal", "relu",
-    "relu_backward", "rem_floor", "remainder", "rint", "round", "round_away", "rsqrt", "sigmoid",
-    "sigmoid_backward", "sign", "silu", "sin", "sqrt", "square", "subtract", "tanh",
-    "tanh_backward", "trunc", "where",
+    "abs", "absolute", "add", "affine", "astype", "can_convert", "ceil", "clamp", "clip", "conj",
+    "conjugate", "cos", "divide", "elu", "equal", "erf", "erfinv", "exp", "expm1", "floor", "geglu",
+    "gelu", "gelu_backward", "greater", "greater_equal", "hardswish", "less", "less_equal", "log",
+    "log1p", "logaddexp", "maximum", "minimum", "multiply", "negative", "not_equal", "power",
+    "reciprocal", "relu", "relu_backward", "rem_floor", "remainder", "rint", "round", "round_away",
+    "rsqrt", "sigmoid", "sigmoid_backward", "sign", "silu", "sin", "sqrt", "square", "subtract",
+    "swiglu", "tanh", "tanh_backward", "trunc", "where",
 ]  # fmt: skip
 
 DType = DTypeLike | None
@@ -120,6 +120,7 @@ minimum = _binary("minimum", ops.MINIMUM, "The lesser of a and b. A NaN wins.")
 logaddexp = _binary("logaddexp", ops.LOGADDEXP, "log(e^a + e^b).")
 remainder = _binary("remainder", ops.REMAINDER, "a % b, with the sign of b.")
 rem_floor = _binary("rem_floor", ops.REM_FLOOR, "a - floor(a / b) * b, each step rounded.")
+swiglu = _binary("swiglu", ops.SWIGLU, "silu(a) * b in one pass.")
 
 _BACKWARD = "The gradient a, times the derivative of {} at its input b."
 relu_backward = _binary("relu_backward", ops.RELU_BACKWARD, _BACKWARD.format("relu"))
@@ -135,6 +136,7 @@ greater_equal = _comparison("greater_equal", ops.GE, "a >= b.")
 
 _POW, _ELU, _AFFINE = map(_prepare, (ops.POW, ops.ELU, ops.AFFINE))
 _GELU = {"none": _prepare(ops.GELU), "tanh": _prepare(ops.GELU_TANH)}
+_GEGLU = {"none": _prepare(ops.GEGLU), "tanh": _prepare(ops.GEGLU_TANH)}
 _GELU_BACKWARD = {"none": _prepare(ops.GELU_BACKWARD), "tanh": _prepare(ops.GELU_TANH_BACKWARD)}
 
 
@@ -182,6 +184,14 @@ def gelu_backward(
     return _native.binary(ctx, op, out, gradient, x, None)
 
 
+def geglu(
+    gate: Operand, up: Operand, /, approximate: str = "none", *, out: Out = None, ctx: Ctx = None
+) -> Array:
+    """gelu(gate) * up in one pass."""
+    op = choose("approximate", approximate, _GEGLU)
+    return _native.binary(ctx, op, out, gate, up, None)
+
+
 def elu(x: Operand, /, alpha: float = 1.0, *, out: Out = None, ctx: Ctx = None) -> Array:
     """x where x > 0, and alpha * expm1(x) elsewhere."""
     return _native.elu(ctx, _ELU, out, x, as_float("alpha", alpha))
@@ -190,6 +200,22 @@ def elu(x: Operand, /, alpha: float = 1.0, *, out: Out = None, ctx: Ctx = None) 
 def affine(x: Operand, mul: Operand, add: Operand, /, *, out: Out = None, ctx: Ctx = None) -> Array:
     """x * mul + add in one pass, for scalars mul and add. Each step is rounded."""
     return _native.affine(ctx, _AFFINE, out, x, mul, add)
+
+
+def clip(
+    x: Operand,
+    /,
+    min: Operand | None = None,
+    max: Operand | None = None,
+    out: Out = None,
+    *,
+    ctx: Ctx = None,
+) -> Array:
+    """minimum(maximum(x, min), max) in one pass. A NaN wins, and either bound may be None."""
+    return _native.clamp(ctx, out, x, min, max)
+
+
+clamp = clip
 
 
 def where(

@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import DTypeLike
 
 from . import _native
 from ._arguments import along, as_dtype, as_floats, flattened, is_integral, lacks_flat_view, promote
 from ._context import Ctx
 from ._layout import copy
-from ._scalars import as_axes, as_axis, as_float
+from ._scalars import as_axes, as_axis, as_float, as_int
 from ._types import Array, Operand, Out
 
 __all__ = [
     "all", "any", "argmax", "argmin", "argsort", "cummax", "cummin", "cumprod", "cumsum",
     "layer_norm", "log_softmax", "logcumsumexp", "logsumexp", "max", "mean", "min", "nanmax",
-    "nanmin", "prod", "rms_norm", "softmax", "sort", "sum",
+    "nanmin", "prod", "rms_norm", "softmax", "sort", "sum", "topk",
 ]  # fmt: skip
 
 Axes = int | Sequence[int] | None
@@ -309,14 +310,16 @@ def sort(
     kind: str | None = None,
     *,
     stable: bool | None = None,
+    descending: bool = False,
     out: Out = None,
     ctx: Ctx = None,
 ) -> Array:
-    """Sorts in ascending order, NaNs last. It is stable, whatever kind and stable say."""
+    """Sorts with NaNs above all numbers. It is stable, whatever kind and stable say."""
     array = _native.asarray(x)
     is_copied = lacks_flat_view(array, axis)
     array, axis = along(array, axis, ctx)
-    return _native.sort(ctx, array if is_copied and out is None else out, array, axis)
+    function = _native.sort_descending if descending else _native.sort
+    return function(ctx, array if is_copied and out is None else out, array, axis)
 
 
 def argsort(
@@ -326,11 +329,35 @@ def argsort(
     kind: str | None = None,
     *,
     stable: bool | None = None,
+    descending: bool = False,
     out: Out = None,
     ctx: Ctx = None,
 ) -> Array:
     """The indices from which sort takes its elements."""
-    return _native.argsort(ctx, out, *along(x, axis, ctx))
+    function = _native.argsort_descending if descending else _native.argsort
+    return function(ctx, out, *along(x, axis, ctx))
+
+
+def topk(
+    x: Operand,
+    k: int,
+    /,
+    axis: int = -1,
+    largest: bool = True,
+    *,
+    out: tuple[Out, Out] | None = None,
+    ctx: Ctx = None,
+) -> tuple[Array, Array]:
+    """The k largest or smallest values in order, and their indices. Ties go to the lowest index."""
+    if out is not None and not (isinstance(out, Sequence) and len(out) == 2):
+        raise TypeError("out must be two arrays: the values and the indices")
+    array, axis = along(x, as_axis(axis), ctx)
+    axis, k = normalize_axis_index(axis, array.ndim), as_int("k", k)
+    if not 0 <= k <= array.shape[axis]:
+        raise ValueError(f"k is {k}, but axis {axis} has {array.shape[axis]} elements")
+    shape = (*array.shape[:axis], k, *array.shape[axis + 1 :])
+    flags = 0 if largest else _native.TOP_K_SMALLEST
+    return _native.top_k(ctx, tuple(out or (None, None)), array, shape, axis, flags)
 
 
 def softmax(x: Operand, /, axis: int = -1, *, out: Out = None, ctx: Ctx = None) -> Array:

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
+from ._arguments import as_floats
 from ._context import Ctx
-from ._scalars import as_float, as_int, as_tuple
+from ._scalars import as_axis, as_float, as_int, as_tuple
 from ._types import Array, Ints, Operand, Out
 
-__all__ = ["bits", "key", "normal", "split", "uniform"]
+__all__ = ["bits", "categorical", "key", "normal", "split", "uniform"]
 
 
 def _batched(key: Operand, shape: Ints) -> tuple[int, ...]:
@@ -71,6 +72,17 @@ def normal(
     """Normal values of mean loc and standard deviation scale. All are finite."""
     key, loc, scale = _required(key), as_float("loc", loc), as_float("scale", scale)
     return _native.random_normal(ctx, out, key, _batched(key, shape), dtype, loc, scale)
+
+
+def categorical(
+    logits: Operand, axis: int = -1, *, key: Operand, out: Out = None, ctx: Ctx = None
+) -> Array:
+    """An index from each row, with the probabilities softmax(row). Each row needs its own key.
+
+    A row with a NaN, or with nothing above -inf, gives its length, which is no index.
+    """
+    rows = np.moveaxis(as_floats(logits, None, ctx), as_axis(axis), -1)
+    return _native.random_categorical(ctx, out, key, rows, rows.shape[:-1])
 
 
 def _required(key: Operand | None) -> Operand:

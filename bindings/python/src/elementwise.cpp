@@ -137,6 +137,29 @@ nb::object elu(handle context, Op op, handle out, handle value, double alpha) {
     return broadcast_result(ctx, out, x->dtype, x).compute(ik_elu, x, alpha);
 }
 
+// As in NumPy, a Python int beyond the range of an integer x is no bound, on its own side.
+bool is_bound(handle bound, const Operand &x, bool is_lower) {
+    return !bound.is_none() &&
+           !(Operand(bound, PROMOTED).overflows(x->dtype) && (bound < nb::int_(0)) == is_lower);
+}
+
+nb::object clamp(handle context, handle out, handle value, handle lower, handle upper) {
+    const ik_context *ctx = context_of(context);
+    Operand x(value);
+    const bool has_low = is_bound(lower, x, true), has_high = is_bound(upper, x, false);
+    Operand low = has_low ? Operand(lower, PROMOTED) : Operand();
+    Operand high = has_high ? Operand(upper, PROMOTED) : Operand();
+    Promotion promotion;
+    for (const Operand *operand : {&x, &low, &high})
+        if (*operand)
+            promotion.add(*operand);
+    for (Operand *operand : {&x, &low, &high})
+        if (*operand)
+            operand->convert(promotion.dtype(), ctx);
+    return broadcast_result(ctx, out, x->dtype, x, has_low ? low : x, has_high ? high : x)
+        .compute(ik_clamp, x, low, high);
+}
+
 nb::object cast(handle context, handle out, handle value, handle dtype, uint32_t flags) {
     const Operand x(value);
     return broadcast_result(context_of(context), out, dtype_from_numpy(dtype), x)
@@ -155,5 +178,6 @@ void define_elementwise(nb::module_ &module) {
     define(module, "where", where);
     define(module, "affine", affine);
     define(module, "elu", elu);
+    define(module, "clamp", clamp);
     define(module, "cast", cast);
 }

@@ -156,8 +156,19 @@ nb::object scan(handle ctx, int op, handle out, handle value, int32_t axis, uint
 
 template <auto Function> nb::object along_axis(handle ctx, handle out, handle value, int32_t axis) {
     const Operand x(value);
-    const ik_dtype dtype = Function == ik_argsort ? IK_I64 : x->dtype;
-    return Result(context_of(ctx), out, dtype, x.shape()).compute(Function, x, axis);
+    const bool gives_indices = Function == ik_argsort || Function == ik_argsort_descending;
+    return Result(context_of(ctx), out, gives_indices ? IK_I64 : x->dtype, x.shape())
+        .compute(Function, x, axis);
+}
+
+nb::tuple top_k(handle context, std::array<handle, 2> out, handle value, const Extents &shape,
+                int32_t axis, uint32_t flags) {
+    const ik_context *ctx = context_of(context);
+    const Operand x(value);
+    const Result values(ctx, out[0], x->dtype, to_shape(shape)),
+        indices(ctx, out[1], IK_I64, to_shape(shape));
+    run(ik_top_k, ctx, values, indices, x, axis, flags);
+    return nb::make_tuple(values.finish(), indices.finish());
 }
 
 template <auto Function>
@@ -166,6 +177,14 @@ nb::object normalize(handle ctx, handle out, handle value, handle gain, handle o
         bias(offset, Operand::optional_input);
     return Result(context_of(ctx), out, x->dtype, x.shape())
         .compute(Function, x, weight, bias, eps);
+}
+
+/* Rotary embedding */
+
+nb::object rotary(handle ctx, handle out, handle value, handle cosines, handle sines,
+                  uint32_t flags) {
+    const Operand x(value), cos(cosines), sin(sines);
+    return Result(context_of(ctx), out, x->dtype, x.shape()).compute(ik_rotary, x, cos, sin, flags);
 }
 
 /* Matmul and convolution */
@@ -318,6 +337,11 @@ nb::object draw(handle ctx, handle out, handle keys, const Extents &shape, handl
         .compute(Function, Operand(keys), parameters...);
 }
 
+nb::object categorical(handle ctx, handle out, handle keys, handle logits, const Extents &shape) {
+    return Result(context_of(ctx), out, IK_I64, to_shape(shape))
+        .compute(ik_random_categorical, Operand(keys), Operand(logits));
+}
+
 } // namespace
 
 void define_ops(nb::module_ &module) {
@@ -344,10 +368,15 @@ void define_ops(nb::module_ &module) {
     define(module, "scan", scan);
     define(module, "sort", along_axis<ik_sort>);
     define(module, "argsort", along_axis<ik_argsort>);
+    define(module, "sort_descending", along_axis<ik_sort_descending>);
+    define(module, "argsort_descending", along_axis<ik_argsort_descending>);
+    define(module, "top_k", top_k);
     define(module, "softmax", along_axis<ik_softmax>);
     define(module, "log_softmax", along_axis<ik_log_softmax>);
     define(module, "layer_norm", normalize<ik_layer_norm>);
     define(module, "rms_norm", normalize<ik_rms_norm>);
+
+    define(module, "rotary", rotary);
 
     define(module, "matmul", matmul);
     define(module, "addmm", addmm);
@@ -368,4 +397,5 @@ void define_ops(nb::module_ &module) {
     define(module, "random_bits", draw<ik_random_bits>);
     define(module, "random_uniform", draw<ik_random_uniform, double, double>);
     define(module, "random_normal", draw<ik_random_normal, double, double>);
+    define(module, "random_categorical", categorical);
 }

@@ -15,6 +15,7 @@ PEERS = {
     op.name: peer
     for op in OPS
     if op.kind != "binary" and op.name in ik.__all__ and not hasattr(np, op.name)
+    if op.name != "clamp"
     if (peer := getattr(torch, op.name, None) or getattr(functional, op.name, None))
 }
 

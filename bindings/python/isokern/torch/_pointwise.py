@@ -192,6 +192,9 @@ def clamp(
     if high is None:
         require(low is not None, "a bound")
         return ik.maximum(*_in_common(ctx, x, low), out, ctx=ctx)
+    if low is not None and all(_common(x, bound) == numpy_dtype(x.dtype) for bound in (low, high)):
+        least, most = (_in_common(ctx, x, bound)[1] for bound in (low, high))
+        return ik.clip(as_array(x), least, most, out, ctx=ctx)
     raised = x if low is None else as_tensor(clamp(ctx, x, low))
     return ik.minimum(*_in_common(ctx, raised, high), out, ctx=ctx)
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -98,18 +97,12 @@ def sort(
     ctx: Ctx, x: Tensor, dim: int = -1, descending: bool = False, stable: bool = False
 ) -> tuple[Array, Array]:
     require(x.ndim, "an axis")
-    array = as_array(x)
-    if descending:  # reversing both the input and the result keeps ties in their order
-        backwards = np.flip(ik.argsort(np.flip(array, dim), dim, ctx=ctx), dim)
-        order = ik.subtract(x.shape[dim] - 1, backwards, ctx=ctx)
-    else:
-        order = ik.argsort(array, dim, ctx=ctx)
-    return ik.gather(array, dim, order, ctx=ctx), order
+    return ik.topk(as_array(x), x.shape[dim], dim, descending, ctx=ctx)
 
 
 @route("topk")
 def topk(
     ctx: Ctx, x: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True
 ) -> tuple[Array, ...]:
-    first = np.arange(k)
-    return tuple(ik.take(part, first, dim, ctx=ctx) for part in sort(ctx, x, dim, largest))
+    require(x.ndim, "an axis")
+    return ik.topk(as_array(x), k, dim, largest, ctx=ctx)

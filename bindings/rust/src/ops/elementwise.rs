@@ -21,6 +21,7 @@ ops! {
     binary = ik_binary(op: BinaryOp, out: &ViewMut, a: &View, b: &View);
     affine = ik_affine(out: &ViewMut, x: &View, mul: &View, add: &View);
     elu = ik_elu(out: &ViewMut, x: &View, alpha: f64);
+    clamp = ik_clamp(out: &ViewMut, x: &View, low: Option<&View>, high: Option<&View>);
     r#where = ik_where(out: &ViewMut, condition: &View, a: &View, b: &View);
     cast = ik_cast(out: &ViewMut, x: &View, flags: CastFlags);
 }

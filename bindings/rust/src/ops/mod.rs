@@ -118,6 +118,16 @@ impl Argument for Option<&View<'_>> {
     }
 }
 
+impl Argument for Option<&ViewMut<'_>> {
+    type Held = ByPointer<sys::ik_tensor>;
+    fn hold(&self) -> Self::Held {
+        ByPointer(self.map(|view| view.tensor()))
+    }
+    fn access(&self) -> Access<'_> {
+        self.map(ViewMut::access).unwrap_or_default()
+    }
+}
+
 fn shape_from(compute: impl FnOnce(&mut sys::ik_shape) -> Result) -> Result<Vec<usize>> {
     let mut shape = sys::ik_shape::default();
     compute(&mut shape).map(|()| extents(shape.ndim, &shape.extents))
@@ -130,5 +140,7 @@ mod layout;
 mod products;
 mod random;
 mod reduce;
+mod rotary;
 
+pub use rotary::*;
 pub use {catalogue::*, elementwise::*, images::*, layout::*, products::*, random::*, reduce::*};

@@ -5,6 +5,7 @@ ops! {
     random_bits = ik_random_bits(out: &ViewMut, keys: &View);
     random_uniform = ik_random_uniform(out: &ViewMut, keys: &View, low: f64, high: f64);
     random_normal = ik_random_normal(out: &ViewMut, keys: &View, mean: f64, deviation: f64);
+    random_categorical = ik_random_categorical(out: &ViewMut, keys: &View, logits: &View);
 }
 
 /// `ik_random_key`

@@ -52,11 +52,19 @@ c_flags! {
     }
 }
 
+c_flags! {
+    /// Flags of `top_k`.
+    TopKFlags {
+        SMALLEST = IK_TOP_K_SMALLEST,
+    }
+}
+
 by_value! {
     ArgReduceOp => u32: |op| op as u32;
     ScanOp => u32: |op| op as u32;
     ReduceFlags => u32: |flags| flags.0;
     ScanFlags => u32: |flags| flags.0;
+    TopKFlags => u32: |flags| flags.0;
 }
 
 ops! {
@@ -66,6 +74,11 @@ ops! {
     scan = ik_scan(op: ScanOp, out: &ViewMut, x: &View, axis: i32, flags: ScanFlags);
     sort = ik_sort(out: &ViewMut, x: &View, axis: i32);
     argsort = ik_argsort(out: &ViewMut, x: &View, axis: i32);
+    sort_descending = ik_sort_descending(out: &ViewMut, x: &View, axis: i32);
+    argsort_descending = ik_argsort_descending(out: &ViewMut, x: &View, axis: i32);
+    top_k = ik_top_k(
+        values: Option<&ViewMut>, indices: Option<&ViewMut>, x: &View, axis: i32, flags: TopKFlags
+    );
     softmax = ik_softmax(out: &ViewMut, x: &View, axis: i32);
     log_softmax = ik_log_softmax(out: &ViewMut, x: &View, axis: i32);
     layer_norm = ik_layer_norm(
