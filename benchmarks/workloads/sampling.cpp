@@ -27,7 +27,7 @@ Workload categorical(const Operand &logits) {
 
 void add_choices(Workloads &list) {
     const Shape vocabulary{1, 150'000};
-    for (const int64_t k : {1, 40, 1000, 12'000, 13'000, 75'000, 150'000})
+    for (const int64_t k : {1, 40, 1000, 9000, 10'000, 75'000, 150'000})
         list.add(top_k({IK_F32, vocabulary}, k));
     list.add(top_k({IK_BF16, vocabulary}, 40));
     list.add(top_k({.dtype = IK_F32, .shape = vocabulary, .sorted = true}, 40, "_ascending"));

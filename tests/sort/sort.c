@@ -201,6 +201,26 @@ START_TEST(top_k_of_every_size) {
 }
 END_TEST
 
+/* Chunks that hold only NaNs, or NaNs and infinities, must be told apart. */
+START_TEST(top_k_among_nans) {
+    ik_rng rng = {3};
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        const ik_dtype dtype = (ik_dtype[]){IK_F32, IK_F64, IK_BF16}[seed % 3];
+        const int64_t n = 3000 + (int64_t)seed;
+        ik_case c;
+        ik_case_make(&c,
+                     &(ik_case_spec){.op = ik_op_named("top_k", dtype), .size = n, .seed = seed});
+        for (int64_t i = 0; i < n; i++) {
+            const bool is_nan = ik_rng_one_in(&rng, 200) == seed / 6;
+            ik_set_real(c.operands[2].values, dtype, i,
+                        (is_nan ? NAN : INFINITY) * (i % 7 ? 1 : -1));
+        }
+        c.flags = seed % 2 ? IK_TOP_K_SMALLEST : 0;
+        expect_oracle(&c, 1, seed);
+    }
+}
+END_TEST
+
 START_TEST(alternating_keys_keep_their_order) {
     enum { MOST = 1002 };
     float x[MOST];
@@ -300,6 +320,7 @@ void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, ordered_and_skewed_rows);
     tcase_add_test(tests, one_long_row);
     tcase_add_test(tests, top_k_of_every_size);
+    tcase_add_test(tests, top_k_among_nans);
     tcase_add_test(tests, alternating_keys_keep_their_order);
     tcase_add_test(tests, zeros_and_nans_keep_their_bits_and_order);
     tcase_add_test(tests, negative_and_zero_strides);

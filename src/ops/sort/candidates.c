@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    LEAST_ELEMENTS_PER_RESULT = 12, /* with fewer, nearly every chunk is read twice */
+    LEAST_ELEMENTS_PER_RESULT = 16, /* with fewer, most chunks are read twice */
     CHUNK_COST = 8, /* ranking a chunk costs about as much as rereading so many elements */
     LONGEST_CHUNK = IK_TILE_BYTES / sizeof(int64_t)
 };

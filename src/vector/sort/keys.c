@@ -1,8 +1,7 @@
 /* Elements to keys and back. */
-#include "core/kernels/element.h"
 #include "core/kernels/sort.h"
-#include "vector/narrow.h"
 #include "vector/reduce/lanes.h"
+#include "vector/typed.h"
 
 #if ELEMENT_BITS == 64
 typedef int64_t key;
@@ -14,7 +13,7 @@ typedef vi32 vkey;
 typedef vu32 vwrapping;
 #endif
 
-enum { LANES = VEC_BYTES / sizeof(key) };
+enum { KEYS = VEC_BYTES / sizeof(key) }; /* in a vector */
 
 /* The elements' bits, sign-extended for a signed integer and else zero-extended. */
 IK_INLINE vkey load_bits(const element *from, int64_t n) {
@@ -73,8 +72,8 @@ static bool encode(void *to, const void *from, int64_t n, bool descending) {
     const key flip = -(key)descending;
     vkey lossy = {0};
     int64_t i = 0;
-    for (; i + LANES <= n; i += LANES)
-        vec_store(keys + i, (vu8)(keys_of(load_bits(x + i, LANES), &lossy) ^ flip), VEC_BYTES);
+    for (; i + KEYS <= n; i += KEYS)
+        vec_store(keys + i, (vu8)(keys_of(load_bits(x + i, KEYS), &lossy) ^ flip), VEC_BYTES);
     if (i < n)
         vec_store(keys + i, (vu8)(keys_of(load_bits(x + i, n - i), &lossy) ^ flip),
                   (n - i) * (int64_t)sizeof(key));
@@ -85,8 +84,8 @@ static void decode(void *to, const void *from, int64_t n, bool descending) {
     element *out = to;
     const key *keys = from, flip = -(key)descending;
     int64_t i = 0;
-    for (; i + LANES <= n; i += LANES)
-        store_bits(out + i, bits_of((vkey)vec_load(keys + i, VEC_BYTES) ^ flip), LANES);
+    for (; i + KEYS <= n; i += KEYS)
+        store_bits(out + i, bits_of((vkey)vec_load(keys + i, VEC_BYTES) ^ flip), KEYS);
     if (i < n)
         store_bits(out + i,
                    bits_of((vkey)vec_load(keys + i, (n - i) * (int64_t)sizeof(key)) ^ flip), n - i);
@@ -101,19 +100,41 @@ IK_INLINE vkey earlier(vkey a, vkey b, bool descending) {
 #endif
 }
 
+/* In each lane, the key that comes first among whole vectors of x. There is at least one. */
+#if IS_FLOAT && !IS_NARROW
+/* Comparing floats takes half the instructions of making keys. It passes over NaNs, which come
+ * first if descending, and otherwise only in a lane that has nothing else. All ones are a NaN. */
+IK_INLINE vkey first_of_vectors(const element *x, int64_t n, bool descending) {
+    vec first = SPLAT(vec, descending ? -__builtin_inff() : __builtin_inff());
+    vkey is_nan = SPLAT(vkey, descending ? 0 : -1), unused = {0};
+    _Pragma("GCC unroll 4") for (int64_t i = 0; i < n; i += KEYS) {
+        const vec v = (vec)load_bits(x + i, KEYS);
+        first = descending ? TYPED(max)(v, first) : TYPED(min)(v, first);
+        is_nan = descending ? is_nan | TYPED(is_nan)(v) : is_nan & TYPED(is_nan)(v);
+    }
+    return keys_of((vkey)first | is_nan, &unused);
+}
+#else
+IK_INLINE vkey first_of_vectors(const element *x, int64_t n, bool descending) {
+    vkey unused = {0}, first = keys_of(load_bits(x, KEYS), &unused);
+    _Pragma("GCC unroll 4") for (int64_t i = KEYS; i < n; i += KEYS) {
+        first = earlier(first, keys_of(load_bits(x + i, KEYS), &unused), descending);
+    }
+    return first;
+}
+#endif
+
 IK_INLINE key least_key(const element *x, int64_t n, bool descending) {
-    const vkey highest = (vkey)(~(vwrapping){0} >> 1);
-    vkey first = descending ? ~highest : highest, unused = {0};
-    int64_t i = 0;
-    _Pragma("GCC unroll 4") for (; i + LANES <= n; i += LANES) first =
-        earlier(first, keys_of(load_bits(x + i, LANES), &unused), descending);
+    const vkey highest = (vkey)(~(vwrapping){0} >> 1), last = descending ? ~highest : highest;
+    const int64_t i = n - n % KEYS;
+    vkey first = i ? first_of_vectors(x, i, descending) : last, unused = {0};
     if (i < n) {
         const vkey present = (vkey)leading_bytes((n - i) * (int64_t)sizeof(key));
         const vkey tail = keys_of(load_bits(x + i, n - i), &unused);
         first = earlier(first, SELECT(present, tail, first), descending);
     }
     IK_UNROLL
-    for (int32_t level = 1; level <= __builtin_ctz(LANES); level++)
+    for (int32_t level = 1; level <= __builtin_ctz(KEYS); level++)
         first = earlier(first, (vkey)second_part((vu8)first, VEC_BYTES >> level), descending);
     return descending ? ~first[0] : first[0];
 }
