@@ -23,12 +23,12 @@ static const struct {
     {&ik_reduce_family, ik_reduce_generators},
     {&ik_normalize_family, ik_normalize_generators},
     {&ik_sort_family, ik_sort_generators},
+    {&ik_rotary_family, ik_rotary_generators},
     {&ik_matmul_family, ik_matmul_generators},
     {&ik_conv_family, ik_conv_generators},
     {&ik_pool_family, ik_pool_generators},
     {&ik_random_family, ik_random_generators},
     {&ik_quantize_family, ik_quantize_generators},
-    {&ik_rotary_family, ik_rotary_generators},
 };
 
 static const ik_generator *find_generator(const ik_generator *generators, const char *function) {
