@@ -34,9 +34,10 @@ static void draw_top_k(ik_case *c, ik_rng *rng) {
     const int64_t axis = ik_rng_between(rng, 0, shape.ndim - 1), n = shape.extents[axis];
     ik_shape top = shape;
     top.extents[axis] = ik_min(ik_ceil_div(n, 50), 40);
-    if (irregular)
-        top.extents[axis] = ik_rng_between(rng, ik_min(n, !ik_rng_one_in(rng, 16)),
-                                           ik_rng_one_in(rng, 2) ? n : ik_ceil_div(n, 12));
+    if (irregular) {
+        const int64_t most = ik_rng_one_in(rng, 2) ? n : ik_ceil_div(n, 16);
+        top.extents[axis] = n == 0 || ik_rng_one_in(rng, 24) ? 0 : ik_rng_between(rng, 1, most);
+    }
     const bool has_values = !irregular || !ik_rng_one_in(rng, 4);
     if (has_values)
         ik_case_add(c, IK_OUTPUT, spec->op.dtype, &top);

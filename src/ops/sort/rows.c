@@ -249,8 +249,8 @@ static void sort_rows(void *job, ik_share share) {
 static ik_status sort_long_rows(ik_call *call, sorting *s) {
     const int64_t n = s->along.extent, k = s->request.k, rows = s->rows.count;
     const int64_t chunk = ik_candidate_chunk(n, k);
-    const double row_ns = chunk ? SCAN_NS * (double)n + s->request.cost * (double)(k + n / chunk)
-                                : s->request.cost * (double)n;
+    const int64_t sorted = chunk ? k + n / chunk : n;
+    const double row_ns = s->request.cost * (double)sorted + (chunk ? SCAN_NS * (double)n : 0);
     const int32_t team = ik_task_count(s->ctx, n, row_ns / MEETINGS_PER_ROW);
     const bool together = !ik_shares_evenly(rows, team);
     const int32_t tasks = together ? 1 : ik_task_count(s->ctx, rows, row_ns * (double)rows);
