@@ -47,14 +47,17 @@ typedef struct formula {
 #endif
 
 /* Two vectors of bf16 need no shuffles if one takes the even elements and one the odd. */
-IK_INLINE bool splits_by_parity(int32_t count) { return DTYPE == IK_BF16 && count == 2; }
+IK_INLINE bool splits_by_parity(int32_t count) { return DTYPE == IK_BF16 && count % 2 == 0; }
 
 /* `count` vectors of n elements each. Only a single one may be partial. */
 IK_INLINE void load_batch(vec *v, int32_t count, const element *from, int64_t n) {
     if (splits_by_parity(count)) {
-        const vu32 pairs = (vu32)vec_load(from, VEC_BYTES);
-        v[0] = (vec)(pairs << 16);
-        v[1] = (vec)(pairs & 0xffff0000);
+        IK_UNROLL
+        for (int32_t k = 0; k + 1 < count; k += 2) {
+            const vu32 pairs = (vu32)vec_load(from + k * LANES, VEC_BYTES);
+            v[k] = (vec)(pairs << 16);
+            v[k + 1] = (vec)(pairs & 0xffff0000);
+        }
         return;
     }
     IK_UNROLL
@@ -65,7 +68,10 @@ IK_INLINE void load_batch(vec *v, int32_t count, const element *from, int64_t n)
 IK_INLINE void store_batch(const ik_run *run, int64_t i, const vec *v, int32_t count, int64_t n) {
     element *to = (element *)run->out + i;
     if (splits_by_parity(count)) {
-        vec_store(to, (vu8)(bf16_round((vf32)v[0]) | bf16_round((vf32)v[1]) << 16), VEC_BYTES);
+        IK_UNROLL
+        for (int32_t k = 0; k + 1 < count; k += 2)
+            vec_store(to + k * LANES,
+                      (vu8)(bf16_round((vf32)v[k]) | bf16_round((vf32)v[k + 1]) << 16), VEC_BYTES);
         return;
     }
     IK_UNROLL

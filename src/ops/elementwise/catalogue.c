@@ -9,7 +9,7 @@
 /* Floats, of which the narrow ones are staged as f32. */
 #define STAGED_FLOATS IK_FLOATS, IK_NARROW_FLOATS
 
-#define ACTIVATION STAGED_FLOATS, .low = -12, .high = 12, .cost = 0.4F
+#define ACTIVATION IK_FLOATS, IK_FLOAT8S, .low = -12, .high = 12, .cost = 0.4F
 
 #define NO_64_BIT_DIVISION                          \
     .scalar_only = IK_SET(IK_U64) | IK_SET(IK_I64), \
@@ -42,7 +42,7 @@ static const ik_op_info ops[] = {
     [IK_SILU] = {UNARY("silu"), ACTIVATION, .ulps = 4, .promotion = IK_TO_F32},
     [IK_GELU] = {UNARY("gelu"), ACTIVATION, .ulps = 8, .promotion = IK_TO_F32},
     [IK_GELU_TANH] = {UNARY("gelu_tanh"), ACTIVATION, .ulps = 8, .promotion = IK_TO_F32},
-    [IK_HARDSWISH] = {UNARY("hardswish"), STAGED_FLOATS, .ulps = 2, .cost = 0.1F,
+    [IK_HARDSWISH] = {UNARY("hardswish"), IK_FLOATS, IK_FLOAT8S, .ulps = 2, .cost = 0.1F,
                       .promotion = IK_TO_F32},
 
     [IK_FLOOR] = {UNARY("floor"), IK_REALS, IK_NARROW_FLOATS, .promotion = IK_BOOL_VIA_U8},
