@@ -10,7 +10,7 @@ from ._context import Ctx
 from ._hosts import after_write
 from ._layers import Packed, groups_of, terms_of
 from ._layout import copyto, full
-from ._scalars import as_float, as_int, as_items, as_tuple
+from ._scalars import as_float, as_items, as_tuple
 from ._types import Array, Ints, Operand, Out, Terms
 
 __all__ = [

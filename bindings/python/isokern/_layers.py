@@ -80,7 +80,11 @@ def scratch_bytes(op: Callable[P, Array], /, *args: P.args, **kwargs: P.kwargs) 
     """The scratch memory that a matmul, quantized matmul or convolution would take, with no
     arithmetic done. It raises what the call would: TypeError for dtypes that are not served.
     """
-    if op.__name__ not in QUERIES or kwargs.get("out") is not None or (op.__name__ == "matmul" and len(args) > 2):
+    if (
+        op.__name__ not in QUERIES
+        or kwargs.get("out") is not None
+        or (op.__name__ == "matmul" and len(args) > 2)
+    ):
         raise TypeError(f"scratch_bytes takes one of {', '.join(QUERIES)}, and no out")
     answers: list[int] = []
     token = _answers.set(answers)

@@ -198,13 +198,6 @@ static void convert(const ik_context *ctx, const ik_quantized *q, int32_t op) {
     ik_share_work(ctx, total_ns, job.groups.count, convert_groups, &job);
 }
 
-/* Outputs may interleave, so only a certain overlap is refused. */
-static ik_status check_apart(const char *function, const ik_view *a, const ik_view *b) {
-    if (ik_views_may_overlap(a, b) && (a->data == b->data || (a->dense && b->dense)))
-        return IK_FAIL(function, IK_INVALID_ARGUMENT, "%s and %s overlap", a->name, b->name);
-    return IK_OK;
-}
-
 static ik_status quantize(ik_call *call, const ik_tensor *codes, const ik_tensor *scales,
                           const ik_tensor *biases, const ik_tensor *x,
                           const ik_quantize_options *options) {
@@ -223,8 +216,8 @@ static ik_status quantize(ik_call *call, const ik_tensor *codes, const ik_tensor
     if (weights->count == 0)
         return IK_OK;
     for (int32_t part = IK_CODES; part <= IK_BIASES; part++) {
-        IK_TRY(
-            check_apart(call->name, &views[part], &views[part == IK_BIASES ? IK_CODES : part + 1]));
+        IK_TRY(ik_check_apart(call->name, &views[part],
+                              &views[part == IK_BIASES ? IK_CODES : part + 1]));
         IK_TRY(ik_isolate(call, weights, &views[part]));
     }
     IK_TRY(ik_check_castable(call, weights, weights->dtype));

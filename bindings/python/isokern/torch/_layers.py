@@ -60,7 +60,9 @@ def convolution(
     steps = [(*values, *values)[:2] for values in (stride, padding, dilation, output_padding)]
     images, filters, offsets = _arrays(x, weight, bias)
     flags = _native.CONV_TRANSPOSED if transposed else 0
-    return _native.conv(ctx, None, images, filters, steps, groups, flags, (offsets, None, 0, 0, None))
+    return _native.conv(
+        ctx, None, images, filters, steps, groups, flags, (offsets, None, 0, 0, None)
+    )
 
 
 def _softmax(

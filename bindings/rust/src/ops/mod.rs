@@ -118,6 +118,16 @@ impl Argument for Option<&View<'_>> {
     }
 }
 
+impl Argument for Option<&ViewMut<'_>> {
+    type Held = ByPointer<sys::ik_tensor>;
+    fn hold(&self) -> Self::Held {
+        ByPointer(self.map(|view| view.tensor()))
+    }
+    fn access(&self) -> Access<'_> {
+        self.map(ViewMut::access).unwrap_or_default()
+    }
+}
+
 fn shape_from(compute: impl FnOnce(&mut sys::ik_shape) -> Result) -> Result<Vec<usize>> {
     let mut shape = sys::ik_shape::default();
     compute(&mut shape).map(|()| extents(shape.ndim, &shape.extents))
@@ -131,7 +141,9 @@ mod layout;
 mod products;
 mod random;
 mod reduce;
+mod rotary;
 
 pub use {
-    catalogue::*, elementwise::*, images::*, layer::*, layout::*, products::*, random::*, reduce::*,
+    catalogue::*, elementwise::*, images::*, layer::*, layout::*, products::*, random::*,
+    reduce::*, rotary::*,
 };
