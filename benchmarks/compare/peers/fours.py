@@ -1,4 +1,4 @@
-"""isokern itself, given four rows of a quantized matmul at a time. More at once must not be slower."""
+"""isokern itself, given four rows of a quantized matmul a call. More must not be slower."""
 
 import ctypes
 from collections.abc import Iterator

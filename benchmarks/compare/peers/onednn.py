@@ -5,6 +5,7 @@ import ctypes
 from collections.abc import Iterator
 from ctypes import byref, c_int, c_int64, c_size_t, c_void_p
 from functools import partial
+from itertools import starmap
 from typing import Any
 
 from ..bridge import Array, Bridge, Timed, address
@@ -46,7 +47,7 @@ def describe(array: Array) -> c_void_p:
 
 
 def bind(plan: c_void_p, memories: dict[int, c_void_p]) -> Timed:
-    arguments = (Argument * len(memories))(*memories.items())
+    arguments = (Argument * len(memories))(*starmap(Argument, memories.items()))
     primitive = create(dnnl.dnnl_primitive_create, plan)
     return partial(dnnl.dnnl_primitive_execute, primitive, stream, len(memories), arguments)
 

@@ -25,5 +25,5 @@ Array: TypeAlias = NDArray[Any]
 Operand: TypeAlias = ArrayLike | SupportsDLPack
 Out: TypeAlias = Array | SupportsDLPack | None
 Ints: TypeAlias = int | Sequence[int]
-# An epilogue's bias, residual, activation and flags; and for a query, the list that takes its answer.
+# An epilogue's bias, residual, activation and flags, and the list that takes a query's answer.
 Terms: TypeAlias = tuple[Operand | None, Operand | None, int, int, list[int] | None]
