@@ -77,6 +77,7 @@ void add_moves(Workloads &list);
 void add_sampling(Workloads &list);
 void add_products(Workloads &list);
 void add_layers(Workloads &list);
+void add_attention(Workloads &list);
 void add_images(Workloads &list);
 
 // Linear layers. The form is "packed", or the order of the weights in memory: "nk" or "kn".

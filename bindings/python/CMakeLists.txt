@@ -7,7 +7,7 @@ find_package(nanobind CONFIG REQUIRED)
 get_directory_property(project_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
-    src/dlpack.cpp src/elementwise.cpp src/elementwise_op.cpp src/hosts.cpp src/module.cpp
+    src/attention.cpp src/dlpack.cpp src/elementwise.cpp src/elementwise_op.cpp src/hosts.cpp src/module.cpp
     src/ndarray.cpp src/operand.cpp src/ops.cpp src/products.cpp src/promotion.cpp src/result.cpp)
 target_compile_options(_native PRIVATE ${project_options})
 target_link_libraries(_native PRIVATE isokern_static Python::NumPy)

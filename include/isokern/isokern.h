@@ -12,6 +12,7 @@
 #ifndef ISOKERN_ISOKERN_H
 #define ISOKERN_ISOKERN_H
 
+#include <isokern/attention.h>
 #include <isokern/cast.h>
 #include <isokern/context.h>
 #include <isokern/conv.h>

@@ -10,8 +10,8 @@
 /* Each list ends with an empty generator. */
 extern const ik_generator ik_elementwise_generators[], ik_cast_generators[], ik_layout_generators[],
     ik_indexing_generators[], ik_reduce_generators[], ik_normalize_generators[],
-    ik_sort_generators[], ik_matmul_generators[], ik_conv_generators[], ik_pool_generators[],
-    ik_random_generators[], ik_quantize_generators[], ik_rotary_generators[];
+    ik_sort_generators[], ik_matmul_generators[], ik_conv_generators[], ik_attention_generators[],
+    ik_pool_generators[], ik_random_generators[], ik_quantize_generators[], ik_rotary_generators[];
 
 static const struct {
     const ik_family *family;
@@ -27,6 +27,7 @@ static const struct {
     {&ik_rotary_family, ik_rotary_generators},
     {&ik_matmul_family, ik_matmul_generators},
     {&ik_conv_family, ik_conv_generators},
+    {&ik_attention_family, ik_attention_generators},
     {&ik_pool_family, ik_pool_generators},
     {&ik_random_family, ik_random_generators},
     {&ik_quantize_family, ik_quantize_generators},
@@ -148,6 +149,12 @@ ik_shape ik_draw_shape(ik_rng *rng, int64_t size, int32_t least_ndim, bool may_b
     if (may_be_empty && shape.ndim > 0 && ik_rng_one_in(rng, 24))
         shape.extents[order[0]] = 0;
     return shape;
+}
+
+int64_t ik_draw_share(ik_rng *rng, int64_t *left, int64_t most) {
+    const int64_t share = ik_rng_between(rng, 1, ik_max(ik_min(most, *left), 1));
+    *left /= share;
+    return share;
 }
 
 ik_shape ik_draw_broadcast(ik_rng *rng, const ik_shape *full) {

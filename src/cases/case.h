@@ -107,6 +107,9 @@ void ik_case_add_integer(ik_case *c, int64_t value);
  * allowed, 0. */
 ik_shape ik_draw_shape(ik_rng *rng, int64_t size, int32_t least_ndim, bool may_be_empty);
 
+/* An extent of 1 to `most`, which takes its share of the work that is left. */
+int64_t ik_draw_share(ik_rng *rng, int64_t *left, int64_t most);
+
 /* A shape that broadcasts to `full`; often `full` itself. */
 ik_shape ik_draw_broadcast(ik_rng *rng, const ik_shape *full);
 

@@ -51,6 +51,12 @@ typedef struct ik_workspace {
     char *heap;    /* ik_heap_bytes of scratch memory */
 } ik_workspace;
 
+/* Rounds up to an odd number of cache lines. Rows so far apart fall in different sets of the cache.
+ */
+static inline int64_t ik_odd_lines(int64_t bytes) {
+    return (ik_ceil_div(bytes, IK_CACHE_LINE) | 1) * IK_CACHE_LINE;
+}
+
 /* Adds a buffer that starts a cache line, and returns its offset. */
 static inline int64_t ik_reserve(ik_workspace *space, int64_t bytes) {
     const int64_t offset = space->bytes;

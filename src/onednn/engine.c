@@ -3,8 +3,6 @@
 #include "onednn/ops.h"
 #include <stdio.h>
 
-#define BYTES (IK_SET(IK_U8) | IK_SET(IK_I8))
-
 /* The floats that it has. oneDNN mishandles empty tensors, so a call of no flops is never offered.
  */
 static bool offers_floats(const ik_context *ctx, ik_dtype a, ik_dtype b, double flops) {
@@ -13,10 +11,10 @@ static bool offers_floats(const ik_context *ctx, ik_dtype a, ik_dtype b, double 
            flops > 0 && (engine == IK_ENGINE_ONEDNN || flops >= IK_ONEDNN_LEAST_FLOPS);
 }
 
-/* These sums are exact, so every engine may have them. Any factor or addend would pass through f32.
- */
+/* These sums are exact, so every engine may have them. With a factor, an addend or a signed a, they
+ * would pass through f32. */
 static bool offers_bytes(const ik_context *ctx, const ik_addmm_args *args, double flops) {
-    return ctx->may_use_onednn && ik_dtype_in(args->a.dtype, BYTES) && args->b.dtype == IK_I8 &&
+    return ctx->may_use_onednn && args->a.dtype == IK_U8 && args->b.dtype == IK_I8 &&
            args->out.dtype == IK_I32 && !args->formula.alpha && !args->c.data && flops > 0 &&
            (ctx->options.engine == IK_ENGINE_ONEDNN || flops >= IK_ONEDNN_LEAST_BYTE_OPS);
 }
@@ -25,11 +23,11 @@ static ik_status check_demand(const ik_call *call, const ik_onednn_answer *answe
                               double flops) {
     if (call->ctx->options.engine != IK_ENGINE_ONEDNN || answer->served || flops == 0)
         return IK_OK;
-    return IK_FAIL(
-        call->name, IK_UNSUPPORTED,
-        "the context demands oneDNN, which cannot serve this %s call: %s", ik_dtype_name(dtype),
-        answer->text[0] ? answer->text
-                        : "it takes f32, bf16, and plain matmuls of bytes by i8 into i32");
+    return IK_FAIL(call->name, IK_UNSUPPORTED,
+                   "the context demands oneDNN, which cannot serve this %s call: %s",
+                   ik_dtype_name(dtype),
+                   answer->text[0] ? answer->text
+                                   : "it takes f32, bf16, and plain matmuls of u8 by i8 into i32");
 }
 
 ik_status ik_offer_gemm(ik_call *call, ik_onednn_answer *answer, const ik_gemm *gemm) {

@@ -66,8 +66,7 @@ static const char *objection_to(const ik_context *ctx, const ik_gemm *gemm) {
     if (of_bytes && !ik_dnnl_sums_bytes_exactly())
         return "it saturates without VNNI";
     /* Its weights must be the signed operand. */
-    if (of_bytes ? args->a.dtype == IK_U8 && is_swapped(args)
-                 : args->out.dtype != args->a.dtype && args->out.dtype != IK_F32)
+    if (of_bytes ? is_swapped(args) : args->out.dtype != args->a.dtype && args->out.dtype != IK_F32)
         return "it does not take this mix of dtypes";
     if (!isfinite(value_of(args->formula.alpha)) || !isfinite(value_of(args->formula.beta)))
         return "alpha or beta is not finite";

@@ -1,42 +1,14 @@
 /* What awkward convolutions cost, counted in scratch memory and in rounds of tasks. */
+#include "support/costs.h"
 #include "cases/generators/conv.h"
 #include "support/harness.h"
 #include <stdlib.h>
 
-typedef struct costs {
-    int64_t bytes, rounds;
-} costs;
-
-static void *allocate(void *spent, size_t size, size_t alignment) {
-    ((costs *)spent)->bytes += (int64_t)size;
-    return aligned_alloc(alignment, size);
-}
-
-static void release(void *spent, void *memory, size_t size) {
-    (void)spent, (void)size;
-    free(memory);
-}
-
-static void count_round(void *spent, int32_t count, ik_task_fn *task, void *task_data) {
-    ((costs *)spent)->rounds++;
-    for (int32_t i = 0; i < count; i++)
-        task(task_data, i);
-}
-
-/* Runs a layer of zeros. With one thread there are no rounds. */
+/* Runs a layer of zeros. */
 static costs costs_of(const char *op, ik_dtype dtype, const ik_layer *layer, ik_engine engine,
                       int32_t threads) {
     costs spent = {0};
-    ik_context *ctx =
-        ik_eager_context(IK_NO_LEVEL,
-                         (ik_context_options){.engine = engine,
-                                              .threads = threads,
-                                              .parallel_for = threads > 1 ? count_round : NULL,
-                                              .parallel_for_data = &spent,
-                                              .allocate = allocate,
-                                              .release = release,
-                                              .allocator_data = &spent},
-                         NULL);
+    ik_context *ctx = counting_context(&spent, IK_NO_LEVEL, engine, threads);
     ik_case c = {.spec = {.op = ik_op_named(op, dtype)}};
     ik_case_add_layer(&c, layer, dtype);
     ik_tensor tensors[IK_CASE_OPERANDS];

@@ -1,5 +1,6 @@
 /* The life of packed weights, their misuse, and queries. */
 #include "cases/generators/layer.h"
+#include "support/costs.h"
 #include "support/harness.h"
 #include <stdlib.h>
 
@@ -105,24 +106,11 @@ START_TEST(misuse_is_named) {
 }
 END_TEST
 
-static void *allocate(void *taken, size_t size, size_t alignment) {
-    *(size_t *)taken += size;
-    return aligned_alloc(alignment, size);
-}
-
-static void release(void *taken, void *memory, size_t size) {
-    (void)taken, (void)size;
-    free(memory);
-}
-
 /* Returns the scratch that the call took, having seen a query without data foretell it. */
-static size_t scratch_of(ik_level level, ik_case *c) {
-    size_t taken = 0, foretold = 1;
-    ik_context *ctx = ik_eager_context(
-        level,
-        (ik_context_options){
-            .threads = 2, .allocate = allocate, .release = release, .allocator_data = &taken},
-        NULL);
+static int64_t scratch_of(ik_level level, ik_case *c) {
+    costs spent = {0};
+    size_t foretold = 1;
+    ik_context *ctx = counting_context(&spent, level, IK_ENGINE_AUTO, 2);
     ik_fixture_place(&fixture, c, IK_SCATTERED, c->spec.seed);
     ik_tensor hollow[IK_CASE_OPERANDS];
     for (int32_t k = 0; k < c->count; k++) {
@@ -132,16 +120,16 @@ static size_t scratch_of(ik_level level, ik_case *c) {
     }
     c->query = &foretold;
     EXPECT_OK(c->spec.op.generator->call(ctx, c, hollow));
-    ck_assert_uint_eq(taken, 0);
+    ck_assert_uint_eq(spent.bytes, 0);
     c->query = NULL;
     EXPECT_OK(c->spec.op.generator->call(ctx, c, fixture.tensors));
-    ck_assert_uint_eq(foretold, taken);
+    ck_assert_uint_eq(foretold, spent.bytes);
     ik_context_destroy(ctx);
-    return taken;
+    return spent.bytes;
 }
 
 START_TEST(a_query_foretells_the_scratch) {
-    size_t most = 0;
+    int64_t most = 0;
     uint64_t seed = 0;
     FOR_EACH_OP(op) {
         if (!strstr(op.info->name, "fused") && !strstr(op.info->name, "packed"))
@@ -151,7 +139,7 @@ START_TEST(a_query_foretells_the_scratch) {
             ik_case_make(
                 &c, &(ik_case_spec){.op = op, .irregular = i > 0, .size = 30000, .seed = seed++});
             FOR_EACH_LEVEL(level)
-                most = ik_max((int64_t)most, (int64_t)scratch_of(level, &c));
+                most = ik_max(most, scratch_of(level, &c));
             ik_case_free(&c);
         }
     }

@@ -24,6 +24,15 @@ def sort(values: Any, positions: Any, x: Any, axis: int) -> list[Timed]:
     return [partial(torch.sort, x, stable=True, dim=axis, out=(values, positions))]
 
 
+def attention(_: Any, q: Any, k: Any, v: Any, causal: int) -> list[Timed]:
+    """In decoding, a group's heads may also pose as the queries of one head."""
+    fused = nn.scaled_dot_product_attention
+    calls: list[Timed] = [partial(fused, q, k, v, is_causal=bool(causal), enable_gqa=True)]
+    if q.shape[2] == 1:
+        calls.append(lambda: fused(q.view(*k.shape[:2], -1, q.shape[3]), k, v).reshape(q.shape))
+    return calls
+
+
 OPS: dict[str, Callable[..., list[Timed]]] = {
     "silu": lambda out, x: [partial(nn.silu, x, out=out)],
     # Without `out` it may take another path, through oneDNN.
@@ -45,6 +54,7 @@ OPS: dict[str, Callable[..., list[Timed]]] = {
     "argsort": lambda out, x, axis: sort(torch.empty_like(x), out, x, axis),
     "random_uniform": lambda out, key: [out.uniform_],
     "random_normal": lambda out, key: [out.normal_],
+    "attention": attention,
     "conv2d": lambda out, *inputs, **kw: [partial(torch.conv2d, *inputs, **kw)],
     "packed_conv2d": lambda out, *inputs, **kw: [partial(torch.conv2d, *inputs, **kw)],
     "conv_transpose2d": lambda out, *inputs, **kw: [partial(torch.conv_transpose2d, *inputs, **kw)],

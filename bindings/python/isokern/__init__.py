@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from . import (
+    _attention,
     _elementwise,
     _images,
     _indexing,
@@ -20,6 +21,7 @@ from . import (
     _rotary,
 )
 from . import random as random
+from ._attention import *
 from ._context import Context as Context
 from ._elementwise import *
 from ._images import *
@@ -37,6 +39,7 @@ __version__ = _native.version()
 # mypy cannot follow a computed __all__. Without one, it exports the same names from the imports.
 if not TYPE_CHECKING:
     __all__ = ["Context", "numerics_version", "random", "supported_isas"]
+    __all__ += _attention.__all__
     __all__ += _elementwise.__all__
     __all__ += _images.__all__
     __all__ += _indexing.__all__

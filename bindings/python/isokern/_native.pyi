@@ -11,6 +11,7 @@ from ._types import Array, Operand, Out, Terms
 _Ctx: TypeAlias = Context | None
 _Op: TypeAlias = ElementwiseOp
 _Ints: TypeAlias = Sequence[int]
+_Settings: TypeAlias = tuple[Array | None, float | None, float, int, int]
 _DType: TypeAlias = DTypeLike | None
 
 SUM: int
@@ -46,6 +47,8 @@ CONV_TRANSPOSED: int
 LAYER_RESIDUAL_FIRST: int
 TOP_K_SMALLEST: int
 ROTARY_INTERLEAVED: int
+ATTENTION_CAUSAL: int
+ATTENTION_BOTTOM_RIGHT: int
 
 class ScalarOverflowError(OverflowError, ValueError): ...
 
@@ -123,6 +126,12 @@ def rotary(ctx: _Ctx, out: Out, x: Operand, cos: Operand, sin: Operand, flags: i
 def layer_norm(
     ctx: _Ctx, out: Out, x: Operand, weight: Operand | None, bias: Operand | None, eps: float, /
 ) -> Array: ...
+def attention(
+    ctx: _Ctx, out: Out, q: Operand, k: Operand, v: Operand, settings: _Settings, logsumexp: bool, /
+) -> Any: ...
+def attention_backward(
+    ctx: _Ctx, grad: Operand, q: Operand, k: Operand, v: Operand, settings: _Settings, /
+) -> tuple[Array, Array, Array]: ...
 def pack_matrix(ctx: _Ctx, b: Operand, /) -> Packed: ...
 def pack_filters(ctx: _Ctx, weight: Operand, groups: int, flags: int, /) -> Packed: ...
 def pack_quantized(

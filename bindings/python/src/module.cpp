@@ -25,7 +25,8 @@ constexpr std::pair<const char *, int> CONSTANTS[] = {
     NAMED(INDEX_WRAP_NEGATIVES), NAMED(INDEX_CLAMP), NAMED(MATMUL_CONJUGATE_A),
     NAMED(MATMUL_CONJUGATE_B), NAMED(UPSAMPLE_ALIGN_CORNERS), NAMED(QUANTIZE_TRANSPOSED),
     NAMED(CONV_TRANSPOSED), NAMED(LAYER_RESIDUAL_FIRST),
-    NAMED(TOP_K_SMALLEST), NAMED(ROTARY_INTERLEAVED),
+    NAMED(TOP_K_SMALLEST), NAMED(ROTARY_INTERLEAVED), NAMED(ATTENTION_CAUSAL),
+    NAMED(ATTENTION_BOTTOM_RIGHT),
 };
 // clang-format on
 
@@ -132,6 +133,7 @@ NB_MODULE(_native, module) {
     define(module, "asarray", asarray);
     define(module, "asoutput", asoutput);
     define_elementwise(module);
+    define_attention(module);
     define_ops(module);
     define_products(module);
 }

@@ -61,5 +61,6 @@ void define(nb::module_ &module, const char *name, Return (*function)(Args...)) 
 }
 
 void define_elementwise(nb::module_ &module);
+void define_attention(nb::module_ &module);
 void define_ops(nb::module_ &module);
 void define_products(nb::module_ &module);

@@ -164,6 +164,56 @@ extern "C" {
     pub fn ik_isa_name(isa: ik_isa) -> *const core::ffi::c_char;
     pub fn ik_isa_from_name(out: *mut ik_isa, name: *const core::ffi::c_char) -> ik_status;
 }
+pub const IK_ATTENTION_CAUSAL: u32 = 1;
+pub const IK_ATTENTION_BOTTOM_RIGHT: u32 = 2;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ik_attention_options {
+    pub size: usize,
+    pub mask: *const ik_tensor,
+    pub scale: *const f64,
+    pub soft_cap: f64,
+    pub window: i64,
+    pub flags: u32,
+    pub reserved: u32,
+}
+impl Default for ik_attention_options {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+extern "C" {
+    pub fn ik_attention(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        logsumexp: *const ik_tensor,
+        q: *const ik_tensor,
+        k: *const ik_tensor,
+        v: *const ik_tensor,
+        options: *const ik_attention_options,
+    ) -> ik_status;
+    pub fn ik_attention_backward(
+        ctx: *const ik_context,
+        q_grad: *const ik_tensor,
+        k_grad: *const ik_tensor,
+        v_grad: *const ik_tensor,
+        out_grad: *const ik_tensor,
+        q: *const ik_tensor,
+        k: *const ik_tensor,
+        v: *const ik_tensor,
+        options: *const ik_attention_options,
+    ) -> ik_status;
+    pub fn ik_attention_shape(
+        out: *mut ik_shape,
+        q: *const ik_tensor,
+        k: *const ik_tensor,
+        v: *const ik_tensor,
+    ) -> ik_status;
+}
 pub const IK_CAST_SATURATE_INTEGERS: u32 = 1;
 pub const IK_CAST_SATURATE_FLOATS: u32 = 2;
 pub const IK_CAST_CHECKED: u32 = 4;

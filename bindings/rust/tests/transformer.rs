@@ -56,3 +56,24 @@ fn categorical() -> Result {
     assert_eq!(output::<i64, 2>(|ctx, out| ctx.random_categorical(out, &keys, &logits)), [1, 3]);
     Ok(())
 }
+
+#[test]
+fn attention_averages_what_each_row_sees() -> Result {
+    let (zeros, values, hidden) = ([0f32; 3], [2f32, f32::NAN, 6.], [0., f32::NEG_INFINITY, 0.]);
+    let (zeros, v) = (View::new(&zeros, &[1, 3, 1])?, View::new(&values, &[1, 3, 1])?);
+    let mask = View::new(&hidden, &[3])?;
+    let options = AttentionOptions {
+        mask: Some(&mask),
+        scale: Some(2.),
+        flags: AttentionFlags::CAUSAL,
+        ..Default::default()
+    };
+    let (ctx, shape) = (Context::default(), attention_shape(&zeros, &zeros, &v)?);
+    let [mut out, mut q_grad, mut k_grad, mut v_grad] = [[9f32; 3]; 4];
+    let to = ViewMut::new(&mut out, &shape)?;
+    ctx.attention(&to, None, &zeros, &zeros, &v, &options)?;
+    let grads = [&mut q_grad, &mut k_grad, &mut v_grad].map(|x| ViewMut::new(x, &shape).unwrap());
+    ctx.attention_backward(&grads[0], &grads[1], &grads[2], &to, &zeros, &zeros, &v, &options)?;
+    assert_eq!((out, v_grad), ([2., 2., 4.], [6., 0., 2.]));
+    Ok(())
+}

@@ -94,19 +94,12 @@ static int64_t draw_often_1(ik_rng *rng, int64_t most) {
     return ik_rng_one_in(rng, 2) ? 1 : ik_rng_between(rng, 1, most);
 }
 
-/* Takes a share of the products that are left. */
-static int64_t draw_share(ik_rng *rng, int64_t *left, int64_t most) {
-    const int64_t share = ik_rng_between(rng, 1, ik_max(ik_min(most, *left), 1));
-    *left /= share;
-    return share;
-}
-
 static void draw_channels(ik_layer *l, ik_rng *rng, int64_t *left) {
     const bool depthwise = ik_rng_one_in(rng, 4);
-    l->groups = draw_share(rng, left, depthwise ? 40 : ik_rng_one_in(rng, 3) ? 3 : 1);
-    l->outputs = draw_share(rng, left, depthwise ? 2 : ik_rng_one_in(rng, 2) ? 7 : 70);
-    l->inputs = draw_share(rng, left, depthwise ? 1 : ik_rng_one_in(rng, 3) ? 300 : 10);
-    l->batch = draw_share(rng, left, ik_rng_one_in(rng, 2) ? 3 : 1);
+    l->groups = ik_draw_share(rng, left, depthwise ? 40 : ik_rng_one_in(rng, 3) ? 3 : 1);
+    l->outputs = ik_draw_share(rng, left, depthwise ? 2 : ik_rng_one_in(rng, 2) ? 7 : 70);
+    l->inputs = ik_draw_share(rng, left, depthwise ? 1 : ik_rng_one_in(rng, 3) ? 300 : 10);
+    l->batch = ik_draw_share(rng, left, ik_rng_one_in(rng, 2) ? 3 : 1);
     int64_t *const may_be_empty[] = {&l->batch, &l->inputs, &l->outputs};
     if (ik_rng_one_in(rng, 24))
         *may_be_empty[ik_rng_between(rng, 0, 2)] = 0;
@@ -133,7 +126,7 @@ static ik_layer irregular_layer(const ik_case *c, ik_rng *rng) {
     ik_layer l = {.bias = ik_rng_one_in(rng, 2)};
     int64_t left = PRODUCTS * c->spec.size;
     for (int32_t d = 0; d < axes; d++) {
-        l.kernel[d] = pointwise ? 1 : draw_share(rng, &left, ik_rng_one_in(rng, 3) ? 7 : 3);
+        l.kernel[d] = pointwise ? 1 : ik_draw_share(rng, &left, ik_rng_one_in(rng, 3) ? 7 : 3);
         l.stride[d] = pointwise ? 1 : draw_often_1(rng, 4);
         l.dilation[d] = ik_rng_one_in(rng, 2) ? 1 : draw_often_1(rng, 6);
     }
@@ -142,7 +135,8 @@ static ik_layer irregular_layer(const ik_case *c, ik_rng *rng) {
     draw_channels(&l, rng, &left);
     left = ik_min(8 * left + 1, c->spec.size / ik_max(l.batch * l.groups, 1) + 1);
     for (int32_t d = 0; d < axes; d++) {
-        const int64_t extent = draw_share(rng, &left, d + 1 < axes ? side_of(2 * left, 2) : left);
+        const int64_t extent =
+            ik_draw_share(rng, &left, d + 1 < axes ? side_of(2 * left, 2) : left);
         if (pointwise)
             l.in[d] = extent;
         else

@@ -58,9 +58,10 @@ typedef struct ik_addmm_args {
 } ik_addmm_args;
 
 /* Memory for a microkernel to fetch as it goes, so that b comes in while there is other work to do.
- * Row i of a stands for the `row_bytes` that start `offset + i * row_bytes` past each panel. */
+ * It starts `offset` past each panel of b, and is shared out by the rows of a. If b has no panels,
+ * it is shared out by b's columns instead. */
 typedef struct ik_lookahead {
-    int64_t offset, row_bytes;
+    int64_t offset, row_bytes, column_bytes;
 } ik_lookahead;
 
 /* sums = a @ b, or sums += a @ b, for each item of a stack. k counts lanes. Those of a and the sums

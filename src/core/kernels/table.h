@@ -3,6 +3,7 @@
 #define IK_CORE_KERNELS_TABLE_H
 
 #include "core/context.h"
+#include "core/kernels/attention.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/conv.h"
 #include "core/kernels/elementwise.h"
@@ -28,6 +29,7 @@ typedef struct ik_kernels {
     ik_rotary_kernels rotary;
     ik_matmul_kernels matmul;
     ik_conv_kernels conv;
+    ik_attention_kernels attention;
     ik_pool_kernels pool;
     ik_random_kernels random;
     ik_quantize_kernels quantize;

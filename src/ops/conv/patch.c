@@ -1,5 +1,6 @@
 #include "ops/conv/patch.h"
 
+#include "drivers/parallel.h"
 #include "drivers/transfer.h"
 #include "ops/conv/paths.h"
 

@@ -22,12 +22,6 @@ typedef struct ik_patch {
     int64_t bytes;
 } ik_patch;
 
-/* Rounds up to an odd number of cache lines. Rows so far apart fall in different sets of the cache.
- */
-static inline int64_t ik_odd_lines(int64_t bytes) {
-    return (ik_ceil_div(bytes, IK_CACHE_LINE) | 1) * IK_CACHE_LINE;
-}
-
 /* Lays out the patch of a full tile. Its data stays NULL. */
 ik_patch ik_plan_patch(const ik_conv_axis axes[2], ik_dtype dtype, const ik_tiling *tiling,
                        int64_t channels, bool channels_last);

@@ -2,19 +2,6 @@
 #include "core/kernels/matmul.h"
 #include "scalar/matmul/sums.h"
 
-/* Row i of a times column j of b. */
-static number dot(const ik_strided *a, const ik_strided *b, int64_t i, int64_t j, int64_t k) {
-    number total = 0;
-    for (int64_t start = 0; start < k; start += IK_MATMUL_BLOCK) {
-        number chain = 0;
-        for (int64_t p = start; p < ik_min(start + IK_MATMUL_BLOCK, k); p++)
-            chain = multiply_add(get(a->dtype, ik_address(*a, i, p)),
-                                 get(b->dtype, ik_address(*b, p, j)), chain);
-        total = start == 0 ? chain : total + chain;
-    }
-    return total;
-}
-
 static void real_element(const ik_addmm_args *args, int64_t i, int64_t j) {
     const number sum = dot(&args->a, &args->b, i, j, args->k);
     put(args->out.dtype, ik_address(args->out, i, j),

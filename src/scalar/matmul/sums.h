@@ -50,6 +50,20 @@ static inline void put(ik_dtype dtype, void *to, number x) {
 static inline number multiply_add(number a, number b, number sum) { return a * b + sum; }
 #endif
 
+/* Row i of a times column j of b. */
+static inline number dot(const ik_strided *a, const ik_strided *b, int64_t i, int64_t j,
+                         int64_t k) {
+    number total = 0;
+    for (int64_t start = 0; start < k; start += IK_MATMUL_BLOCK) {
+        number chain = 0;
+        for (int64_t p = start; p < ik_min(start + IK_MATMUL_BLOCK, k); p++)
+            chain = multiply_add(get(a->dtype, ik_address(*a, i, p)),
+                                 get(b->dtype, ik_address(*b, p, j)), chain);
+        total = start == 0 ? chain : total + chain;
+    }
+    return total;
+}
+
 static inline number activate(const ik_formula *formula, number x) {
     number y = x;
     if (formula->activation)

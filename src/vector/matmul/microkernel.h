@@ -10,6 +10,7 @@ enum { BURSTS = 16 }; /* of prefetches, in the course of a tile */
 typedef struct corner {
     const char *a, *b, *chains;
     char *sums;
+    uintptr_t ahead; /* the bytes from b */
 } corner;
 
 /* Takes the chains `steps` further along k. */
@@ -26,15 +27,16 @@ IK_INLINE void extend_by(register_tile chains, tile_shape shape, const ik_produc
     }
 }
 
-/* Computes one tile of the rows from `first` on, and moves on past it. */
-IK_INLINE void multiply_tile(const ik_product *p, corner *at, int64_t first, tile_shape shape) {
+/* Computes one tile, and moves on past it. */
+IK_INLINE void multiply_tile(const ik_product *p, corner *at, tile_shape shape) {
     register_tile chains;
     start_tile(chains, shape, at->chains, p->chains.row_step);
     const char *a = at->a, *b = at->b;
     /* The lookahead comes in a few lines at a time, so that no request has to wait for another. */
-    uintptr_t next = (uintptr_t)b + p->ahead.offset + first * p->ahead.row_bytes, due = next;
+    const int64_t columns = shape.vectors * shape.lanes;
     const int64_t burst =
-        shape.vectors == NR_VECTORS ? ik_ceil_div(shape.rows * p->ahead.row_bytes, BURSTS) : 0;
+        (shape.rows * p->ahead.row_bytes + columns * p->ahead.column_bytes + BURSTS - 1) / BURSTS;
+    uintptr_t next = (uintptr_t)b + at->ahead, due = next;
     const int64_t stretch = burst ? ik_ceil_div(p->k, BURSTS) : p->k;
     for (int64_t left = p->k; left > 0; left -= stretch) {
         for (due += burst; next < due; next += IK_CACHE_LINE)
@@ -45,7 +47,7 @@ IK_INLINE void multiply_tile(const ik_product *p, corner *at, int64_t first, til
         deliver_tile(chains, shape, at->sums, p->sums.row_step, true);
     else
         deliver_tile(chains, shape, at->sums, p->sums.row_step, false);
-    const int64_t columns = shape.vectors * shape.lanes;
+    at->ahead += columns * p->ahead.column_bytes;
     at->b += shape.vectors >= NR_VECTORS && p->panel_step
                  ? shape.vectors / NR_VECTORS * p->panel_step
                  : columns * shape.how.b_size;
@@ -89,7 +91,8 @@ IK_INLINE void multiply_strip(const ik_product *p, int64_t first, int32_t rows, 
     for (int64_t item = 0; item < p->items; item++) {
         corner at = {p->a.data + item * p->a.item_step + first * p->a.row_step,
                      p->b.data + item * p->b.item_step, NULL,
-                     p->sums.data + item * p->sums.item_step + first * p->sums.row_step};
+                     p->sums.data + item * p->sums.item_step + first * p->sums.row_step,
+                     p->ahead.offset + first * p->ahead.row_bytes};
         if (p->chains.data)
             at.chains = p->chains.data + item * p->chains.item_step + first * p->chains.row_step;
         if (p->items > 1)
@@ -97,22 +100,22 @@ IK_INLINE void multiply_strip(const ik_product *p, int64_t first, int32_t rows, 
         int64_t j = 0;
         if (wide > NR_VECTORS)
             for (; j + wide * LANES <= n; j += wide * LANES)
-                multiply_tile(p, &at, first, (tile_shape){rows, wide, LANES, how});
+                multiply_tile(p, &at, (tile_shape){rows, wide, LANES, how});
         for (; j + NR <= n; j += NR) {
             if (p->panel_step)
                 prefetch(p, &at, rows, j);
-            multiply_tile(p, &at, first, (tile_shape){rows, NR_VECTORS, LANES, how});
+            multiply_tile(p, &at, (tile_shape){rows, NR_VECTORS, LANES, how});
         }
         if (NR_VECTORS > 2 && j + 2 * LANES <= n) {
-            multiply_tile(p, &at, first, (tile_shape){rows, 2, LANES, how});
+            multiply_tile(p, &at, (tile_shape){rows, 2, LANES, how});
             j += 2 * LANES;
         }
         if (j + LANES <= n) {
-            multiply_tile(p, &at, first, (tile_shape){rows, 1, LANES, how});
+            multiply_tile(p, &at, (tile_shape){rows, 1, LANES, how});
             j += LANES;
         }
         if (j < n)
-            multiply_tile(p, &at, first, (tile_shape){rows, 1, n - j, how});
+            multiply_tile(p, &at, (tile_shape){rows, 1, n - j, how});
     }
 }
 

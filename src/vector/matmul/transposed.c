@@ -7,6 +7,8 @@ enum { CROWDED_STEP = 1024 };
  * each byte, which hides more fetching. */
 enum { SHORT_COLUMN_BYTES = IS_NARROW ? 8 << 10 : 4 << 10 };
 
+enum { LEAST_LOOKAHEAD_BYTES = 4 << 10 }; /* what memory delivers while one request waits */
+
 /* The steps of k in one transposed square. A bf16 is widened by a shift or a mask, so two can share
  * a lane until then, which halves the shuffles. */
 enum { IN_PAIRS = DTYPE == IK_BF16, SQUARE_DEPTH = LANES << IN_PAIRS };
@@ -28,7 +30,8 @@ static lookahead look_past(const ik_product *p, const char *columns) {
     const int64_t step = p->b.column_step;
     if (step != p->k * B_SIZE || step > SHORT_COLUMN_BYTES)
         return (lookahead){(uintptr_t)p->a.data, 0};
-    return (lookahead){(uintptr_t)columns + LANES * step, IK_CACHE_LINE};
+    return (lookahead){(uintptr_t)columns + ik_max(LANES * step, LEAST_LOOKAHEAD_BYTES),
+                       IK_CACHE_LINE};
 }
 
 IK_INLINE void extend_by_square(vec *chains, int32_t rows, const ik_product *p, const char *a,
@@ -85,6 +88,22 @@ IK_INLINE void multiply_two_blocks(const ik_product *p, const char *a, const cha
     deliver(sums, chains[1], LANES, true);
 }
 
+/* One or two rows by two vectors of short columns, whose chains hide each other's latency. */
+IK_INLINE void multiply_two_vectors(const ik_product *p, const char *a, const char *b, char *sums,
+                                    int32_t rows) {
+    const char *const columns[] = {b, b + LANES * p->b.column_step};
+    lookahead ahead = look_past(p, columns[1]);
+    vec chains[2][IK_FEW_ROWS] = {0};
+    for (int64_t k = 0; k < p->k; k += SQUARE_DEPTH) {
+        extend_by_square(chains[0], rows, p, a + k * SIZE, columns[0] + k * B_SIZE, &ahead);
+        extend_by_square(chains[1], rows, p, a + k * SIZE, columns[1] + k * B_SIZE, &ahead);
+    }
+    IK_UNROLL
+    for (int32_t i = 0; i < 2 * rows; i++)
+        deliver(sums + i / 2 * p->sums.row_step + i % 2 * VEC_BYTES, chains[i % 2][i / 2], LANES,
+                p->add);
+}
+
 /* One row by two vectors of columns, whose chains hide each other's latency. Loading
  * by segments saves half of the shuffles, but visits each cache line several times. */
 IK_INLINE void multiply_pair(vec chains[2], const char *a, const char *b, int64_t b_step,
@@ -122,7 +141,13 @@ static int64_t multiply_by_pairs(const ik_product *p, const char *a, const char 
 IK_INLINE void multiply_rows(const ik_product *p, int64_t item, int32_t rows) {
     const char *a = p->a.data + item * p->a.item_step, *b = p->b.data + item * p->b.item_step;
     char *sums = p->sums.data + item * p->sums.item_step;
-    for (int64_t j = rows == 1 ? multiply_by_pairs(p, a, b, sums) : 0; j < p->n; j += LANES) {
+    int64_t j = 0;
+    if (rows <= 2 && p->k <= IK_MATMUL_BLOCK && p->k % SQUARE_DEPTH == 0)
+        for (; j + 2 * LANES <= p->n; j += 2 * LANES)
+            multiply_two_vectors(p, a, b + j * p->b.column_step, sums + j * SIZE, rows);
+    else if (rows == 1)
+        j = multiply_by_pairs(p, a, b, sums);
+    for (; j < p->n; j += LANES) {
         const int64_t lanes = ik_min(p->n - j, LANES);
         const char *columns = b + j * p->b.column_step;
         lookahead ahead = look_past(p, columns);

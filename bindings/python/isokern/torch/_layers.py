@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from math import inf, prod
+from math import prod
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -217,15 +216,6 @@ def upsample_bilinear(
     return _native.upsample_bilinear(ctx, None, as_array(x), shape, factors, flags)
 
 
-def _attention_bias(ctx: Ctx, mask: Any, causal: bool, shape: Pair, dtype: Any) -> Any:
-    if causal:
-        require(mask is None, "a mask or is_causal, not both")
-        return ik.triu(np.broadcast_to(np.array(-inf, dtype), shape), 1, ctx=ctx)
-    if mask is not None and mask.dtype == bool:
-        return ik.where(mask, np.zeros((), dtype), -inf, ctx=ctx)
-    return None if mask is None else ik.astype(mask, dtype, copy=False, ctx=ctx)
-
-
 @route("scaled_dot_product_attention")
 def attention(
     ctx: Ctx,
@@ -239,25 +229,16 @@ def attention(
     enable_gqa: bool = False,
 ) -> Tensor | Array:
     require(dropout == 0, "no dropout")
-    wide = numpy_dtype(torch.promote_types(query.dtype, torch.float32))
-    q, k, v = (ik.astype(x, wide, copy=False, ctx=ctx) for x in _arrays(query, key, value))
-    if enable_gqa:
-        k, v = (
-            ik.take(x, np.arange(q.shape[-3]) * x.shape[-3] // q.shape[-3], -3, ctx=ctx)
-            for x in (k, v)
-        )
-    bias = _attention_bias(ctx, as_array(mask), causal, (q.shape[-2], k.shape[-2]), wide)
-    alpha = q.shape[-1] ** -0.5 if scale is None else scale
-    scores = ik.addmm(
-        0 if bias is None else bias, q, k.mT, beta=int(bias is not None), alpha=alpha, ctx=ctx
-    )
-    ik.softmax(scores, out=scores, ctx=ctx)
-    if mask is not None:  # a row that is masked whole gives zeros
-        hidden = ik.all(ik.equal(bias, -inf, ctx=ctx), -1, keepdims=True, ctx=ctx)
-        if hidden.any():
-            ik.where(hidden, 0, scores, out=scores, ctx=ctx)
+    require(mask is None or not causal, "a mask or is_causal, not both")
+    q, k, v = _arrays(query, key, value)
     # As in PyTorch, the result is laid out like the query, so that joining the heads is a view.
-    shape = (*scores.shape[:-1], v.shape[-1])
-    result = torch.empty_like(query) if shape == query.shape else query.new_empty(shape)
-    ik.matmul(scores, v, as_array(result), ctx=ctx)
-    return result
+    is_alike = q.shape[:-3] == k.shape[:-3] == v.shape[:-3] and q.shape[-1] == v.shape[-1]
+    result = torch.empty_like(query) if is_alike and q.shape[:-2] >= k.shape[:-2] else None
+    options: dict[str, Any] = {
+        "scale": scale,
+        "enable_gqa": enable_gqa,
+        "out": as_array(result),
+        "ctx": ctx,
+    }
+    array: Array = ik.scaled_dot_product_attention(q, k, v, as_array(mask), 0, causal, **options)
+    return array if result is None else result

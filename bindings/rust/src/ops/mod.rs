@@ -133,6 +133,7 @@ fn shape_from(compute: impl FnOnce(&mut sys::ik_shape) -> Result) -> Result<Vec<
     compute(&mut shape).map(|()| extents(shape.ndim, &shape.extents))
 }
 
+mod attention;
 mod catalogue;
 mod elementwise;
 mod images;
@@ -144,6 +145,6 @@ mod reduce;
 mod rotary;
 
 pub use {
-    catalogue::*, elementwise::*, images::*, layer::*, layout::*, products::*, random::*,
-    reduce::*, rotary::*,
+    attention::*, catalogue::*, elementwise::*, images::*, layer::*, layout::*, products::*,
+    random::*, reduce::*, rotary::*,
 };
