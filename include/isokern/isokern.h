@@ -16,6 +16,7 @@
 #include <isokern/context.h>
 #include <isokern/conv.h>
 #include <isokern/elementwise.h>
+#include <isokern/ggml.h>
 #include <isokern/indexing.h>
 #include <isokern/layer.h>
 #include <isokern/layout.h>

@@ -89,6 +89,13 @@ IK_INLINE vf64 vf64_sqrt(vf64 x) { return _mm256_sqrt_pd(x); }
 IK_INLINE vf32 vf32_rint(vf32 x) { return _mm256_round_ps(x, _MM_FROUND_NINT); }
 IK_INLINE vf64 vf64_rint(vf64 x) { return _mm256_round_pd(x, _MM_FROUND_NINT); }
 
+/* The empty statement keeps a chain of these in order. Regrouped, its products would spill. */
+IK_INLINE vi16 vu7_dot_add(vu8 a, vi8 b, vi16 sum) {
+    __m256i total = _mm256_add_epi16((__m256i)sum, _mm256_maddubs_epi16((__m256i)a, (__m256i)b));
+    __asm__("" : "+x"(total));
+    return (vi16)total;
+}
+
 #ifdef VEC_DOT_BYTES
 IK_INLINE vi32 vu8_dot_add(vu8 a, vu8 b, vi32 sum) {
     return (vi32)_mm256_dpbusd_avx_epi32((__m256i)sum, (__m256i)a, (__m256i)b);

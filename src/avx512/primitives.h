@@ -61,6 +61,13 @@ IK_INLINE vf64 vf64_sqrt(vf64 x) { return _mm512_sqrt_pd(x); }
 IK_INLINE vf32 vf32_rint(vf32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_NINT); }
 IK_INLINE vf64 vf64_rint(vf64 x) { return _mm512_roundscale_pd(x, _MM_FROUND_NINT); }
 
+/* The empty statement keeps a chain of these in order. Regrouped, its products would spill. */
+IK_INLINE vi16 vu7_dot_add(vu8 a, vi8 b, vi16 sum) {
+    __m512i total = _mm512_add_epi16((__m512i)sum, _mm512_maddubs_epi16((__m512i)a, (__m512i)b));
+    __asm__("" : "+v"(total));
+    return (vi16)total;
+}
+
 #ifdef VEC_DOT_BYTES
 IK_INLINE vi32 vu8_dot_add(vu8 a, vu8 b, vi32 sum) {
     return (vi32)_mm512_dpbusd_epi32((__m512i)sum, (__m512i)a, (__m512i)b);

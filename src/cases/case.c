@@ -12,6 +12,7 @@ extern const ik_generator ik_elementwise_generators[], ik_cast_generators[], ik_
     ik_indexing_generators[], ik_reduce_generators[], ik_normalize_generators[],
     ik_sort_generators[], ik_matmul_generators[], ik_conv_generators[], ik_pool_generators[],
     ik_random_generators[], ik_quantize_generators[], ik_rotary_generators[];
+extern const ik_generator ik_ggml_generators[];
 
 static const struct {
     const ik_family *family;
@@ -30,6 +31,7 @@ static const struct {
     {&ik_pool_family, ik_pool_generators},
     {&ik_random_family, ik_random_generators},
     {&ik_quantize_family, ik_quantize_generators},
+    {&ik_ggml_family, ik_ggml_generators},
 };
 
 static const ik_generator *find_generator(const ik_generator *generators, const char *function) {

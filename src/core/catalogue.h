@@ -62,6 +62,7 @@ typedef struct ik_family {
 extern const ik_family ik_elementwise_family, ik_cast_family, ik_layout_family, ik_indexing_family,
     ik_reduce_family, ik_normalize_family, ik_sort_family, ik_matmul_family, ik_conv_family,
     ik_pool_family, ik_random_family, ik_quantize_family, ik_rotary_family;
+extern const ik_family ik_ggml_family;
 
 static inline ik_status ik_find_op(const char *function, const ik_op_info **info,
                                    const ik_family *family, ik_op_kind kind, int32_t op) {

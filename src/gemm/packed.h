@@ -21,6 +21,7 @@ struct ik_packed {
     bool transposed;
     int32_t k_per_lane;          /* of a matrix */
     ik_quantize_options packing; /* of quantized weights */
+    int32_t format;              /* of GGML blocks, or 0 */
     int64_t groups;              /* of filters */
 };
 

@@ -51,6 +51,12 @@ IK_INLINE vi32 vi16_dot(vi16 a, vi16 b) {
     return vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b));
 }
 
+/* Two MLAs. A register tile splits each operand once, and uses the halves many times. */
+IK_INLINE vi16 vu7_dot_add(vu8 a, vi8 b, vi16 sum) {
+    const vu16 even = (vu16)((vi16)((vu16)b << 8) >> 8), odd = (vu16)((vi16)b >> 8);
+    return (vi16)((vu16)sum + ((vu16)a & 0xff) * even + ((vu16)a >> 8) * odd);
+}
+
 #ifdef VEC_DOT_BYTES
 IK_INLINE vi32 vi8_dot_add(vi8 a, vu8 b, vi32 sum) { return vdotq_s32(sum, a, (vi8)b); }
 IK_INLINE vi32 vu8_dot_add(vu8 a, vu8 b, vi32 sum) { return (vi32)vdotq_u32((vu32)sum, a, b); }

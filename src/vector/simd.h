@@ -52,6 +52,10 @@ IK_INLINE vf64 vf64_sqrt(vf64 x);
 /* The products of lanes 2i and 2i + 1, added with wrapping. */
 IK_INLINE vi32 vi16_dot(vi16 a, vi16 b);
 
+/* Add the products of lanes 2i and 2i + 1 to lane i of `sum`, with wrapping. The lanes of a must be
+ * below 128. */
+IK_INLINE vi16 vu7_dot_add(vu8 a, vi8 b, vi16 sum);
+
 #ifdef VEC_DOT_BYTES
 /* Add the products of lanes 4i to 4i + 3 to lane i of `sum`, with wrapping. The bytes of b are read
  * with the signedness of a's, or with the other if VEC_DOT_MIXES_SIGNS. */

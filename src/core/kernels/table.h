@@ -6,6 +6,7 @@
 #include "core/kernels/cast.h"
 #include "core/kernels/conv.h"
 #include "core/kernels/elementwise.h"
+#include "core/kernels/ggml.h"
 #include "core/kernels/indexing.h"
 #include "core/kernels/layout.h"
 #include "core/kernels/matmul.h"
@@ -31,6 +32,7 @@ typedef struct ik_kernels {
     ik_pool_kernels pool;
     ik_random_kernels random;
     ik_quantize_kernels quantize;
+    ik_ggml_kernels ggml;
 } ik_kernels;
 
 /* The kernel in a slot, such as cast.convert[from][to]. It tells a test's trace whether that is

@@ -219,6 +219,12 @@ TEST_OF(vi16_dot) {
     ck_assert(!ANY(vi16_dot(least, least) != INT32_MIN));
 }
 
+TEST_OF(vu7_dot_add) {
+    EXPECT_LANES(IK_I8, vu7_dot_add(a.u8 & 127, b.i8, c.i16), LANES16,
+                 (int16_t)(c.i16[i] + (a.u8[2 * i] & 127) * b.i8[2 * i] +
+                           (a.u8[2 * i + 1] & 127) * b.i8[2 * i + 1]));
+}
+
 #ifdef VEC_DOT_BYTES
 static uint32_t dot_of_bytes(int32_t lane, bool a_is_signed) {
     uint32_t sum = c.u32[lane];

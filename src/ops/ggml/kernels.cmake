@@ -1,0 +1,7 @@
+set(dot_levels ${ISOKERN_VECTOR_ISAS} avx2_vnni avx512_vnni neon_dotprod)
+ik_add_kernels(ggml/quantize)
+ik_add_kernels(ggml/search SCALAR_ONLY)
+ik_add_kernels(ggml/dequantize)
+ik_add_kernels(ggml/interleave VECTOR_ONLY)
+ik_add_kernels(ggml/prepare LEVELS ${dot_levels})
+ik_add_kernels(ggml/multiply LEVELS scalar ${dot_levels})

@@ -1,0 +1,85 @@
+/* Between rows of blocks and panels: transposes of four words at a time. Where the words or the
+ * spare bytes do not fill one, it overlaps its neighbour. */
+#include "vector/ggml/panel.h"
+#include "vector/transpose.h"
+
+IK_INLINE void interleave_words(uint8_t *panel, const uint8_t *rows, int64_t row_step,
+                                int32_t word) {
+    IK_UNROLL
+    for (int32_t v = 0; v < VECTORS; v++) {
+        vu8 columns[4];
+        load_transposed(columns, rows + v * LANES32 * row_step + 4 * word, row_step, 4);
+        IK_UNROLL
+        for (int32_t i = 0; i < 4; i++)
+            vec_store(panel + word_at(word + i, v), columns[i], VEC_BYTES);
+    }
+}
+
+IK_INLINE void interleave_spares(const ik_ggml_traits *format, uint8_t *panel, const uint8_t *rows,
+                                 int64_t row_step) {
+    const bool first = words_offset(format) > 0, single = spare_bytes(format) == 1;
+    vu32 spares[VECTORS];
+    IK_UNROLL
+    for (int32_t v = 0; v < VECTORS; v++) {
+        vu8 columns[4];
+        load_transposed(columns, rows + v * LANES32 * row_step + (first ? 0 : format->bytes - 16),
+                        row_step, 4);
+        spares[v] = first ? (vu32)columns[0] & (single ? 0xffU : 0xffffU) : (vu32)columns[3] >> 16;
+    }
+    const vu16 halves = vu32_pack(spares[0], spares[1]);
+    if (single)
+        vec_store(panel + spares_at(format), vu16_pack(halves, halves), NR);
+    else
+        vec_store(panel + spares_at(format), (vu8)halves, 2 * NR);
+}
+
+static void interleave(const ik_ggml_traits *shared, uint8_t *panel, const uint8_t *rows,
+                       int64_t row_step, int64_t count) {
+    /* A copy, which the stores cannot change. */
+    const ik_ggml_traits format = {.bytes = shared->bytes, .d_offset = shared->d_offset};
+    const int32_t words = format.bytes / 4;
+    for (int64_t i = 0; i < count; i++, rows += format.bytes, panel += NR * format.bytes) {
+        for (int32_t word = 0; word < words; word += 4)
+            interleave_words(panel, rows + words_offset(&format), row_step,
+                             (int32_t)ik_min(word, words - 4));
+        if (spare_bytes(&format))
+            interleave_spares(&format, panel, rows, row_step);
+    }
+}
+
+/* Writes junk beside the spare bytes, which the words then replace. */
+IK_INLINE void deinterleave_spares(const ik_ggml_traits *format, uint8_t *rows, int64_t row_step,
+                                   const uint8_t *panel, int32_t v) {
+    const bool first = words_offset(format) > 0;
+    const uint8_t *from = panel + spares_at(format) + v * LANES32 * spare_bytes(format);
+    const vu32 spares = vu16_widen(spare_bytes(format) == 1 ? vu8_widen(vec_load(from, LANES32))
+                                                            : (vu16)vec_load(from, 2 * LANES32));
+    store_transposed(rows + (first ? 0 : format->bytes - 16), row_step,
+                     (vu8[4]){(vu8)spares, [3] = (vu8)(spares << 16)}, 4);
+}
+
+static void deinterleave(const ik_ggml_traits *format, uint8_t *rows, int64_t row_step,
+                         const uint8_t *panel, int64_t count) {
+    const int32_t words = format->bytes / 4;
+    for (int64_t i = 0; i < count; i++, rows += format->bytes, panel += NR * format->bytes) {
+        for (int32_t v = 0; v < VECTORS; v++) {
+            uint8_t *to = rows + v * LANES32 * row_step;
+            if (spare_bytes(format))
+                deinterleave_spares(format, to, row_step, panel, v);
+            for (int32_t next = 0; next < words; next += 4) {
+                const int32_t word = (int32_t)ik_min(next, words - 4);
+                vu8 columns[4];
+                IK_UNROLL
+                for (int32_t j = 0; j < 4; j++)
+                    columns[j] = vec_load(panel + word_at(word + j, v), VEC_BYTES);
+                store_transposed(to + words_offset(format) + 4 * word, row_step, columns, 4);
+            }
+        }
+    }
+}
+
+void INSTALL_KERNELS(ik_ggml_kernels *table) {
+    table->panel_rows = NR;
+    table->interleave = interleave;
+    table->deinterleave = deinterleave;
+}
