@@ -156,12 +156,15 @@ static inline uint8_t ik_ggml_mxfp4_exponent(float peak) {
 
 /* A stretch of one row of x, quantized. The sums serve one format, on one level. */
 typedef struct ik_ggml_activations {
-    int8_t codes[IK_GGML_STRETCH];
     float scales[IK_GGML_STRETCH / IK_GGML_SHORT]; /* of each block */
-    int32_t starts[IK_GGML_MOST_GROUPS]; /* of each group's accumulator: they cancel the bias */
+    int32_t starts[IK_GGML_MOST_GROUPS];           /* of each group's accumulator */
     union {
         int16_t group_sums[IK_GGML_MOST_GROUPS];           /* of the codes */
         float block_sums[IK_GGML_STRETCH / IK_GGML_SHORT]; /* of the codes, times the scale */
+    };
+    union {
+        int8_t codes[IK_GGML_STRETCH];
+        int16_t widened[2][IK_GGML_STRETCH / 2]; /* the even codes, and the odd */
     };
 } ik_ggml_activations;
 
@@ -173,7 +176,9 @@ typedef struct ik_ggml_product {
     int64_t rows, k;
     float *totals;
     int64_t totals_stride; /* between rows, in elements */
-    uintptr_t ahead;       /* as many bytes as the panel has, to prefetch on the way */
+    /* Memory to prefetch on the way: as many bytes as the panel has, shifted right. */
+    uintptr_t ahead;
+    int32_t ahead_shift;
 } ik_ggml_product;
 
 #endif

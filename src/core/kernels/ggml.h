@@ -27,9 +27,11 @@ typedef void ik_ggml_dequantize_kernel(const struct ik_ggml_traits *format, floa
                                        const uint8_t *blocks, int64_t count);
 
 /* A panel holds `count` blocks of each of `panel_rows` rows, in an order of the level's choosing,
- * and in as many bytes. All rows' first blocks come before any second one. */
+ * and in as many bytes. All rows' first blocks come before any second one. Interleaving
+ * prefetches half as many bytes from `ahead`. */
 typedef void ik_ggml_interleave_kernel(const struct ik_ggml_traits *format, uint8_t *panel,
-                                       const uint8_t *rows, int64_t row_step, int64_t count);
+                                       const uint8_t *rows, int64_t row_step, int64_t count,
+                                       uintptr_t ahead);
 typedef void ik_ggml_deinterleave_kernel(const struct ik_ggml_traits *format, uint8_t *rows,
                                          int64_t row_step, const uint8_t *panel, int64_t count);
 
@@ -43,7 +45,7 @@ typedef struct ik_ggml_kernels {
     ik_ggml_dequantize_kernel *dequantize[IK_GGML_SLOTS];
 
     int64_t panel_rows;
-    ik_ggml_interleave_kernel *interleave;
+    ik_ggml_interleave_kernel *interleave[IK_GGML_SLOTS];
     ik_ggml_deinterleave_kernel *deinterleave;
     ik_ggml_prepare_kernel *prepare;
     ik_ggml_multiply_kernel *multiply[IK_GGML_SLOTS];

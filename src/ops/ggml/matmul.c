@@ -15,10 +15,10 @@ enum {
     ROW_UNIT = 4,                /* rows of x that the microkernel takes at once */
     LEAST_TILE_ROWS = 32,        /* fewer do not repay the unpacking of a panel */
     MOST_TILE_ROWS = 128,        /* their totals stay in L1 */
-    QUANTIZED_BYTES = 384 << 10, /* of a tile's rows of x, which stay in L2 */
+    QUANTIZED_BYTES = 640 << 10, /* of a tile's rows of x, which stay in L2 */
     MOST_QUANTIZED_BYTES = 3 << 20,
     TILE_TOTALS = 2048,   /* between two epilogues */
-    PREFETCH_BYTES = 2048 /* ahead, in packed weights */
+    PREFETCH_BYTES = 4096 /* ahead, in packed weights */
 };
 
 #define WEIGHT_NS_PER_BYTE 0.06 /* weights come from memory */
@@ -49,7 +49,8 @@ static void quantize_rows(const product *p, ik_ggml_activations *to, ik_strided 
     }
 }
 
-/* Rows that are not packed become a panel a stretch at a time, while the next rows are fetched. */
+/* Rows that are not packed become a panel a stretch at a time. Both kernels fetch the next rows
+ * meanwhile, half each, so that memory is never idle. */
 static void multiply_panel(const product *p, ik_ggml_product work, int64_t row, uint8_t *room) {
     const ik_block_matrix *w = p->w;
     const int64_t panel_rows = p->ctx->kernels->ggml.panel_rows;
@@ -60,15 +61,17 @@ static void multiply_panel(const product *p, ik_ggml_product work, int64_t row, 
         p->multiply(&work);
         return;
     }
-    const int64_t stretch_bytes = panel_rows * ik_bytes_of_weights(w->format, IK_GGML_STRETCH);
+    uintptr_t ahead = (uintptr_t)first + (uintptr_t)panel_rows * w->bytes.row_step;
     work.panel = room;
-    work.ahead = (uintptr_t)first + (uintptr_t)panel_rows * w->bytes.row_step;
-    for (int64_t start = 0; start < w->k; start += IK_GGML_STRETCH) {
-        ik_interleave_stretch(p->ctx, room, w, row, start);
-        work.k = ik_min(IK_GGML_STRETCH, w->k - start);
+    work.ahead_shift = 1;
+    for (int64_t block = 0; block < w->row_blocks; block += w->stretch_blocks) {
+        const int64_t count = ik_stretch_at(w, block), half = panel_rows * count * w->format->bytes / 2;
+        ik_interleave_stretch(p->ctx, room, w, row, block, ahead);
+        work.k = count * w->format->length;
+        work.ahead = ahead + half;
         p->multiply(&work);
         work.x += work.rows;
-        work.ahead += stretch_bytes;
+        ahead += 2 * half;
     }
 }
 
@@ -119,7 +122,7 @@ static ik_workspace plan(product *p) {
     const double total_ns =
         ik_ggml_family.ops[IK_OP_GGML_MATMUL].cost * ik_gemm_flops(&p->gemm) / 2 +
         WEIGHT_NS_PER_BYTE * (double)(items * args->n) *
-            (double)ik_bytes_of_weights(p->w->format, args->k);
+            (double)(p->w->row_blocks * p->w->format->bytes);
     ik_workspace space = {.tasks = ik_task_count(p->ctx,
                                                  items * ik_ceil_div(args->m, LEAST_TILE_ROWS) *
                                                      ik_ceil_div(args->n, panel_rows),

@@ -9,12 +9,11 @@
 static ik_block_matrix matrix_of(const ik_packed *weights) {
     const ik_ggml_traits *format = &ik_ggml_formats[weights->format];
     const int64_t k = weights->shape[0], n = weights->shape[1];
-    return (ik_block_matrix){(ik_ggml_format)weights->format,
-                             format,
-                             ik_matrix(weights->data, IK_U8, ik_bytes_of_weights(format, k), 1),
-                             n,
-                             k,
-                             .packed_rows = n - n % weights->width};
+    ik_block_matrix w = ik_block_matrix_of(
+        (ik_ggml_format)weights->format,
+        ik_matrix(weights->data, IK_U8, k / format->length * format->bytes, 1), n, k);
+    w.packed_rows = n - n % weights->width;
+    return w;
 }
 
 static ik_status multiply(ik_call *call, const ik_tensor *out, const ik_tensor *x,
@@ -23,9 +22,9 @@ static ik_status multiply(ik_call *call, const ik_tensor *out, const ik_tensor *
     return ik_multiply_packed_blocks(call, out, x, &w, layer);
 }
 
-/* Where the stretch that starts at w[row, start] lies, for the first row of a panel. */
-static uint8_t *stretch_of(const ik_block_matrix *w, int64_t width, int64_t row, int64_t start) {
-    return (uint8_t *)ik_address(w->bytes, row, width * ik_bytes_of_weights(w->format, start));
+/* Where block `first` lies, in the panel that starts at a row. */
+static uint8_t *stretch_of(const ik_block_matrix *w, int64_t width, int64_t row, int64_t first) {
+    return (uint8_t *)ik_address(w->bytes, row, width * first * w->format->bytes);
 }
 
 typedef struct packing {
@@ -37,10 +36,12 @@ typedef struct packing {
 /* The items are panels. */
 static void pack_panels(void *data, ik_share share) {
     const packing *job = data;
-    for (int64_t row = share.begin * job->width; row < share.end * job->width; row += job->width)
-        for (int64_t start = 0; start < job->to.k; start += IK_GGML_STRETCH)
-            ik_interleave_stretch(job->ctx, stretch_of(&job->to, job->width, row, start),
-                                  &job->from, row, start);
+    for (int64_t row = share.begin * job->width; row < share.end * job->width; row += job->width) {
+        for (int64_t first = 0; first < job->to.row_blocks; first += job->to.stretch_blocks) {
+            uint8_t *to = stretch_of(&job->to, job->width, row, first);
+            ik_interleave_stretch(job->ctx, to, &job->from, row, first, (uintptr_t)to);
+        }
+    }
 }
 
 static ik_status pack(ik_call *call, ik_packed **out, const ik_tensor *tensor,
@@ -86,14 +87,12 @@ static int64_t source_of(const unpacking *job, int64_t row) {
 static void unpack_panel(const unpacking *job, int64_t panel, int64_t begin, int64_t end) {
     _Alignas(IK_CACHE_LINE) uint8_t rows[IK_PANEL_STRETCH_BYTES];
     const ik_block_matrix *w = &job->w;
-    for (int64_t start = 0; start < w->k; start += IK_GGML_STRETCH) {
-        const int64_t count = ik_min(IK_GGML_STRETCH, w->k - start) / w->format->length;
-        const int64_t bytes = count * w->format->bytes;
+    for (int64_t first = 0; first < w->row_blocks; first += w->stretch_blocks) {
+        const int64_t count = ik_stretch_at(w, first), bytes = count * w->format->bytes;
         job->deinterleave(w->format, rows, bytes,
-                          stretch_of(w, job->width, panel * job->width, start), count);
+                          stretch_of(w, job->width, panel * job->width, first), count);
         for (int64_t i = begin; i < end; i++)
-            ik_sequence_write(&job->out,
-                              i * w->bytes.row_step + ik_bytes_of_weights(w->format, start), bytes,
+            ik_sequence_write(&job->out, i * w->bytes.row_step + first * w->format->bytes, bytes,
                               rows + source_of(job, i) % job->width * bytes);
     }
 }

@@ -2,8 +2,8 @@
 #include "scalar/ggml/block.h"
 
 static void interleave(const ik_ggml_traits *format, uint8_t *panel, const uint8_t *rows,
-                       int64_t row_step, int64_t count) {
-    (void)row_step;
+                       int64_t row_step, int64_t count, uintptr_t ahead) {
+    (void)row_step, (void)ahead;
     memcpy(panel, rows, count * format->bytes);
 }
 
@@ -80,9 +80,10 @@ static void multiply(const ik_ggml_product *p) {
 
 void INSTALL_KERNELS(ik_ggml_kernels *table) {
     table->panel_rows = 1;
-    table->interleave = interleave;
     table->deinterleave = deinterleave;
     table->prepare = prepare;
-    for (int32_t format = 0; format < IK_GGML_SLOTS; format++)
+    for (int32_t format = 0; format < IK_GGML_SLOTS; format++) {
+        table->interleave[format] = interleave;
         table->multiply[format] = multiply;
+    }
 }

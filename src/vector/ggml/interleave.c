@@ -33,19 +33,31 @@ IK_INLINE void interleave_spares(const ik_ggml_traits *format, uint8_t *panel, c
         vec_store(panel + spares_at(format), (vu8)halves, 2 * NR);
 }
 
-static void interleave(const ik_ggml_traits *shared, uint8_t *panel, const uint8_t *rows,
-                       int64_t row_step, int64_t count) {
-    /* A copy, which the stores cannot change. */
-    const ik_ggml_traits format = {.bytes = shared->bytes, .d_offset = shared->d_offset};
-    const int32_t words = format.bytes / 4;
-    for (int64_t i = 0; i < count; i++, rows += format.bytes, panel += NR * format.bytes) {
-        for (int32_t word = 0; word < words; word += 4)
-            interleave_words(panel, rows + words_offset(&format), row_step,
-                             (int32_t)ik_min(word, words - 4));
-        if (spare_bytes(&format))
-            interleave_spares(&format, panel, rows, row_step);
+IK_INLINE void interleave(const ik_ggml_traits *format, uint8_t *panel, const uint8_t *rows,
+                          int64_t row_step, int64_t count, uintptr_t ahead) {
+    const int32_t words = format->bytes / 4;
+    for (int64_t i = 0; i < count; i++) {
+        for (int32_t next = 0; next < words; next += 4) {
+            const int32_t word = next + 4 <= words ? next : words - 4;
+            prefetch_bytes(ahead + word_at(word, 0) / 2, word_at(4, 0) / 2);
+            interleave_words(panel, rows + words_offset(format), row_step, word);
+        }
+        if (spare_bytes(format)) {
+            ik_prefetch(ahead + spares_at(format) / 2);
+            interleave_spares(format, panel, rows, row_step);
+        }
+        rows += format->bytes;
+        panel += NR * format->bytes;
+        ahead += NR * format->bytes / 2;
     }
 }
+
+#define DEFINE(name) \
+    static void interleave_##name(const ik_ggml_traits *format, uint8_t *panel, const uint8_t *rows, int64_t row_step, int64_t count, uintptr_t ahead) { \
+        (void)format; \
+        interleave(&ik_ggml_formats[IK_GGML_##name], panel, rows, row_step, count, ahead); \
+    }
+IK_GGML_FORMATS(DEFINE)
 
 /* Writes junk beside the spare bytes, which the words then replace. */
 IK_INLINE void deinterleave_spares(const ik_ggml_traits *format, uint8_t *rows, int64_t row_step,
@@ -80,6 +92,7 @@ static void deinterleave(const ik_ggml_traits *format, uint8_t *rows, int64_t ro
 
 void INSTALL_KERNELS(ik_ggml_kernels *table) {
     table->panel_rows = NR;
-    table->interleave = interleave;
+#define INSTALL(name) table->interleave[IK_GGML_##name] = interleave_##name;
+    IK_GGML_FORMATS(INSTALL)
     table->deinterleave = deinterleave;
 }

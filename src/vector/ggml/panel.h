@@ -24,6 +24,12 @@ IK_INLINE int32_t word_at(int32_t word, int32_t vector) {
 }
 IK_INLINE int32_t spares_at(const ik_ggml_traits *format) { return word_at(format->bytes / 4, 0); }
 
+IK_INLINE void prefetch_bytes(uintptr_t address, int32_t bytes) {
+    IK_UNROLL
+    for (int32_t i = 0; i < bytes; i += IK_CACHE_LINE)
+        ik_prefetch(address + i);
+}
+
 /* The lanes of one vector, in one block of a panel. */
 typedef struct panel_block {
     const ik_ggml_traits *format;

@@ -24,59 +24,81 @@ IK_INLINE float quantize_block(int8_t *codes, const float *x, int32_t length) {
 
 enum { SUM_VECTORS = IK_GGML_MOST_GROUPS / LANES32 };
 
-/* Each lane gets the accumulator of one group's codes, times 1. Spare lanes hold junk. */
-IK_INLINE void sum_groups(accumulator sums[SUM_VECTORS], const int8_t *codes, int32_t group) {
+IK_INLINE vi32 add_accumulators(const ik_ggml_traits *format, vi32 a, vi32 b) {
+    return sums_in_halves(format) ? (vi32)((vi16)a + (vi16)b) : a + b;
+}
+
+/* Each lane gets one group's accumulator, of its codes times 1. If they are to be widened, it is of
+ * the even codes times the odd. Spare lanes hold junk. */
+IK_INLINE void sum_groups(const ik_ggml_traits *format, vi32 sums[SUM_VECTORS],
+                          const int8_t *codes) {
     IK_UNROLL
     for (int32_t i = 0; i < SUM_VECTORS; i++) {
         vu8 words[4];
         load_transposed(words, codes + i * LANES32 * 16, 16, 4);
-        sums[i] = (accumulator){0};
+        sums[i] = (vi32){0};
         IK_UNROLL
         for (int32_t j = 0; j < 4; j++)
-            sums[i] = accumulate(sums[i], SPLAT(vu8, 1), (vi8)words[j]);
+            sums[i] = is_widened(format)
+                          ? sums[i] + vi16_dot(even_bytes(words[j]), odd_bytes(words[j]))
+                          : accumulate(sums[i], SPLAT(vu8, 1), (vi8)words[j]);
     }
-    if (group == 16)
+    if (format->group == 16)
         return;
     IK_UNROLL
     for (int32_t i = 0; i < SUM_VECTORS; i += 2) {
         const vu64 low = (vu64)sums[i], high = (vu64)sums[(i + 1) % SUM_VECTORS];
-        sums[i / 2] = (accumulator)vu64_pack(low & UINT32_MAX, high & UINT32_MAX) +
-                      (accumulator)vu64_pack(low >> 32, high >> 32);
+        sums[i / 2] = add_accumulators(format, (vi32)vu64_pack(low & UINT32_MAX, high & UINT32_MAX),
+                                       (vi32)vu64_pack(low >> 32, high >> 32));
     }
 }
 
-static void prepare(const ik_ggml_traits *format, ik_ggml_activations *to, const float *x,
+IK_INLINE vi32 starts_of(const ik_ggml_traits *format, vi32 sums) {
+    if (is_widened(format))
+        return -sums;
+    return sums_in_halves(format) ? (vi32)((vi16)sums * (int16_t)-bias_of(format))
+                                  : sums * -bias_of(format);
+}
+
+/* In place: the even codes replace those that have just been read. */
+IK_INLINE void widen(ik_ggml_activations *x) {
+    for (int32_t i = 0; i < IK_GGML_STRETCH; i += VEC_BYTES) {
+        const vu8 codes = vec_load(x->codes + i, VEC_BYTES);
+        vec_store(&x->widened[0][i / 2], (vu8)even_bytes(codes), VEC_BYTES);
+        vec_store(&x->widened[1][i / 2], (vu8)odd_bytes(codes), VEC_BYTES);
+    }
+}
+
+static void prepare(const ik_ggml_traits *format, ik_ggml_activations *restrict to, const float *x,
                     int64_t length) {
-    enum {
-        BLOCKS = IK_GGML_STRETCH / IK_GGML_SHORT,
-        BLOCK_LANES = BLOCKS < LANES32 ? BLOCKS : LANES32
-    };
+    enum { BLOCKS = IK_GGML_STRETCH / IK_GGML_SHORT, BLOCK_BYTES = 4 * BLOCKS < VEC_BYTES ? 4 * BLOCKS : VEC_BYTES };
     const bool is_short = format->length == IK_GGML_SHORT;
     if (length < IK_GGML_STRETCH)
-        memset(to, 0, sizeof *to);
+        memset(to, 0, offsetof(ik_ggml_activations, codes) + sizeof to->codes);
     if (!is_short)
         to->scales[0] = quantize_block(to->codes, x, IK_GGML_STRETCH);
     for (int32_t i = 0; is_short && i < length; i += IK_GGML_SHORT)
         to->scales[i / IK_GGML_SHORT] = quantize_block(to->codes + i, x + i, IK_GGML_SHORT);
 
-    accumulator sums[SUM_VECTORS];
-    sum_groups(sums, to->codes, format->group);
+    vi32 sums[SUM_VECTORS];
+    sum_groups(format, sums, to->codes);
     IK_UNROLL
     for (int32_t i = 0; i < SUM_VECTORS; i++) {
         const int32_t first = i * LANES32;
-        const vi32 totals = scaled(sums[i], unit_factor());
+        const vi32 totals = summed(format, sums[i]);
         if (!format->m_offset) {
-            const accumulator starts = sums[i] * (__typeof__(sums[i][0]))-bias_of(format);
-            vec_store(to->starts + first, (vu8)starts, VEC_BYTES);
+            vec_store(to->starts + first, (vu8)starts_of(format, sums[i]), VEC_BYTES);
         } else if (!is_short) {
             const vu32 halves = (vu32)totals & 0xffff;
             vec_store(to->group_sums + first, (vu8)vu32_pack(halves, halves), 2 * LANES32);
         } else if (first < BLOCKS) {
-            const vf32 scales = (vf32)vec_load(to->scales + first, 4 * BLOCK_LANES);
+            const vf32 scales = (vf32)vec_load(to->scales + first, BLOCK_BYTES);
             vec_store(to->block_sums + first, (vu8)(scales * __builtin_convertvector(totals, vf32)),
-                      4 * BLOCK_LANES);
+                      BLOCK_BYTES);
         }
     }
+    if (is_widened(format))
+        widen(to);
 }
 
 void INSTALL_KERNELS(ik_ggml_kernels *table) { table->prepare = prepare; }
