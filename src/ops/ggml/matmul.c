@@ -15,7 +15,7 @@ enum {
     ROW_UNIT = 4,                /* rows of x that the microkernel takes at once */
     LEAST_TILE_ROWS = 32,        /* fewer do not repay the unpacking of a panel */
     MOST_TILE_ROWS = 128,        /* their totals stay in L1 */
-    QUANTIZED_BYTES = 640 << 10, /* of a tile's rows of x, which stay in L2 */
+    QUANTIZED_BYTES = 384 << 10, /* of a tile's rows of x, which stay in L2 */
     MOST_QUANTIZED_BYTES = 3 << 20,
     TILE_TOTALS = 2048,   /* between two epilogues */
     PREFETCH_BYTES = 4096 /* ahead, in packed weights */
@@ -65,7 +65,8 @@ static void multiply_panel(const product *p, ik_ggml_product work, int64_t row, 
     work.panel = room;
     work.ahead_shift = 1;
     for (int64_t block = 0; block < w->row_blocks; block += w->stretch_blocks) {
-        const int64_t count = ik_stretch_at(w, block), half = panel_rows * count * w->format->bytes / 2;
+        const int64_t count = ik_stretch_at(w, block),
+                      half = panel_rows * count * w->format->bytes / 2;
         ik_interleave_stretch(p->ctx, room, w, row, block, ahead);
         work.k = count * w->format->length;
         work.ahead = ahead + half;

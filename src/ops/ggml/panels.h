@@ -17,7 +17,12 @@ typedef struct ik_block_matrix {
 static inline ik_block_matrix ik_block_matrix_of(ik_ggml_format id, ik_strided bytes, int64_t n,
                                                  int64_t k) {
     const ik_ggml_traits *format = &ik_ggml_formats[id];
-    return (ik_block_matrix){id, format, bytes, n, k, .row_blocks = k / format->length,
+    return (ik_block_matrix){id,
+                             format,
+                             bytes,
+                             n,
+                             k,
+                             .row_blocks = k / format->length,
                              .stretch_blocks = IK_GGML_STRETCH / format->length};
 }
 

@@ -3,58 +3,51 @@
 #include "vector/ggml/panel.h"
 #include "vector/transpose.h"
 
-IK_INLINE void interleave_words(uint8_t *panel, const uint8_t *rows, int64_t row_step,
-                                int32_t word) {
-    IK_UNROLL
-    for (int32_t v = 0; v < VECTORS; v++) {
-        vu8 columns[4];
-        load_transposed(columns, rows + v * LANES32 * row_step + 4 * word, row_step, 4);
-        IK_UNROLL
-        for (int32_t i = 0; i < 4; i++)
-            vec_store(panel + word_at(word + i, v), columns[i], VEC_BYTES);
-    }
-}
-
-IK_INLINE void interleave_spares(const ik_ggml_traits *format, uint8_t *panel, const uint8_t *rows,
+IK_INLINE void interleave_spares(const ik_ggml_traits *format, uint8_t *to, const uint8_t *rows,
                                  int64_t row_step) {
     const bool first = words_offset(format) > 0, single = spare_bytes(format) == 1;
-    vu32 spares[VECTORS];
+    vu8 columns[4];
+    load_transposed(columns, rows + (first ? 0 : format->bytes - 16), row_step, 4);
+    const vu32 spares =
+        first ? (vu32)columns[0] & (single ? 0xffU : 0xffffU) : (vu32)columns[3] >> 16;
+    const vu16 halves = vu32_pack(spares, spares);
+    vec_store(to, single ? vu16_pack(halves, halves) : (vu8)halves, LANES32 * spare_bytes(format));
+}
+
+/* The rows of one vector. */
+IK_INLINE void interleave_block(const ik_ggml_traits *format, uint8_t *panel, int64_t v,
+                                const uint8_t *rows, int64_t row_step, uintptr_t ahead) {
+    const int32_t words = format->bytes / 4;
     IK_UNROLL
-    for (int32_t v = 0; v < VECTORS; v++) {
+    for (int32_t next = 0; next < words; next += 4) {
+        const int32_t word = next + 4 <= words ? next : words - 4;
         vu8 columns[4];
-        load_transposed(columns, rows + v * LANES32 * row_step + (first ? 0 : format->bytes - 16),
-                        row_step, 4);
-        spares[v] = first ? (vu32)columns[0] & (single ? 0xffU : 0xffffU) : (vu32)columns[3] >> 16;
+        prefetch_bytes(ahead + next * VEC_BYTES / 2, 2 * VEC_BYTES);
+        load_transposed(columns, rows + words_offset(format) + 4 * word, row_step, 4);
+        IK_UNROLL
+        for (int32_t i = next - word; i < 4; i++)
+            vec_store(panel + v * VEC_BYTES + word_at(word + i, 0), columns[i], VEC_BYTES);
     }
-    const vu16 halves = vu32_pack(spares[0], spares[1]);
-    if (single)
-        vec_store(panel + spares_at(format), vu16_pack(halves, halves), NR);
-    else
-        vec_store(panel + spares_at(format), (vu8)halves, 2 * NR);
+    if (words % 4 == 0 && spare_bytes(format))
+        ik_prefetch(ahead + words * VEC_BYTES / 2);
+    if (spare_bytes(format))
+        interleave_spares(format, panel + spares_at(format) + v * LANES32 * spare_bytes(format),
+                          rows, row_step);
 }
 
 IK_INLINE void interleave(const ik_ggml_traits *format, uint8_t *panel, const uint8_t *rows,
                           int64_t row_step, int64_t count, uintptr_t ahead) {
-    const int32_t words = format->bytes / 4;
-    for (int64_t i = 0; i < count; i++) {
-        for (int32_t next = 0; next < words; next += 4) {
-            const int32_t word = next + 4 <= words ? next : words - 4;
-            prefetch_bytes(ahead + word_at(word, 0) / 2, word_at(4, 0) / 2);
-            interleave_words(panel, rows + words_offset(format), row_step, word);
-        }
-        if (spare_bytes(format)) {
-            ik_prefetch(ahead + spares_at(format) / 2);
-            interleave_spares(format, panel, rows, row_step);
-        }
-        rows += format->bytes;
-        panel += NR * format->bytes;
-        ahead += NR * format->bytes / 2;
-    }
+    for (int64_t v = 0, end = vectors_at_run_time(); v < end; v++, rows += LANES32 * row_step)
+        for (int64_t i = 0; i < count; i++, ahead += LANES32 * format->bytes / 2)
+            interleave_block(format, panel + i * NR * format->bytes, v, rows + i * format->bytes,
+                             row_step, ahead);
 }
 
-#define DEFINE(name) \
-    static void interleave_##name(const ik_ggml_traits *format, uint8_t *panel, const uint8_t *rows, int64_t row_step, int64_t count, uintptr_t ahead) { \
-        (void)format; \
+#define DEFINE(name)                                                                       \
+    static void interleave_##name(const ik_ggml_traits *format, uint8_t *panel,            \
+                                  const uint8_t *rows, int64_t row_step, int64_t count,    \
+                                  uintptr_t ahead) {                                       \
+        (void)format;                                                                      \
         interleave(&ik_ggml_formats[IK_GGML_##name], panel, rows, row_step, count, ahead); \
     }
 IK_GGML_FORMATS(DEFINE)

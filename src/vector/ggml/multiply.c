@@ -14,6 +14,14 @@ enum { MR = 4, SLICES = IK_GGML_STRETCH / IK_GGML_SHORT, MOST_PARTS = HAS_DOT ? 
 
 #define ROLLED _Pragma("GCC unroll 1")
 
+/* Has gcc finish a sum here. It would put off each chain of additions to its end, and spill. */
+IK_INLINE vi32 settled(vi32 sum) {
+#ifndef __clang__
+    __asm__("" : : "X"(sum));
+#endif
+    return sum;
+}
+
 /* Of one long block, or of the short blocks of a stretch. */
 typedef struct factors {
     vf32 d[SLICES][VECTORS], m[SLICES][VECTORS];
@@ -23,7 +31,7 @@ typedef struct factors {
 
 typedef struct unpacked {
     factors factors;
-    vi32 starts[SLICES][VECTORS];                      /* for widened codes */
+    vi32 starts[SLICES][VECTORS];                        /* for widened codes */
     vu8 codes[MOST_PARTS][IK_GGML_STRETCH / 4][VECTORS]; /* the parts are the even and the odd */
 } unpacked;
 
@@ -92,9 +100,9 @@ IK_INLINE int64_t blocks_of(const ik_ggml_traits *format, const stretch *s) {
 }
 
 IK_INLINE void unpack(const ik_ggml_traits *format, unpacked *restrict to, const stretch *s) {
+    const int32_t vectors = format->length == IK_GGML_SHORT ? VECTORS : vectors_at_run_time();
     for (int64_t block = 0; block < blocks_of(format, s); block++) {
-        ROLLED
-        for (int32_t v = 0; v < VECTORS; v++) {
+        for (int32_t v = 0; v < vectors; v++) {
             const panel_block b = {format, s->panel + block * NR * format->bytes, v};
             unpack_factors(&to->factors, block, v, b);
             IK_UNROLL
@@ -116,10 +124,10 @@ typedef struct tile {
     int64_t block, slot; /* in the stretch, and in the factors */
 } tile;
 
-#define FOR_EACH_CELL(t, r, v)              \
-    IK_UNROLL                               \
-    for (int32_t r = 0; r < (t).rows; r++)  \
-        IK_UNROLL                           \
+#define FOR_EACH_CELL(t, r, v)             \
+    IK_UNROLL                              \
+    for (int32_t r = 0; r < (t).rows; r++) \
+        IK_UNROLL                          \
     for (int32_t v = 0; v < (t).vectors; v++)
 
 IK_INLINE vi32 splat_word(const void *from) {
@@ -137,22 +145,25 @@ IK_INLINE void add_unpacked_step(tile t, vi32 dots[MR][VECTORS], int64_t step) {
     const vu8 *codes = t.weights->codes[0][step], *odd = t.weights->codes[MOST_PARTS - 1][step];
     FOR_EACH_CELL(t, r, v) {
         if (is_widened(t.format))
-            dots[r][v] += vi16_dot((vi16)codes[v] + splat_widened(&t.x[r], 1, step),
-                                   (vi16)odd[v] + splat_widened(&t.x[r], 0, step));
+            dots[r][v] =
+                settled(dots[r][v] + vi16_dot((vi16)codes[v] + splat_widened(&t.x[r], 1, step),
+                                              (vi16)odd[v] + splat_widened(&t.x[r], 0, step)));
         else
             dots[r][v] = accumulate(dots[r][v], codes[v], (vi8)splat_word(t.x[r].codes + 4 * step));
     }
 }
 
-/* Steps count from the start of the block. */
+/* Steps count from the start of the block. Widened codes stay in the upper bytes, which spares two
+ * shifts, so their sums are 256 times too large. */
 IK_INLINE void add_packed_step(tile t, vi32 dots[VECTORS], int32_t step) {
     const int64_t in_x = t.block * (t.format->length / 4) + step;
     IK_UNROLL
     for (int32_t v = 0; v < t.vectors; v++) {
         const vu8 codes = load_codes((panel_block){t.format, t.data, t.first_vector + v}, 4 * step);
         if (is_widened(t.format))
-            dots[v] += vi16_dot(even_bytes(codes), splat_widened(t.x, 0, in_x)) +
-                       vi16_dot(odd_bytes(codes), splat_widened(t.x, 1, in_x));
+            dots[v] =
+                settled(dots[v] + vi16_dot((vi16)((vu16)codes << 8), splat_widened(t.x, 0, in_x)) +
+                        vi16_dot((vi16)((vu16)codes & 0xff00), splat_widened(t.x, 1, in_x)));
         else
             dots[v] = accumulate(dots[v], codes, (vi8)splat_word(t.x->codes + 4 * in_x));
     }
@@ -172,23 +183,21 @@ IK_INLINE void add_steps(tile t, vi32 sums[MR][VECTORS], int64_t group, int64_t 
     vi32 dots[MR][VECTORS];
     FOR_EACH_CELL(t, r, v)
         dots[r][v] = start_of(t, r, v, group);
-    if (t.rows > 1 && is_widened(format)) {
-        ROLLED /* or gcc regroups the sums, and spills them */
-        for (int64_t step = in_stretch; step < in_stretch + steps_of(format); step++)
-            add_unpacked_step(t, dots, step);
-    } else {
-        IK_UNROLL
-        for (int32_t step = 0; step < steps_of(format); step++) {
-            if (t.rows > 1)
-                add_unpacked_step(t, dots, in_stretch + step);
-            else
-                add_packed_step(t, dots[0], (int32_t)first + step);
-        }
+    IK_UNROLL
+    for (int32_t step = 0; step < steps_of(format); step++) {
+        if (t.rows > 1)
+            add_unpacked_step(t, dots, in_stretch + step);
+        else
+            add_packed_step(t, dots[0], (int32_t)first + step);
     }
-    FOR_EACH_CELL(t, r, v)
+    FOR_EACH_CELL(t, r, v) {
+        const vi32 dot = is_widened(format) && t.rows == 1 ? dots[r][v] >> 8 : dots[r][v];
         sums[r][v] += format->scales.first.low.bits
-                          ? scaled(format, dots[r][v], t.factors->scales[group][v])
-                          : summed(format, dots[r][v]);
+                          ? scaled(format, dot, t.factors->scales[group][v])
+                          : summed(format, dot);
+        if (t.rows == 1)
+            sums[r][v] = settled(sums[r][v]);
+    }
 }
 
 /* Prefetches are spread over the groups: a burst of them would stall. */
@@ -213,7 +222,7 @@ IK_INLINE vf32 add_minima(tile t, int32_t r, int32_t v, vf32 total) {
     return vf32_fma(-(m * t.x[r].scales[0]), __builtin_convertvector(sum, vf32), total);
 }
 
-IK_INLINE void add_block(tile t, vf32 totals[MR][VECTORS], const stretch *s) {
+IK_INLINE void add_block(tile t, const stretch *s) {
     const int32_t groups = t.format->length / t.format->group;
     vi32 sums[MR][VECTORS];
     FOR_EACH_CELL(t, r, v)
@@ -228,10 +237,10 @@ IK_INLINE void add_block(tile t, vf32 totals[MR][VECTORS], const stretch *s) {
             add_group(t, sums, group, s);
     }
     FOR_EACH_CELL(t, r, v) {
-        totals[r][v] = vf32_fma(t.factors->d[t.slot][v] * t.x[r].scales[t.block],
-                                __builtin_convertvector(sums[r][v], vf32), totals[r][v]);
-        if (t.format->m_offset)
-            totals[r][v] = add_minima(t, r, v, totals[r][v]);
+        float *to = s->totals + r * s->totals_stride + (t.first_vector + v) * LANES32;
+        const vf32 total = vf32_fma(t.factors->d[t.slot][v] * t.x[r].scales[t.block],
+                                    __builtin_convertvector(sums[r][v], vf32), load_floats(to));
+        vec_store(to, (vu8)(t.format->m_offset ? add_minima(t, r, v, total) : total), VEC_BYTES);
     }
 }
 
@@ -239,10 +248,6 @@ IK_INLINE void multiply_tile(tile t, const stretch *s) {
     factors own;
     t.factors = t.rows > 1 ? &t.weights->factors : &own;
     t.x = s->x;
-    float *const to = s->totals + t.first_vector * LANES32;
-    vf32 totals[MR][VECTORS];
-    FOR_EACH_CELL(t, r, v)
-        totals[r][v] = load_floats(to + r * s->totals_stride + v * LANES32);
     for (; t.block < blocks_of(t.format, s); t.block++) {
         t.data = s->panel + t.block * NR * t.format->bytes;
         t.slot = t.rows > 1 ? t.block : 0;
@@ -251,19 +256,17 @@ IK_INLINE void multiply_tile(tile t, const stretch *s) {
             for (int32_t v = 0; v < t.vectors; v++)
                 unpack_factors(&own, 0, v, (panel_block){t.format, t.data, t.first_vector + v});
         }
-        add_block(t, totals, s);
+        add_block(t, s);
     }
-    FOR_EACH_CELL(t, r, v)
-        vec_store(to + r * s->totals_stride + v * LANES32, (vu8)vf32_canonical(totals[r][v]),
-                  VEC_BYTES);
 }
 
 /* A long block takes a vector at a time, which halves its code. */
 IK_INLINE void multiply_row(const ik_ggml_traits *format, const stretch *s) {
-    const int32_t vectors = format->length == IK_GGML_SHORT ? VECTORS : 1;
-    ROLLED
-    for (int32_t v = 0; v < VECTORS; v += vectors)
-        multiply_tile((tile){format, 1, vectors, .first_vector = v}, s);
+    if (format->length == IK_GGML_SHORT)
+        multiply_tile((tile){format, 1, VECTORS}, s);
+    else
+        for (int32_t v = 0, end = vectors_at_run_time(); v < end; v++)
+            multiply_tile((tile){format, 1, 1, .first_vector = v}, s);
 }
 
 IK_INLINE void multiply(const ik_ggml_traits *format, const ik_ggml_product *p) {
@@ -283,6 +286,11 @@ IK_INLINE void multiply(const ik_ggml_traits *format, const ik_ggml_product *p) 
             multiply_row(format, &s);
         s.panel += s.blocks * NR * format->bytes;
         s.ahead += s.blocks * NR * format->bytes >> s.ahead_shift;
+    }
+    for (int64_t row = 0; row < rows; row++) {
+        float *totals = p->totals + row * s.totals_stride;
+        for (int32_t i = 0; i < NR; i += LANES32)
+            vec_store(totals + i, (vu8)vf32_canonical(load_floats(totals + i)), VEC_BYTES);
     }
 }
 

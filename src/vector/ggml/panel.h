@@ -24,6 +24,13 @@ IK_INLINE int32_t word_at(int32_t word, int32_t vector) {
 }
 IK_INLINE int32_t spares_at(const ik_ggml_traits *format) { return word_at(format->bytes / 4, 0); }
 
+/* VECTORS, hidden from compilers, which would unroll a loop of two whatever its size. */
+IK_INLINE int32_t vectors_at_run_time(void) {
+    int32_t count = VECTORS;
+    __asm__("" : "+r"(count));
+    return count;
+}
+
 IK_INLINE void prefetch_bytes(uintptr_t address, int32_t bytes) {
     IK_UNROLL
     for (int32_t i = 0; i < bytes; i += IK_CACHE_LINE)

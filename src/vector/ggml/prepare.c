@@ -71,7 +71,10 @@ IK_INLINE void widen(ik_ggml_activations *x) {
 
 static void prepare(const ik_ggml_traits *format, ik_ggml_activations *restrict to, const float *x,
                     int64_t length) {
-    enum { BLOCKS = IK_GGML_STRETCH / IK_GGML_SHORT, BLOCK_BYTES = 4 * BLOCKS < VEC_BYTES ? 4 * BLOCKS : VEC_BYTES };
+    enum {
+        BLOCKS = IK_GGML_STRETCH / IK_GGML_SHORT,
+        BLOCK_BYTES = 4 * BLOCKS < VEC_BYTES ? 4 * BLOCKS : VEC_BYTES
+    };
     const bool is_short = format->length == IK_GGML_SHORT;
     if (length < IK_GGML_STRETCH)
         memset(to, 0, offsetof(ik_ggml_activations, codes) + sizeof to->codes);
