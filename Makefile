@@ -11,7 +11,7 @@ PEER_WHEELS := onnx onnxruntime
 MODES ?= one-thread two-threads avx2
 
 .PHONY: demo test dev record sanitize fuzz-differential fuzz-invalid-calls test-threads coverage \
-	test-aarch64 bench peers compare lint clean
+	test-aarch64 bench peers compare llama lint clean
 
 demo:
 	@scripts/install-packages $(BASE_PACKAGES) dataset-fashion-mnist
@@ -87,6 +87,10 @@ compare: $(PEERS)/bin/python
 	cmake --build build/compare --target isokern-compare
 	for mode in $(MODES); do $< -m benchmarks.compare '$(FILTER)' --mode $$mode \
 		--build build/compare --out build/compare/results || failed=1; done; test -z "$$failed"
+
+llama: $(PEERS)/bin/python
+	@scripts/install-packages $(BASE_PACKAGES) jq
+	scripts/llama
 
 lint:
 	@scripts/install-packages $(DEV_PACKAGES)

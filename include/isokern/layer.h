@@ -65,6 +65,10 @@ IK_API ik_status ik_pack_quantized(const ik_context *ctx, ik_packed **out, const
 IK_API ik_status ik_pack_filters(const ik_context *ctx, ik_packed **out, const ik_tensor *weight,
                                  int64_t groups, uint32_t flags);
 
+/* The matrix that ik_pack_matrix was given, for a host that keeps no other copy. */
+IK_API ik_status ik_unpack_matrix(const ik_context *ctx, const ik_tensor *out,
+                                  const ik_packed *weights);
+
 /* No call may still be using them. NULL is ignored. */
 IK_API void ik_packed_destroy(ik_packed *weights);
 

@@ -11,7 +11,7 @@ ik_status ik_check_product_dtypes(const char *function, const ik_op_info *op, co
 
 ik_status ik_product_shape(const char *function, ik_shape *out, const ik_view *a, const ik_view *b);
 
-/* The shapes are valid, and c, unless it is NULL, has been broadcast to out. The operands start as
+/* The shapes are valid, and c, unless it is NULL, has been broadcast to out. b starts as
  * strided, the formula as the bare product, and the batch is folded. */
 void ik_describe_gemm(ik_gemm *gemm, const ik_view *out, const ik_view *a, const ik_view *b,
                       const ik_view *c);

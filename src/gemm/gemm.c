@@ -48,14 +48,6 @@ static void run_reference(void *data, ik_share share) {
     }
 }
 
-void ik_run_gemm(const ik_gemm_plan *plan, char *const data[IK_GEMM_OPERANDS], char *space) {
-    ik_gemm_job job = {plan, data, space};
-    if (plan->path == IK_PATH_LONG_DOT)
-        ik_run_long_dots(&job);
-    else
-        ik_share_gemm(&job, plan->tiles, ik_compute_tiles, &job);
-}
-
 ik_status ik_compute_gemm(ik_call *call, const ik_gemm *gemm, const char **path) {
     static const char *const names[] = {[IK_PATH_TILES] = "tiles",
                                         [IK_PATH_SWEEP] = "sweep",
@@ -77,12 +69,15 @@ ik_status ik_compute_gemm(ik_call *call, const ik_gemm *gemm, const char **path)
         return IK_OK;
     }
     ik_gemm_plan plan;
-    ik_plan_gemm(&plan, ctx, gemm, IK_MAX_THREADS);
+    ik_plan_gemm(&plan, ctx, gemm);
     if (call->query)
         return ik_answer_query(call, ik_heap_bytes(&plan.space));
     IK_TRY(ik_allocate_workspace(call, &plan.space));
     *path = plan.kernel->k_per_lane > 1 ? "dot-tiles" : names[plan.path];
     ik_trace(ctx, IK_RAN_VECTOR);
-    ik_run_gemm(&plan, (char *[]){args->out.data, args->a.data, args->b.data, args->c.data}, NULL);
+    if (plan.path == IK_PATH_LONG_DOT)
+        ik_run_long_dots(&plan);
+    else
+        ik_parallel_in(ctx, &plan.space, plan.tiles, ik_compute_tiles, &plan);
     return IK_OK;
 }

@@ -10,12 +10,11 @@
 /* The operands of the batch loop. */
 enum { IK_GEMM_OUT, IK_GEMM_A, IK_GEMM_B, IK_GEMM_C, IK_GEMM_OPERANDS };
 
-/* A request for the part of an operand that starts at [row, column]. It spans at most KC along k.
- * A request for a is a single panel; one for b has panels of NR columns. */
+/* A request for the part of b that starts at [row, column]: at most KC rows, in panels of NR
+ * columns. */
 typedef struct ik_gemm_request {
     const ik_context *ctx;
-    const char *data; /* the operand's, which may be NULL */
-    int64_t offset;   /* of the item, by the batch loop's steps */
+    int64_t offset; /* of the item, by the batch loop's steps */
     int64_t row, column;
     ik_panels to; /* in ik_factor_dtype */
 } ik_gemm_request;
@@ -25,7 +24,7 @@ typedef void ik_gemm_producer(const void *state, const ik_gemm_request *request)
 
 typedef enum ik_operand_form {
     IK_STRIDED,  /* as `args` describes it */
-    IK_PACKED,   /* b alone: its data is panels of NR columns, already filled */
+    IK_PACKED,   /* its data is panels of NR columns, already filled */
     IK_PRODUCED, /* a part at a time, on request */
 } ik_operand_form;
 
@@ -41,7 +40,7 @@ typedef struct ik_gemm_source {
 
 typedef struct ik_gemm {
     ik_addmm_args args; /* the bias is the same in every item */
-    ik_gemm_source a, b;
+    ik_gemm_source b;
     ik_loop batch;
 } ik_gemm;
 
@@ -49,7 +48,7 @@ typedef struct ik_gemm {
 ik_addmm_args ik_transposed_product(const ik_addmm_args *args);
 
 /* Plans the product, and runs it on the context's threads. Any extent may be 0. On the scalar ISA
- * it runs the reference, and both operands must be strided. *path names the way, for the log. A
+ * it runs the reference, and b must be strided. *path names the way, for the log. A
  * query only plans. */
 ik_status ik_compute_gemm(ik_call *call, const ik_gemm *gemm, const char **path);
 

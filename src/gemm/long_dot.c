@@ -41,8 +41,7 @@ static void compute_terms(void *data, ik_share share) {
     }
 }
 
-static void compute_dot(const ik_gemm_job *job, const ik_gemm_item *item) {
-    const ik_gemm_plan *plan = job->plan;
+static void compute_dot(const ik_gemm_plan *plan, const ik_gemm_item *item) {
     uint64_t total, terms[ROUND_BLOCKS]; /* room for any accumulators */
     dot_round round = {plan, (char *)terms};
     for (int64_t start = 0, count; start < plan->args.k; start += count * round.length) {
@@ -51,7 +50,7 @@ static void compute_dot(const ik_gemm_job *job, const ik_gemm_item *item) {
         count = ik_min((plan->args.k - start) / round.length, ROUND_BLOCKS);
         round.a = as_blocks(item->a, start);
         round.b = as_blocks(ik_transposed(item->b), start);
-        ik_share_gemm(job, count, compute_terms, &round);
+        ik_parallel_in(plan->ctx, &plan->space, count, compute_terms, &round);
         plan->kernels->add_in_order(&total, terms, count, start > 0);
     }
     ik_run_epilogue(plan->ctx, &(ik_epilogue){.extents = {1, 1, 1, 1},
@@ -62,11 +61,11 @@ static void compute_dot(const ik_gemm_job *job, const ik_gemm_item *item) {
                                               .formula = plan->args.formula});
 }
 
-void ik_run_long_dots(const ik_gemm_job *job) {
-    const int64_t items = job->plan->items.extent;
-    for (int64_t i = 0; i < job->plan->outer.count * items; i++) {
+void ik_run_long_dots(const ik_gemm_plan *plan) {
+    const int64_t items = plan->items.extent;
+    for (int64_t i = 0; i < plan->outer.count * items; i++) {
         ik_gemm_item item;
-        ik_find_gemm_item(&item, job, i / items, i % items);
-        compute_dot(job, &item);
+        ik_find_gemm_item(&item, plan, i / items, i % items);
+        compute_dot(plan, &item);
     }
 }

@@ -13,10 +13,6 @@ static inline ik_panels ik_panels_of(void *data, ik_dtype dtype, int64_t rows, i
         data, dtype, k_per_lane, rows, columns, width, whole_lanes * width * ik_size_of(dtype)};
 }
 
-static inline int64_t ik_panels_bytes(const ik_panels *panels) {
-    return ik_ceil_div(panels->columns, panels->width) * panels->step;
-}
-
 /* The panel that holds a column, as a matrix that starts at [row, column]. If rows are interleaved,
  * the row must start a lane, and only the data is of use. */
 static inline ik_strided ik_panel_at(const ik_panels *panels, int64_t row, int64_t column) {

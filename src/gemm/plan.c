@@ -24,9 +24,7 @@ enum {
 /* How much larger than its share the largest part of a cut may be. */
 #define MOST_IMBALANCE 1.125
 
-static bool is_strided(const ik_gemm_plan *plan) {
-    return plan->a.form == IK_STRIDED && plan->b.form == IK_STRIDED;
-}
+static bool is_strided(const ik_gemm_plan *plan) { return plan->b.form == IK_STRIDED; }
 
 static void take_batch(ik_gemm_plan *plan, const ik_loop *batch) {
     ik_addmm_args *args = &plan->args;
@@ -93,7 +91,7 @@ static bool widens_in_registers(const ik_gemm_plan *plan) {
 
 static const ik_microkernel *find_dot(const ik_gemm_plan *plan) {
     const ik_addmm_args *args = &plan->args;
-    if (plan->size != sizeof(ik_u32) || plan->a.form == IK_PRODUCED || plan->b.form == IK_PRODUCED)
+    if (plan->size != sizeof(ik_u32) || plan->b.form == IK_PRODUCED)
         return NULL;
     const bool pays = plan->b.k_per_lane > 1 || ik_min(args->n, args->k) >= LEAST_DOT_EXTENT;
     return pays ? plan->ctx->kernels->matmul.dot[args->a.dtype][args->b.dtype] : NULL;
@@ -139,7 +137,7 @@ static ik_gemm_path choose_path(const ik_gemm_plan *plan) {
 
 static bool packs_a(const ik_gemm_plan *plan) {
     const ik_strided *a = &plan->args.a;
-    if (plan->a.form == IK_PRODUCED || !holds_sums(plan, a))
+    if (!holds_sums(plan, a))
         return plan->args.k > 0;
     if (a->column_step == plan->size)
         return false;
@@ -237,8 +235,8 @@ static ik_cut *axis_to_split(ik_gemm_plan *plan) {
 }
 
 /* Returns the number of tasks. */
-static int32_t cut_for_threads(ik_gemm_plan *plan, int32_t most_tasks) {
-    const int32_t tasks = ik_task_count(plan->ctx, most_tasks, estimate_ns(plan));
+static int32_t cut_for_threads(ik_gemm_plan *plan) {
+    const int32_t tasks = ik_task_count(plan->ctx, IK_MAX_THREADS, estimate_ns(plan));
     for (;;) {
         plan->tiles =
             plan->outer.count * plan->items.count * plan->rows.count * plan->columns.count;
@@ -273,12 +271,10 @@ static void reserve_buffers(ik_gemm_plan *plan) {
         plan->buffer_at[i] = bytes[i] ? ik_reserve(&plan->space, bytes[i]) : -1;
 }
 
-void ik_plan_gemm(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm *gemm,
-                  int32_t most_tasks) {
+void ik_plan_gemm(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm *gemm) {
     ik_addmm_args *args = &plan->args;
     *args = gemm->args;
     plan->ctx = ctx;
-    plan->a = gemm->a;
     plan->b = gemm->b;
     plan->kernels = &ctx->kernels->matmul.gemm[ik_accumulator_dtype(args->out.dtype)];
     plan->dtype = ik_factor_dtype(args->out.dtype);
@@ -293,30 +289,21 @@ void ik_plan_gemm(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm *gemm
     choose_microkernel(plan);
     plan->path = choose_path(plan);
     cut_for_caches(plan);
-    plan->space = (ik_workspace){.tasks = cut_for_threads(plan, most_tasks)};
+    plan->space = (ik_workspace){.tasks = cut_for_threads(plan)};
     plan->mc = ik_min(plan->rows.largest, plan->kernel->mc);
     reserve_buffers(plan);
 }
 
-IK_INLINE ik_strided with_data(ik_strided x, char *data, int64_t offset) {
-    x.data = data;
-    return ik_moved(x, offset);
-}
-
-void ik_find_gemm_item(ik_gemm_item *found, const ik_gemm_job *job, int64_t position,
+void ik_find_gemm_item(ik_gemm_item *found, const ik_gemm_plan *plan, int64_t position,
                        int64_t item) {
-    const ik_gemm_plan *plan = job->plan;
     const ik_addmm_args *args = &plan->args;
     const int32_t a = plan->swapped ? IK_GEMM_B : IK_GEMM_A,
                   b = plan->swapped ? IK_GEMM_A : IK_GEMM_B;
     ik_cursor at;
     ik_cursor_seek(&at, &plan->outer, position);
-    found->a_offset = at.offsets[a] + item * args->a.item_step;
     found->b_offset = at.offsets[b] + item * args->b.item_step;
-    found->a = with_data(args->a, job->data[a], plan->a.form == IK_PRODUCED ? 0 : found->a_offset);
-    found->b = with_data(args->b, job->data[b], plan->b.form == IK_PRODUCED ? 0 : found->b_offset);
-    found->out = with_data(args->out, job->data[IK_GEMM_OUT],
-                           at.offsets[IK_GEMM_OUT] + item * args->out.item_step);
-    found->c =
-        with_data(args->c, job->data[IK_GEMM_C], at.offsets[IK_GEMM_C] + item * args->c.item_step);
+    found->a = ik_moved(args->a, at.offsets[a] + item * args->a.item_step);
+    found->b = ik_moved(args->b, found->b_offset);
+    found->out = ik_moved(args->out, at.offsets[IK_GEMM_OUT] + item * args->out.item_step);
+    found->c = ik_moved(args->c, at.offsets[IK_GEMM_C] + item * args->c.item_step);
 }

@@ -1,12 +1,4 @@
-/* How a product will be computed on a vector ISA. No choice made here changes a result.
- *
- * A run writes nothing to its plan, and is given its operands' data. So tasks may run one plan at
- * once, each on other operands with the same steps:
- *
- *     ik_plan_gemm(&plan, ctx, &gemm, 1);
- *     const int64_t at = ik_reserve(&workspace, plan.space.bytes);
- *     ...
- *     ik_run_gemm(&plan, data, share.space + at); */
+/* How a product will be computed on a vector ISA. No choice made here changes a result. */
 #ifndef IK_GEMM_PLAN_H
 #define IK_GEMM_PLAN_H
 
@@ -28,7 +20,6 @@ enum { IK_BUFFER_A, IK_BUFFER_B, IK_BUFFER_SUMS, IK_BUFFER_CHAINS, IK_BUFFERS };
 /* A call of the `dots` kernel takes so many blocks' worth of k: the lanes of the widest vector. */
 enum { IK_DOT_GROUP = 16 };
 
-/* It must stay where it was made. */
 typedef struct ik_gemm_plan {
     const ik_context *ctx;
     const ik_gemm_kernels *kernels;
@@ -37,7 +28,7 @@ typedef struct ik_gemm_plan {
 
     /* The product, perhaps transposed. Item steps lead along the innermost batch axis. */
     ik_addmm_args args;
-    ik_gemm_source a, b;
+    ik_gemm_source b;
     bool swapped;
     ik_dtype dtype;      /* of the sums: ik_factor_dtype */
     int64_t size, parts; /* of one of those: its bytes, and 2 if it is complex, else 1 */
@@ -56,28 +47,9 @@ typedef struct ik_gemm_plan {
 } ik_gemm_plan;
 
 /* The output must not be empty. */
-void ik_plan_gemm(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm *gemm,
-                  int32_t most_tasks);
-
-/* Runs on the calling thread, in `space`; or if that is NULL, on the plan's own tasks and
- * workspace. c's data is NULL, out's or neither, as it was when the plan was made. */
-void ik_run_gemm(const ik_gemm_plan *plan, char *const data[IK_GEMM_OPERANDS], char *space);
+void ik_plan_gemm(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm *gemm);
 
 /* The rest is for the paths. */
-typedef struct ik_gemm_job {
-    const ik_gemm_plan *plan;
-    char *const *data;
-    char *space;
-} ik_gemm_job;
-
-static inline void ik_share_gemm(const ik_gemm_job *job, int64_t items, ik_share_fn *run,
-                                 void *state) {
-    if (job->space)
-        run(state, (ik_share){.end = items, .space = job->space});
-    else
-        ik_parallel_in(job->plan->ctx, &job->plan->space, items, run, state);
-}
-
 static inline char *ik_gemm_buffer(const ik_gemm_plan *plan, char *space, int32_t buffer) {
     return plan->buffer_at[buffer] < 0 ? NULL : space + plan->buffer_at[buffer];
 }
@@ -89,13 +61,14 @@ static inline int64_t ik_lanes_along(const ik_microkernel *kernel, int64_t k) {
 /* One product of the batch. */
 typedef struct ik_gemm_item {
     ik_strided out, a, b, c;
-    int64_t a_offset, b_offset; /* for a producer, whose operand has not been moved by them */
+    int64_t b_offset; /* for a producer, whose b has no data to move */
 } ik_gemm_item;
 
 /* At a position of the outer loop, and an item of the inner one. */
-void ik_find_gemm_item(ik_gemm_item *found, const ik_gemm_job *job, int64_t position, int64_t item);
+void ik_find_gemm_item(ik_gemm_item *found, const ik_gemm_plan *plan, int64_t position,
+                       int64_t item);
 
-ik_share_fn ik_compute_tiles; /* its job is an ik_gemm_job */
-void ik_run_long_dots(const ik_gemm_job *job);
+ik_share_fn ik_compute_tiles; /* its job is the plan */
+void ik_run_long_dots(const ik_gemm_plan *plan);
 
 #endif

@@ -41,17 +41,6 @@ static void supply_a(const tile *t, pass *p, int64_t row) {
     ik_product *product = &p->product;
     char *buffer = t->buffers[IK_BUFFER_A];
     const int64_t m = product->m, k = p->k;
-    if (plan->a.form == IK_PRODUCED) {
-        plan->a.produce(plan->a.state,
-                        &(ik_gemm_request){.ctx = plan->ctx,
-                                           .data = t->first.a.data,
-                                           .offset = t->first.a_offset,
-                                           .row = row,
-                                           .column = p->start,
-                                           .to = ik_panels_of(buffer, plan->dtype, m, k, k, 1)});
-        product->a = ik_dense(buffer, plan->dtype, m, k);
-        return;
-    }
     product->a = ik_at(t->first.a, row, p->start);
     if (plan->kernel->k_per_lane > 1)
         supply_lanes_of_a(t, p, product->a);
@@ -107,7 +96,6 @@ static void supply_b(const tile *t, pass *p) {
         panels = find_packed(t, p, &panels);
     } else if (plan->b.form == IK_PRODUCED) {
         plan->b.produce(plan->b.state, &(ik_gemm_request){.ctx = plan->ctx,
-                                                          .data = t->first.b.data,
                                                           .offset = t->first.b_offset,
                                                           .row = p->start,
                                                           .column = t->column,
@@ -228,8 +216,7 @@ static void compute_tile(const tile *t) {
 }
 
 void ik_compute_tiles(void *data, ik_share share) {
-    const ik_gemm_job *job = data;
-    const ik_gemm_plan *plan = job->plan;
+    const ik_gemm_plan *plan = data;
     tile t;
     t.plan = plan;
     for (int32_t i = 0; i < IK_BUFFERS; i++)
@@ -239,7 +226,7 @@ void ik_compute_tiles(void *data, ik_share share) {
         t.column = ik_take_part(&plan->columns, &number, &t.columns);
         t.row = ik_take_part(&plan->rows, &number, &t.rows);
         const int64_t item = ik_take_part(&plan->items, &number, &t.items);
-        ik_find_gemm_item(&t.first, job, number, item);
+        ik_find_gemm_item(&t.first, plan, number, item);
         compute_tile(&t);
     }
 }

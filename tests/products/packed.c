@@ -26,6 +26,31 @@ START_TEST(they_outlive_their_source_and_context) {
 }
 END_TEST
 
+START_TEST(a_matrix_unpacks_to_its_source) {
+    static const struct {
+        ik_dtype dtype;
+        int64_t k, n;
+    } matrices[] = {
+        {IK_I8, 515, 121}, {IK_I16, 6, 64}, {IK_F16, 7, 121}, {IK_F64, 3, 5}, {IK_F32, 0, 64}};
+    static uint64_t source[515 * 121 / 8 + 1], copy[IK_COUNT(source)];
+    ik_rng rng = {1};
+    for (int32_t i = 0; i < IK_COUNT(source); i++)
+        source[i] = ik_rng_next(&rng);
+    const ik_dtype dtype = matrices[_i].dtype;
+    const int64_t k = matrices[_i].k, n = matrices[_i].n;
+    FOR_EACH_LEVEL(level) {
+        ik_packed *weights;
+        memset(copy, 0, sizeof copy);
+        EXPECT_OK(ik_pack_matrix(context_for(level, 2), &weights, IK_DENSE(source, dtype, k, n)));
+        EXPECT_ERROR(ik_unpack_matrix(NULL, IK_DENSE(copy, dtype, n, k), weights), IK_INVALID_SHAPE,
+                     "out");
+        EXPECT_OK(
+            ik_done_with(weights, ik_unpack_matrix(NULL, IK_DENSE(copy, dtype, k, n), weights)));
+        EXPECT_BYTES(copy, source, k * n * ik_size_of(dtype));
+    }
+}
+END_TEST
+
 static void expect_within_bound(ik_packed *weights, int64_t source_bytes) {
     EXPECT((double)ik_packed_bytes(weights) <= 1.15 * (double)source_bytes + 1024,
            "%zu bytes for %ld", ik_packed_bytes(weights), source_bytes);
@@ -161,6 +186,7 @@ END_TEST
 
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, they_outlive_their_source_and_context);
+    tcase_add_loop_test(tests, a_matrix_unpacks_to_its_source, 0, 5);
     tcase_add_test(tests, they_stay_narrow);
     tcase_add_test(tests, misuse_is_named);
     tcase_add_test(tests, a_query_foretells_the_scratch);

@@ -3,6 +3,7 @@
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
 #include "drivers/parallel.h"
+#include "drivers/transfer.h"
 #include "gemm/describe.h"
 #include "gemm/pack.h"
 #include "gemm/packed.h"
@@ -105,6 +106,40 @@ static ik_status pack_matrix(ik_call *call, ik_packed **out, const ik_tensor *te
         ik_copy_view(call->ctx, &copy, &b);
     }
     return IK_OK;
+}
+
+static ik_status unpack_matrix(ik_call *call, const ik_tensor *out, const ik_packed *weights) {
+    ik_view to;
+    IK_TRY(ik_check_pointer(call->name, weights, "weights"));
+    if (weights->multiply != multiply_packed)
+        return IK_FAIL(call->name, IK_INVALID_ARGUMENT, "the weights are not from ik_pack_matrix");
+    IK_TRY(ik_view_output(call->name, &to, out, "out"));
+    IK_TRY(ik_check_dtype(call->name, &to, weights->tensor.dtype));
+    IK_TRY(ik_check_shape(call->name, &to, 2, weights->shape));
+    const int64_t k = to.shape[0], n = to.shape[1],
+                  per_lane = weights->width ? weights->k_per_lane : 1;
+    const ik_panels panels = ik_panels_of(weights->data, to.dtype, k, n,
+                                          weights->width ? weights->width : n, (int32_t)per_lane);
+    const ik_strided matrix = ik_matrix(to.data, to.dtype, to.steps[0], to.steps[1]);
+    /* Each place in a lane has every so-many-th row. */
+    for (int64_t j = 0; j < n; j += panels.width) {
+        for (int64_t first = 0; first < ik_min(per_lane, k); first++) {
+            ik_strided rows = ik_at(matrix, first, j),
+                       lanes = ik_at(ik_panel_at(&panels, 0, j), 0, first);
+            rows.row_step *= per_lane;
+            lanes.row_step *= per_lane;
+            lanes.column_step *= per_lane;
+            ik_transfer(call->ctx, ik_ceil_div(k - first, per_lane), ik_min(panels.width, n - j),
+                        rows, lanes);
+        }
+    }
+    return IK_OK;
+}
+
+ik_status ik_unpack_matrix(const ik_context *ctx, const ik_tensor *out, const ik_packed *weights) {
+    ik_call call;
+    IK_TRY(ik_call_begin(&call, ctx, __func__));
+    return ik_call_end(&call, unpack_matrix(&call, out, weights));
 }
 
 ik_status ik_fused_matmul(const ik_context *ctx, const ik_tensor *out, const ik_tensor *a,

@@ -134,6 +134,7 @@ ops! {
         layer: &LayerOptions
     );
     packed_matmul = ik_packed_matmul(out: &ViewMut, a: &View, weights: &Packed, layer: &LayerOptions);
+    unpack_matrix = ik_unpack_matrix(out: &ViewMut, weights: &Packed);
     packed_conv = ik_packed_conv(
         out: &ViewMut, x: &View, weights: &Packed, options: &ConvOptions, layer: &LayerOptions
     );
