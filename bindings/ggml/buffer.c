@@ -20,6 +20,7 @@ typedef struct memory {
     size_t mapped;
     pthread_mutex_t lock; /* several of llama.cpp's contexts may run one model at once */
     weight *weights;
+    struct ggml_backend_buffer_type type; /* its own, whose context is the buffer */
 } memory;
 
 /* The [k, n] operand of a float matrix, or the rows of one in blocks. */
@@ -166,6 +167,13 @@ static void free_buffer(ggml_backend_buffer_t buffer) {
     free(m);
 }
 
+/* ggml's CPU backend must be able to write a cache in place, with the ops that are left to it. But
+ * it must not read weights, whose pages may be gone. */
+static bool is_host(ggml_backend_buffer_type_t type) {
+    ggml_backend_buffer_t buffer = type->context;
+    return buffer && buffer->usage != GGML_BACKEND_BUFFER_USAGE_WEIGHTS;
+}
+
 static ggml_backend_buffer_t allocate(ggml_backend_buffer_type_t type, size_t size) {
     static const struct ggml_backend_buffer_i interface = {.free_buffer = free_buffer,
                                                            .get_base = get_base,
@@ -180,8 +188,8 @@ static ggml_backend_buffer_t allocate(ggml_backend_buffer_type_t type, size_t si
         free(m);
         return NULL;
     }
-    *m = (memory){data, size + 1, PTHREAD_MUTEX_INITIALIZER};
-    return ggml_backend_buffer_init(type, interface, m, size);
+    *m = (memory){data, size + 1, PTHREAD_MUTEX_INITIALIZER, .type = *type};
+    return m->type.context = ggml_backend_buffer_init(&m->type, interface, m, size);
 }
 
 static const char *get_name(ggml_backend_buffer_type_t type) {
@@ -194,5 +202,7 @@ static size_t get_alignment(ggml_backend_buffer_type_t type) {
     return IK_MEMORY_ALIGNMENT;
 }
 
-const struct ggml_backend_buffer_type_i buffer_type_interface = {
-    .get_name = get_name, .alloc_buffer = allocate, .get_alignment = get_alignment};
+const struct ggml_backend_buffer_type_i buffer_type_interface = {.get_name = get_name,
+                                                                 .alloc_buffer = allocate,
+                                                                 .get_alignment = get_alignment,
+                                                                 .is_host = is_host};

@@ -5,7 +5,6 @@
 
 #pragma weak ggml_version
 
-static struct ggml_backend_reg registry;
 static struct ggml_backend_device device;
 static struct ggml_backend_buffer_type buffer_type;
 
@@ -111,11 +110,8 @@ static bool device_supports_op(ggml_backend_dev_t own, const node *op) {
     return supports_op(op);
 }
 
-/* With the host's buffers it takes the input embedding too. ggml's own threads then never wake, and
- * so never spin beside ours. */
 static bool supports_buffer_type(ggml_backend_dev_t own, ggml_backend_buffer_type_t type) {
-    (void)own;
-    return type == &buffer_type || ggml_backend_buft_is_host(type);
+    return type->device == own;
 }
 
 /* The registry */

@@ -94,6 +94,12 @@ static ik_status compute_clamp(stream *s, const node *op) {
 
 const op_handler clamp_handler = {is_f32, compute_clamp};
 
+static ik_status compute_fill(stream *s, const node *op) {
+    return ik_fill(s->ctx, VIEW(op), IK_SCALAR(&op->op_params[0], IK_F32));
+}
+
+const op_handler fill_handler = {is_f32, compute_fill};
+
 static ik_status compute_norm(stream *s, const node *op) {
     return (op->op == GGML_OP_NORM ? ik_layer_norm : ik_rms_norm)(
         s->ctx, VIEW(op), VIEW(op->src[0]), NULL, NULL, float_param(op, 0));

@@ -30,6 +30,7 @@ static const struct {
     OP(GLU, &gated_handler),
     OP(SCALE, &scale_handler),
     OP(CLAMP, &clamp_handler),
+    OP(FILL, &fill_handler),
     OP(NORM, &norm_handler),
     OP(RMS_NORM, &norm_handler),
     OP(SUM_ROWS, &row_sum_handler),

@@ -35,9 +35,9 @@ typedef struct op_handler {
 } op_handler;
 
 extern const op_handler binary_handler, unary_handler, gated_handler, scale_handler, clamp_handler,
-    norm_handler, row_sum_handler, argsort_handler, copy_handler, repeat_handler, concat_handler,
-    get_rows_handler, set_rows_handler, mul_mat_handler, mul_mat_id_handler, attention_handler,
-    softmax_handler, rope_handler;
+    fill_handler, norm_handler, row_sum_handler, argsort_handler, copy_handler, repeat_handler,
+    concat_handler, get_rows_handler, set_rows_handler, mul_mat_handler, mul_mat_id_handler,
+    attention_handler, softmax_handler, rope_handler;
 
 static inline ik_status fail(stream *s, const char *fault) {
     s->fault = fault;
