@@ -67,6 +67,7 @@ def measure(arguments: argparse.Namespace, mode: Mode, earlier: Results) -> Resu
     rivals = [importlib.import_module(f".{p}", peers.__name__) for p in arguments.peer or PEERS]
     versions = bridge.versions() | {peer.NAME: peer.version(bridge) for peer in rivals}
     results = Results(mode.title, earlier.setup | {"CPU": cpu_name()} | versions)
+    absent = [peer.NAME for peer in rivals if hasattr(peer, "sits_out") and peer.sits_out(bridge)]
     gc.disable()
     for name, row in ROWS.items():
         kept = earlier.rows[name].workloads if name in earlier.rows else {}
@@ -74,7 +75,7 @@ def measure(arguments: argparse.Namespace, mode: Mode, earlier: Results) -> Resu
         result = RowResult(row.title, row.target, row.weight, row.yardstick, timings)
         results.rows[name] = result
         due = [workload for workload in members[name] if f"{name}/{workload.name}" in chosen]
-        for workload in due:
+        for workload in [] if row.yardstick in absent else due:
             try:
                 measured = Timing(timing.run(bridge, row, workload, rivals, arguments.seconds))
             except WorkloadError as error:

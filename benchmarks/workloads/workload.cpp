@@ -39,7 +39,7 @@ const std::vector<Workload> &workloads() {
     static Workloads list;
     if (list.all.empty())
         for (const auto add : {add_elementwise, add_reductions, add_moves, add_sampling,
-                               add_products, add_layers, add_images})
+                               add_products, add_layers, add_images, add_ggml})
             add(list);
     return list.all;
 }

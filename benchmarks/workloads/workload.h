@@ -78,6 +78,7 @@ void add_sampling(Workloads &list);
 void add_products(Workloads &list);
 void add_layers(Workloads &list);
 void add_images(Workloads &list);
+void add_ggml(Workloads &list);
 
 // Linear layers. The form is "packed", or the order of the weights in memory: "nk" or "kn".
 struct Extents {

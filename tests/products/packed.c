@@ -144,7 +144,8 @@ START_TEST(a_query_foretells_the_scratch) {
     size_t most = 0;
     uint64_t seed = 0;
     FOR_EACH_OP(op) {
-        if (!strstr(op.info->name, "fused") && !strstr(op.info->name, "packed"))
+        if (!strstr(op.info->name, "fused") && !strstr(op.info->name, "packed") &&
+            strcmp(op.info->name, "ggml_matmul") != 0)
             continue;
         for (int32_t i = 0; i < 3; i++) {
             ik_case c;

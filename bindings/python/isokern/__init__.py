@@ -19,6 +19,7 @@ from . import (
     _reductions,
     _rotary,
 )
+from . import ggml as ggml
 from . import random as random
 from ._context import Context as Context
 from ._elementwise import *
@@ -37,6 +38,7 @@ __version__ = _native.version()
 # mypy cannot follow a computed __all__. Without one, it exports the same names from the imports.
 if not TYPE_CHECKING:
     __all__ = ["Context", "numerics_version", "random", "supported_isas"]
+    __all__ += ["ggml"]
     __all__ += _elementwise.__all__
     __all__ += _images.__all__
     __all__ += _indexing.__all__

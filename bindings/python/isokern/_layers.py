@@ -83,7 +83,7 @@ def scratch_bytes(op: Callable[P, Array], /, *args: P.args, **kwargs: P.kwargs) 
     if (
         op.__name__ not in QUERIES
         or kwargs.get("out") is not None
-        or (op.__name__ == "matmul" and len(args) > 2)
+        or (op.__name__ == "matmul" and len(args) > 2 and op.__module__ != "isokern.ggml")
     ):
         raise TypeError(f"scratch_bytes takes one of {', '.join(QUERIES)}, and no out")
     answers: list[int] = []

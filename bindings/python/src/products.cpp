@@ -19,6 +19,7 @@ struct Packed {
     int64_t groups = 1; // of filters
     uint32_t flags = 0;
     bool is_quantized = false;
+    int format = 0; // of GGML blocks
 
     const ik_tensor *tensor() const { return ik_packed_tensor(weights.get()); }
 };
@@ -121,13 +122,26 @@ ik_dtype meet_packed(Operand &x, const Packed &packed, const ik_context *ctx) {
     return promotion.dtype();
 }
 
+// GGML's ops take f32, f16 and bf16. Other real numbers become f32.
+ik_dtype as_ggml_floats(Operand &x, const ik_context *ctx) {
+    if (x->dtype != IK_F16 && x->dtype != IK_BF16 && kind_of(x->dtype) != Kind::complex)
+        x.convert(IK_F32, ctx);
+    return x->dtype;
+}
+
+// The dtype of a GGML product: that of x, or f32 for a wider `out`.
+ik_dtype ggml_result(Operand &x, handle out, const ik_context *ctx) {
+    const ik_dtype dtype = as_ggml_floats(x, ctx);
+    return widened(dtype, out) == dtype ? dtype : IK_F32;
+}
+
 nb::object packed_matmul(handle context, handle out, handle value, const Packed &packed,
                          handle accumulator, const Terms &terms) {
     const ik_context *ctx = context_of(context);
     Operand a(value);
-    const ik_dtype dtype = meet_packed(a, packed, ctx);
-    const ik_dtype sum =
-        accumulator.is_none() ? widened(dtype, out) : dtype_from_numpy(accumulator);
+    const ik_dtype dtype =
+        packed.format ? ggml_result(a, out, ctx) : widened(meet_packed(a, packed, ctx), out);
+    const ik_dtype sum = accumulator.is_none() ? dtype : dtype_from_numpy(accumulator);
     if (packed.is_quantized) // whose x has the dtype of the result
         a.convert(sum, ctx);
     return Layer(terms, sum, ctx)
@@ -280,6 +294,73 @@ Packed pack_quantized(handle ctx, handle codes, handle scales, handle biases, in
     return packed;
 }
 
+/* GGML's blocks */
+
+// The name, number, block length and block bytes of each.
+nb::list ggml_formats() {
+    nb::list formats;
+    for (int number = 0; number <= IK_GGML_MXFP4; number++) {
+        const auto format = static_cast<ik_ggml_format>(number);
+        if (const char *name = ik_ggml_format_name(format))
+            formats.append(nb::make_tuple(name, number, ik_ggml_block_length(format),
+                                          ik_ggml_block_bytes(format)));
+    }
+    return formats;
+}
+
+nb::object ggml_quantize(handle context, handle out, handle value, int number, handle weights) {
+    const ik_context *ctx = context_of(context);
+    const auto format = static_cast<ik_ggml_format>(number);
+    Operand x(value);
+    const Operand importance(weights, Operand::optional_input);
+    as_ggml_floats(x, ctx);
+    return Result(ctx, out, IK_U8, shape_from(ik_ggml_quantize_shape, x, format))
+        .compute(ik_ggml_quantize, x, format, importance);
+}
+
+nb::object ggml_dequantize(handle ctx, handle out, handle bytes, int number, handle picks,
+                           handle dtype) {
+    const auto format = static_cast<ik_ggml_format>(number);
+    const Operand blocks(bytes), rows(picks, Operand::optional_input);
+    return Result(context_of(ctx), out, dtype_from_numpy(dtype),
+                  shape_from(ik_ggml_dequantize_shape, blocks, format, rows))
+        .compute(ik_ggml_dequantize, blocks, format, rows);
+}
+
+nb::object ggml_matmul(handle context, handle out, handle value, handle bytes, int number,
+                       const Terms &terms) {
+    const ik_context *ctx = context_of(context);
+    const auto format = static_cast<ik_ggml_format>(number);
+    Operand x(value);
+    const Operand blocks(bytes);
+    const ik_dtype dtype = ggml_result(x, out, ctx);
+    const Result result(ctx, out, dtype, shape_from(ik_ggml_matmul_shape, x, blocks, format));
+    return Layer(terms, dtype, ctx).compute(result, ik_ggml_matmul, x, blocks, format);
+}
+
+Packed pack_ggml(handle ctx, handle blocks, int number) {
+    Packed packed =
+        pack_with(ik_pack_ggml, ctx, Operand(blocks), static_cast<ik_ggml_format>(number));
+    packed.format = number;
+    return packed;
+}
+
+nb::object ggml_unpack(handle ctx, handle out, const Packed &packed, handle picks) {
+    if (!packed.format)
+        fail(PyExc_ValueError, "the weights are not from %s", "isokern.ggml.pack");
+    const auto format = static_cast<ik_ggml_format>(packed.format);
+    const Operand rows(picks, Operand::optional_input);
+    const int64_t *extents = packed.tensor()->shape;
+    const int64_t row_bytes =
+        extents[0] / ik_ggml_block_length(format) * ik_ggml_block_bytes(format);
+    const Pair stored{extents[1], row_bytes};
+    const ik_tensor blocks{nullptr, IK_U8, 2, stored.data()};
+    ik_shape shape = shape_from(ik_ggml_dequantize_shape, &blocks, format, rows);
+    shape.extents[shape.ndim - 1] = row_bytes;
+    return Result(context_of(ctx), out, IK_U8, shape)
+        .compute(ik_ggml_unpack, packed.weights.get(), rows);
+}
+
 } // namespace
 
 void define_products(nb::module_ &module) {
@@ -304,4 +385,11 @@ void define_products(nb::module_ &module) {
     define(module, "quantize", quantize);
     define(module, "dequantize", dequantize);
     define(module, "quantized_matmul", quantized_matmul);
+
+    module.def("ggml_formats", ggml_formats);
+    define(module, "ggml_quantize", ggml_quantize);
+    define(module, "ggml_dequantize", ggml_dequantize);
+    define(module, "ggml_matmul", ggml_matmul);
+    define(module, "pack_ggml", pack_ggml);
+    define(module, "ggml_unpack", ggml_unpack);
 }

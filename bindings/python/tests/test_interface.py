@@ -21,7 +21,8 @@ class Producer:
 
 
 def test_every_op_has_a_docstring_and_takes_a_context():
-    functions = [getattr(module, name) for module in (ik, ik.random) for name in module.__all__]
+    modules = (ik, ik.ggml, ik.random)
+    functions = [getattr(module, name) for module in modules for name in module.__all__]
     for function in filter(inspect.isfunction, functions):
         assert function.__doc__
         assert "ctx" in inspect.signature(function).parameters or function in (

@@ -14,20 +14,24 @@ typedef struct group {
 
 /* The nearest integer in a range, ties to even; the least for a NaN. Adding 1.5 * 2^23 rounds,
  * where rintf would be a call. */
-static int32_t nearest(float value, int32_t least, int32_t most) {
+IK_INLINE int32_t nearest(float value, int32_t least, int32_t most) {
     const float above = value > (float)least ? value : (float)least;
     return (int32_t)((above < (float)most ? above : (float)most) + 0x1.8p23F) - 0xc00000;
 }
 
-/* An index into a rising table; the upper one on a tie. */
-static int32_t nearest_entry(const int8_t *table, float value) {
+/* An index into a rising table; the upper one on a tie. The bisection has no branches. */
+IK_INLINE int32_t nearest_entry(const int8_t *table, float value) {
+    const int32_t floor =
+        nearest(value - 0.5F, INT8_MIN, INT8_MAX); /* or one less, at an integer */
     int32_t below = 0;
+    IK_UNROLL
     for (int32_t step = 8; step > 0; step /= 2)
-        below += below + step < 15 && value >= (float)table[below + step] ? step : 0;
+        below += -(floor >= table[below + step]) & step;
+    below -= below == 15;
     return below + !(value - (float)table[below] < (float)table[below + 1] - value);
 }
 
-static int32_t code_for(const ik_ggml_integers *range, float value) {
+IK_INLINE int32_t code_for(const ik_ggml_integers *range, float value) {
     return range->table ? nearest_entry(range->table, value)
                         : nearest(value, -range->bias, most_integer(range));
 }
@@ -38,16 +42,25 @@ typedef struct moments {
     float wxl, wll;
 } moments;
 
-static moments try_multiplier(const group *g, const ik_ggml_integers *range, float multiplier,
-                              int32_t *codes) {
+IK_INLINE moments sum_moments(group g, ik_ggml_integers range, float multiplier, int32_t *codes) {
     moments sums = {0, 0};
-    for (int32_t i = 0; i < g->n; i++) {
-        codes[i] = code_for(range, multiplier * g->x[i]);
-        const float l = (float)(range->table ? range->table[codes[i]] : codes[i]);
-        sums.wxl += range->table ? g->w[i] * l * g->x[i] : g->w[i] * g->x[i] * l;
-        sums.wll += g->w[i] * l * l;
+    for (int32_t i = 0; i < g.n; i++) {
+        const int32_t code = code_for(&range, multiplier * g.x[i]);
+        const float l = (float)(range.table ? range.table[code] : code);
+        sums.wxl += range.table ? g.w[i] * l * g.x[i] : g.w[i] * g.x[i] * l;
+        sums.wll += g.w[i] * l * l;
+        codes[i] = code;
     }
     return sums;
+}
+
+/* The two calls give each kind of range a loop of its own. */
+static moments try_multiplier(const group *g, const ik_ggml_integers *range, float multiplier,
+                              int32_t *codes) {
+    if (range->table)
+        return sum_moments(*g, (ik_ggml_integers){.table = ik_ggml_nonlinear}, multiplier, codes);
+    return sum_moments(*g, (ik_ggml_integers){range->low, range->high, range->bias}, multiplier,
+                       codes);
 }
 
 /* Trial 0 is the first guess. The others move the peak's code around an end of the range. */

@@ -121,6 +121,7 @@ packers! {
         codes: &View, scales: &View, biases: &View, options: QuantizeOptions, flags: QuantizeFlags
     );
     pack_filters = ik_pack_filters(weight: &View, groups: i64, flags: ConvFlags);
+    pack_ggml = ik_pack_ggml(blocks: &View, format: GgmlFormat);
 }
 
 ops! {
@@ -132,6 +133,9 @@ ops! {
     fused_conv = ik_fused_conv(
         out: &ViewMut, x: &View, weight: &View, options: &ConvOptions, flags: ConvFlags,
         layer: &LayerOptions
+    );
+    ggml_matmul = ik_ggml_matmul(
+        out: &ViewMut, x: &View, blocks: &View, format: GgmlFormat, layer: &LayerOptions
     );
     packed_matmul = ik_packed_matmul(out: &ViewMut, a: &View, weights: &Packed, layer: &LayerOptions);
     packed_conv = ik_packed_conv(

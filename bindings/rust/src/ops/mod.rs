@@ -135,6 +135,7 @@ fn shape_from(compute: impl FnOnce(&mut sys::ik_shape) -> Result) -> Result<Vec<
 
 mod catalogue;
 mod elementwise;
+mod ggml;
 mod images;
 mod layer;
 mod layout;
@@ -144,6 +145,6 @@ mod reduce;
 mod rotary;
 
 pub use {
-    catalogue::*, elementwise::*, images::*, layer::*, layout::*, products::*, random::*,
+    catalogue::*, elementwise::*, ggml::*, images::*, layer::*, layout::*, products::*, random::*,
     reduce::*, rotary::*,
 };

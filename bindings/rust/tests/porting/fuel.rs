@@ -1,6 +1,7 @@
 use super::*;
 use isokern::{memory, sys, ArgReduceOp::*, BinaryOp::*, ReduceOp, UnaryOp::*};
 use isokern::{CastFlags, ConvOptions, IndexFlags, PoolOptions, ReduceFlags, UpsampleOptions};
+use isokern::{GgmlFormat, LayerOptions, F16};
 use std::ptr;
 
 fn elementwise(t: &mut Table) {
@@ -129,10 +130,55 @@ fn storage(t: &mut Table) {
     t.cover("would_fit", memory::would_fit(u64::MAX) == memory::Fit::WontFit);
 }
 
+/// Two rows of integers that reach 127, which Q8_0 holds exactly.
+fn quantized(t: &mut Table) {
+    let (format, layer) = ("q8_0".parse::<GgmlFormat>().unwrap(), &LayerOptions::default());
+    t.cover("block_size", format.block_length() == 32);
+    let bytes = 64 / format.block_length() * format.block_bytes();
+    t.cover("storage_size_in_bytes", bytes == 68);
+    let (zeros, shape) = (vec![0u8; bytes], &[2, bytes / 2]);
+    let out = floats(&[2, 32], |c, o| c.ggml_dequantize(o, &view(&zeros, shape), format, None));
+    t.check("qzeros", out, &[0.0; 64]);
+
+    let w: Vec<f32> = (0..32).map(|i| 127 - i).chain((0..32).map(|i| i - 127)).map(|i| i as f32).collect();
+    let data = output::<u8>(shape, |c, o| c.ggml_quantize(o, &view(&w, &[2, 32]), format, None));
+    t.cover("quantize", data[..4] == [0x00, 0x3c, 127, 126]);
+    let flat = output::<u8>(&[bytes], |c, o| c.ggml_quantize(o, &view(&w, &[64]), format, None));
+    t.cover("quantize_onto", flat == data);
+    let blocks = &view(&data, shape);
+    t.check("dequantize", floats(&[2, 32], |c, o| c.ggml_dequantize(o, blocks, format, None)), &w);
+    let halves = output::<F16>(&[2, 32], |c, o| c.ggml_dequantize(o, blocks, format, None));
+    t.cover("dequantize_f16", halves[0].0 == 0x57f0);
+
+    let x = &view(&[127f32; 32], &[1, 32]);
+    let sums = [127.0 * 3568.0, -127.0 * 3568.0];
+    t.check("fwd", floats(&[1, 2], |c, o| c.ggml_matmul(o, x, blocks, format, layer)), &sums);
+    let packed = &Context::default().pack_ggml(blocks, format).unwrap();
+    t.check("load_quantized", floats(&[1, 2], |c, o| c.packed_matmul(o, x, packed, layer)), &sums);
+    t.cover("data", output::<u8>(shape, |c, o| c.ggml_unpack(o, packed, None)) == data);
+}
+
+/// The columns that count come out closer than they would without an importance.
+fn importance(t: &mut Table) {
+    let w: Vec<f32> = (0..256).map(|i| (i as f32 * 0.77).sin()).collect();
+    let counts: Vec<f32> = (0..256).map(|i| if i % 8 == 0 { 1000.0 } else { 1.0 }).collect();
+    let error = |format: GgmlFormat, importance: Option<&View>| -> f32 {
+        let (x, shape) = (&view(&w, &[256]), &[format.block_bytes()]);
+        let data = output::<u8>(shape, |c, o| c.ggml_quantize(o, x, format, importance));
+        let back = floats(&[256], |c, o| c.ggml_dequantize(o, &view(&data, shape), format, None));
+        (0..256).map(|i| counts[i] * (back[i] - w[i]).powi(2)).sum()
+    };
+    for (name, format) in
+        [("quantize_imatrix", GgmlFormat::Q4_K), ("quantize_imatrix_onto", GgmlFormat::Q2_K)]
+    {
+        t.cover(name, error(format, Some(&view(&counts, &[256]))) < error(format, None));
+    }
+}
+
 #[test]
 fn table() {
     let mut table = Table::of("fuel");
-    for part in [elementwise, reductions, images, moves, storage] {
+    for part in [elementwise, reductions, images, moves, storage, quantized, importance] {
         part(&mut table);
     }
     table.finish();
