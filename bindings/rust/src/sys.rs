@@ -342,57 +342,6 @@ extern "C" {
         tensors: *const ik_tensor,
     ) -> ik_status;
 }
-pub const IK_INDEX_SKIP_SENTINEL: u32 = 1;
-pub const IK_INDEX_WRAP_NEGATIVES: u32 = 2;
-pub const IK_INDEX_CLAMP: u32 = 4;
-extern "C" {
-    pub fn ik_gather(
-        ctx: *const ik_context,
-        out: *const ik_tensor,
-        x: *const ik_tensor,
-        index: *const ik_tensor,
-        axis: i32,
-        flags: u32,
-    ) -> ik_status;
-    pub fn ik_scatter(
-        ctx: *const ik_context,
-        out: *const ik_tensor,
-        updates: *const ik_tensor,
-        index: *const ik_tensor,
-        axis: i32,
-        flags: u32,
-    ) -> ik_status;
-    pub fn ik_scatter_add(
-        ctx: *const ik_context,
-        out: *const ik_tensor,
-        updates: *const ik_tensor,
-        index: *const ik_tensor,
-        axis: i32,
-        flags: u32,
-    ) -> ik_status;
-    pub fn ik_index_select(
-        ctx: *const ik_context,
-        out: *const ik_tensor,
-        x: *const ik_tensor,
-        index: *const ik_tensor,
-        axis: i32,
-        flags: u32,
-    ) -> ik_status;
-    pub fn ik_index_select_shape(
-        out: *mut ik_shape,
-        x: *const ik_tensor,
-        index: *const ik_tensor,
-        axis: i32,
-    ) -> ik_status;
-    pub fn ik_index_add(
-        ctx: *const ik_context,
-        out: *const ik_tensor,
-        updates: *const ik_tensor,
-        index: *const ik_tensor,
-        axis: i32,
-        flags: u32,
-    ) -> ik_status;
-}
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct ik_quantize_options {
@@ -543,6 +492,133 @@ extern "C" {
         weights: *const ik_packed,
         options: *const ik_conv_options,
         layer: *const ik_layer_options,
+    ) -> ik_status;
+}
+pub const IK_GGML_Q4_0: ik_ggml_format = 2;
+pub const IK_GGML_Q4_1: ik_ggml_format = 3;
+pub const IK_GGML_Q5_0: ik_ggml_format = 6;
+pub const IK_GGML_Q5_1: ik_ggml_format = 7;
+pub const IK_GGML_Q8_0: ik_ggml_format = 8;
+pub const IK_GGML_Q8_1: ik_ggml_format = 9;
+pub const IK_GGML_Q2_K: ik_ggml_format = 10;
+pub const IK_GGML_Q3_K: ik_ggml_format = 11;
+pub const IK_GGML_Q4_K: ik_ggml_format = 12;
+pub const IK_GGML_Q5_K: ik_ggml_format = 13;
+pub const IK_GGML_Q6_K: ik_ggml_format = 14;
+pub const IK_GGML_Q8_K: ik_ggml_format = 15;
+pub const IK_GGML_IQ4_NL: ik_ggml_format = 20;
+pub const IK_GGML_IQ4_XS: ik_ggml_format = 23;
+pub const IK_GGML_MXFP4: ik_ggml_format = 39;
+pub type ik_ggml_format = core::ffi::c_uint;
+extern "C" {
+    pub fn ik_ggml_format_name(format: ik_ggml_format) -> *const core::ffi::c_char;
+    pub fn ik_ggml_block_length(format: ik_ggml_format) -> i64;
+    pub fn ik_ggml_block_bytes(format: ik_ggml_format) -> i64;
+    pub fn ik_ggml_format_from_name(
+        out: *mut ik_ggml_format,
+        name: *const core::ffi::c_char,
+    ) -> ik_status;
+    pub fn ik_ggml_quantize(
+        ctx: *const ik_context,
+        blocks: *const ik_tensor,
+        x: *const ik_tensor,
+        format: ik_ggml_format,
+        importance: *const ik_tensor,
+    ) -> ik_status;
+    pub fn ik_ggml_dequantize(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        blocks: *const ik_tensor,
+        format: ik_ggml_format,
+        rows: *const ik_tensor,
+    ) -> ik_status;
+    pub fn ik_ggml_matmul(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        x: *const ik_tensor,
+        blocks: *const ik_tensor,
+        format: ik_ggml_format,
+        layer: *const ik_layer_options,
+    ) -> ik_status;
+    pub fn ik_pack_ggml(
+        ctx: *const ik_context,
+        out: *mut *mut ik_packed,
+        blocks: *const ik_tensor,
+        format: ik_ggml_format,
+    ) -> ik_status;
+    pub fn ik_ggml_unpack(
+        ctx: *const ik_context,
+        blocks: *const ik_tensor,
+        weights: *const ik_packed,
+        rows: *const ik_tensor,
+    ) -> ik_status;
+    pub fn ik_ggml_quantize_shape(
+        blocks: *mut ik_shape,
+        x: *const ik_tensor,
+        format: ik_ggml_format,
+    ) -> ik_status;
+    pub fn ik_ggml_dequantize_shape(
+        out: *mut ik_shape,
+        blocks: *const ik_tensor,
+        format: ik_ggml_format,
+        rows: *const ik_tensor,
+    ) -> ik_status;
+    pub fn ik_ggml_matmul_shape(
+        out: *mut ik_shape,
+        x: *const ik_tensor,
+        blocks: *const ik_tensor,
+        format: ik_ggml_format,
+    ) -> ik_status;
+}
+pub const IK_INDEX_SKIP_SENTINEL: u32 = 1;
+pub const IK_INDEX_WRAP_NEGATIVES: u32 = 2;
+pub const IK_INDEX_CLAMP: u32 = 4;
+extern "C" {
+    pub fn ik_gather(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        x: *const ik_tensor,
+        index: *const ik_tensor,
+        axis: i32,
+        flags: u32,
+    ) -> ik_status;
+    pub fn ik_scatter(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        updates: *const ik_tensor,
+        index: *const ik_tensor,
+        axis: i32,
+        flags: u32,
+    ) -> ik_status;
+    pub fn ik_scatter_add(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        updates: *const ik_tensor,
+        index: *const ik_tensor,
+        axis: i32,
+        flags: u32,
+    ) -> ik_status;
+    pub fn ik_index_select(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        x: *const ik_tensor,
+        index: *const ik_tensor,
+        axis: i32,
+        flags: u32,
+    ) -> ik_status;
+    pub fn ik_index_select_shape(
+        out: *mut ik_shape,
+        x: *const ik_tensor,
+        index: *const ik_tensor,
+        axis: i32,
+    ) -> ik_status;
+    pub fn ik_index_add(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        updates: *const ik_tensor,
+        index: *const ik_tensor,
+        axis: i32,
+        flags: u32,
     ) -> ik_status;
 }
 #[repr(C)]
