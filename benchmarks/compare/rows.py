@@ -53,7 +53,9 @@ ROWS = {
     "quantized-nk": Row("4-bit and 8-bit quantized matrix-vector, weights [n, k]", 10, 1 / 2),
     "quantized-kn": Row("4-bit and 8-bit quantized matrix-vector, weights [k, n]", 10, 1 / 2),
     "ggml-short": Row("GGML product, 8 rows and more: blocks of 32", 2, weight=0, yardstick="ggml"),
-    "ggml-long": Row("GGML product, 8 rows and more: blocks of 256", 1.4, weight=0, yardstick="ggml"),
+    "ggml-long": Row(
+        "GGML product, 8 rows and more: blocks of 256", 1.4, weight=0, yardstick="ggml"
+    ),
     "ggml-one": Row("GGML product, one row, from memory", 1, weight=0, yardstick="ggml"),
     "conv": Row("conv, fastest engine: ResNet-18, depthwise, transposed", 1, 1 / 2, fastest=True),
     "conv-reproducible": Row("conv, reproducible", 0.8, 1 / 2),

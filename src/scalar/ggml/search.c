@@ -12,28 +12,40 @@ typedef struct group {
     int32_t *codes;
 } group;
 
-/* The nearest integer in a range, ties to even; the least for a NaN. Adding 1.5 * 2^23 rounds,
- * where rintf would be a call. */
-IK_INLINE int32_t nearest(float value, int32_t least, int32_t most) {
-    const float above = value > (float)least ? value : (float)least;
-    return (int32_t)((above < (float)most ? above : (float)most) + 0x1.8p23F) - 0xc00000;
+/* The least for a NaN. */
+IK_INLINE float clamped(float value, float least, float most) {
+    const float above = value > least ? value : least;
+    return above < most ? above : most;
 }
 
-/* An index into a rising table; the upper one on a tie. The bisection has no branches. */
-IK_INLINE int32_t nearest_entry(const int8_t *table, float value) {
-    const int32_t floor =
-        nearest(value - 0.5F, INT8_MIN, INT8_MAX); /* or one less, at an integer */
-    int32_t below = 0;
-    IK_UNROLL
-    for (int32_t step = 8; step > 0; step /= 2)
-        below += -(floor >= table[below + step]) & step;
-    below -= below == 15;
-    return below + !(value - (float)table[below] < (float)table[below + 1] - value);
+/* The nearest integer in a range, ties to even. Adding 1.5 * 2^23 rounds, where rintf would be a
+ * call. */
+IK_INLINE int32_t nearest(float value, int32_t least, int32_t most) {
+    return (int32_t)(clamped(value, (float)least, (float)most) + 0x1.8p23F) - 0xc00000;
+}
+
+/* The index of IQ4's nearest value, the upper on a tie, for each half from -128. The values are
+ * integers, so it changes only at those. */
+enum { HALVES = 512 };
+static uint8_t nearest_entries[HALVES];
+
+static void list_nearest_entries(void) {
+    uint8_t entry = 0;
+    for (int32_t i = 0; i < HALVES; i++) {
+        if (entry < 15 && i - HALVES / 2 >= ik_ggml_nonlinear[entry] + ik_ggml_nonlinear[entry + 1])
+            entry++;
+        nearest_entries[i] = entry;
+    }
+}
+
+IK_INLINE int32_t nearest_entry(float value) {
+    const float halves = 2 * clamped(value, INT8_MIN, INT8_MAX);
+    const int32_t truncated = (int32_t)halves;
+    return nearest_entries[truncated - (halves < (float)truncated) + HALVES / 2];
 }
 
 IK_INLINE int32_t code_for(const ik_ggml_integers *range, float value) {
-    return range->table ? nearest_entry(range->table, value)
-                        : nearest(value, -range->bias, most_integer(range));
+    return range->table ? nearest_entry(value) : nearest(value, -range->bias, most_integer(range));
 }
 
 /* Fits of x = a l. The best a for some codes is wxl / wll. */
@@ -319,6 +331,7 @@ static void quantize(const ik_ggml_traits *format, uint8_t *blocks, const float 
 }
 
 void INSTALL_KERNELS(ik_ggml_kernels *table) {
+    list_nearest_entries();
     for (int32_t format = 0; format < IK_GGML_SLOTS; format++)
         if (ik_ggml_formats[format].searches)
             table->quantize[format] = quantize;

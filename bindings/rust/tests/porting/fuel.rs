@@ -140,7 +140,8 @@ fn quantized(t: &mut Table) {
     let out = floats(&[2, 32], |c, o| c.ggml_dequantize(o, &view(&zeros, shape), format, None));
     t.check("qzeros", out, &[0.0; 64]);
 
-    let w: Vec<f32> = (0..32).map(|i| 127 - i).chain((0..32).map(|i| i - 127)).map(|i| i as f32).collect();
+    let w: Vec<f32> =
+        (0..32).map(|i| 127 - i).chain((0..32).map(|i| i - 127)).map(|i| i as f32).collect();
     let data = output::<u8>(shape, |c, o| c.ggml_quantize(o, &view(&w, &[2, 32]), format, None));
     t.cover("quantize", data[..4] == [0x00, 0x3c, 127, 126]);
     let flat = output::<u8>(&[bytes], |c, o| c.ggml_quantize(o, &view(&w, &[64]), format, None));
