@@ -8,11 +8,11 @@
 #include <math.h>
 
 /* Every format, for kernels that are compiled once for each. */
-#define IK_GGML_FORMATS(X)                                                                    \
-    X(Q4_0)                                                                                   \
-    X(Q4_1)                                                                                   \
-    X(Q5_0) X(Q5_1) X(Q8_0) X(Q8_1) X(Q2_K) X(Q3_K) X(Q4_K) X(Q5_K) X(Q6_K) X(Q8_K) X(IQ4_NL) \
-        X(IQ4_XS) X(MXFP4)
+/* clang-format off */
+#define IK_GGML_FORMATS(X)                                                          \
+    X(Q4_0) X(Q4_1) X(Q5_0) X(Q5_1) X(Q8_0) X(Q8_1) X(Q2_K) X(Q3_K) X(Q4_K) X(Q5_K) \
+    X(Q6_K) X(Q8_K) X(IQ4_NL) X(IQ4_XS) X(MXFP4)
+/* clang-format on */
 
 enum {
     IK_GGML_SHORT = 32,       /* the length of a short block, and of a slice of a long one */

@@ -11,14 +11,14 @@ static const ik_ggml_traits *draw_format(ik_case *c, ik_rng *rng) {
 #define LISTED(name) IK_GGML_##name,
     static const ik_ggml_format formats[] = {IK_GGML_FORMATS(LISTED)};
     const int32_t op = c->spec.op.id;
-    for (uint64_t i = c->spec.irregular || c->spec.seed ? ik_rng_next(rng) >> 1 : 0;; i++) {
-        const ik_ggml_format format = formats[i % IK_COUNT(formats)];
-        if (op > IK_OP_GGML_SEARCH ||
-            ik_ggml_formats[format].searches == (op == IK_OP_GGML_SEARCH)) {
+    for (uint64_t i = 0;; i++) {
+        const uint64_t choice = c->spec.irregular || c->spec.seed ? ik_rng_next(rng) >> 1 : i;
+        const ik_ggml_format format = formats[choice % IK_COUNT(formats)];
+        const bool quantizes = op == IK_OP_GGML_QUANTIZE || op == IK_OP_GGML_SEARCH;
+        if (!quantizes || ik_ggml_formats[format].searches == (op == IK_OP_GGML_SEARCH)) {
             ik_case_add_integer(c, format);
             return &ik_ggml_formats[format];
         }
-        i = c->spec.irregular || c->spec.seed ? ik_rng_next(rng) >> 1 : i;
     }
 }
 

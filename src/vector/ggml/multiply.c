@@ -124,11 +124,11 @@ typedef struct tile {
     int64_t block, slot; /* in the stretch, and in the factors */
 } tile;
 
-#define FOR_EACH_CELL(t, r, v)             \
-    IK_UNROLL                              \
-    for (int32_t r = 0; r < (t).rows; r++) \
-        IK_UNROLL                          \
-    for (int32_t v = 0; v < (t).vectors; v++)
+#define FOR_EACH_CELL(t, r, v)                 \
+    IK_UNROLL                                  \
+    for (int32_t r = 0; (r) < (t).rows; (r)++) \
+        IK_UNROLL                              \
+    for (int32_t v = 0; (v) < (t).vectors; (v)++)
 
 IK_INLINE vi32 splat_word(const void *from) {
     int32_t word;

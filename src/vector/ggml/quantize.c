@@ -140,11 +140,11 @@ IK_INLINE void to_mxfp4(const ik_ggml_traits *format, uint8_t *block, const floa
     store_codes(format, block, codes);
 }
 
-#define DIRECT_FORMATS(X)                                                                          \
-    X(Q4_0, to_few_bits)                                                                           \
-    X(Q4_1, to_few_bits)                                                                           \
-    X(Q5_0, to_few_bits) X(Q5_1, to_few_bits) X(Q8_0, to_bytes) X(Q8_1, to_bytes) X(Q8_K, to_q8_k) \
-        X(MXFP4, to_mxfp4)
+/* clang-format off */
+#define DIRECT_FORMATS(X)                                                               \
+    X(Q4_0, to_few_bits) X(Q4_1, to_few_bits) X(Q5_0, to_few_bits) X(Q5_1, to_few_bits) \
+    X(Q8_0, to_bytes) X(Q8_1, to_bytes) X(Q8_K, to_q8_k) X(MXFP4, to_mxfp4)
+/* clang-format on */
 
 #define DEFINE(name, rule)                                                                     \
     static void quantize_##name(const ik_ggml_traits *format, uint8_t *blocks, const float *x, \
