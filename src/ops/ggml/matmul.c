@@ -21,7 +21,7 @@ enum {
     PREFETCH_BYTES = 4096 /* ahead, in packed weights */
 };
 
-#define WEIGHT_NS_PER_BYTE 0.06 /* weights come from memory */
+#define WEIGHT_NS_PER_BYTE 0.1 /* to fetch weights from memory, and unpack them */
 
 typedef struct product {
     const ik_context *ctx;

@@ -86,6 +86,11 @@ static void dequantize_share(void *data, ik_share share) {
     }
 }
 
+/* Such a call, as for a row of a KV cache, goes straight to its kernel. */
+static bool is_one_tile(const ik_view *weights, const ik_view *blocks) {
+    return weights->dtype == IK_F32 && weights->dense && blocks->dense && weights->count <= TILE;
+}
+
 static void convert(const ik_context *ctx, conversion *job, const ik_op_info *op,
                     const ik_view *weights, const ik_view *blocks, ik_share_fn *run) {
     job->row_blocks = weights->shape[weights->ndim - 1] / job->format->length;
@@ -140,7 +145,11 @@ static ik_status quantize(ik_call *call, const ik_tensor *out, const ik_tensor *
     IK_TRY(ik_check_castable(call, &x, IK_F32));
     IK_TRY(ik_isolate(call, &x, &blocks));
     job.quantize = IK_KERNEL(call->ctx, ggml.quantize[format]);
-    convert(call->ctx, &job, op, &x, &blocks, quantize_share);
+    if (!job.format->searches && is_one_tile(&x, &blocks))
+        job.quantize(job.format, (uint8_t *)blocks.data, (const float *)x.data,
+                     x.count / job.format->length, NULL);
+    else
+        convert(call->ctx, &job, op, &x, &blocks, quantize_share);
     return IK_OK;
 }
 
@@ -173,7 +182,11 @@ static ik_status dequantize(ik_call *call, const ik_tensor *weights, const ik_te
         return IK_OK;
     IK_TRY(ik_isolate(call, &blocks, &out));
     job.dequantize = IK_KERNEL(call->ctx, ggml.dequantize[format]);
-    convert(call->ctx, &job, op, &out, &blocks, dequantize_share);
+    if (!rows && is_one_tile(&out, &blocks))
+        job.dequantize(job.format, (float *)out.data, (const uint8_t *)blocks.data,
+                       out.count / job.format->length);
+    else
+        convert(call->ctx, &job, op, &out, &blocks, dequantize_share);
     return IK_OK;
 }
 
