@@ -55,6 +55,11 @@ ROWS = {
     "attention-prefill": Row("attention: causal prefill", 2),
     "attention-encoder": Row("attention: encoder", 1.2),
     "attention-decode": Row("attention: decode", 1),
+    "ggml-short": Row("GGML product, 8 rows and more: blocks of 32", 2, weight=0, yardstick="ggml"),
+    "ggml-long": Row(
+        "GGML product, 8 rows and more: blocks of 256", 1.4, weight=0, yardstick="ggml"
+    ),
+    "ggml-one": Row("GGML product, one row, from memory", 1, weight=0, yardstick="ggml"),
     "conv": Row("conv, fastest engine: ResNet-18, depthwise, transposed", 1, 1 / 2, fastest=True),
     "conv-reproducible": Row("conv, reproducible", 0.8, 1 / 2),
     "conv-3x3": Row("conv, packed, channels-last: 3 x 3", 1, 1 / 4),

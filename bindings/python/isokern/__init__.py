@@ -20,6 +20,7 @@ from . import (
     _reductions,
     _rotary,
 )
+from . import ggml as ggml
 from . import random as random
 from ._attention import *
 from ._context import Context as Context
@@ -38,7 +39,7 @@ __version__ = _native.version()
 
 # mypy cannot follow a computed __all__. Without one, it exports the same names from the imports.
 if not TYPE_CHECKING:
-    __all__ = ["Context", "numerics_version", "random", "supported_isas"]
+    __all__ = ["Context", "ggml", "numerics_version", "random", "supported_isas"]
     __all__ += _attention.__all__
     __all__ += _elementwise.__all__
     __all__ += _images.__all__

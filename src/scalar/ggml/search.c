@@ -12,24 +12,40 @@ typedef struct group {
     int32_t *codes;
 } group;
 
-/* The nearest integer in a range, ties to even; the least for a NaN. Adding 1.5 * 2^23 rounds,
- * where rintf would be a call. */
-static int32_t nearest(float value, int32_t least, int32_t most) {
-    const float above = value > (float)least ? value : (float)least;
-    return (int32_t)((above < (float)most ? above : (float)most) + 0x1.8p23F) - 0xc00000;
+/* The least for a NaN. */
+IK_INLINE float clamped(float value, float least, float most) {
+    const float above = value > least ? value : least;
+    return above < most ? above : most;
 }
 
-/* An index into a rising table; the upper one on a tie. */
-static int32_t nearest_entry(const int8_t *table, float value) {
-    int32_t below = 0;
-    for (int32_t step = 8; step > 0; step /= 2)
-        below += below + step < 15 && value >= (float)table[below + step] ? step : 0;
-    return below + !(value - (float)table[below] < (float)table[below + 1] - value);
+/* The nearest integer in a range, ties to even. Adding 1.5 * 2^23 rounds, where rintf would be a
+ * call. */
+IK_INLINE int32_t nearest(float value, int32_t least, int32_t most) {
+    return (int32_t)(clamped(value, (float)least, (float)most) + 0x1.8p23F) - 0xc00000;
 }
 
-static int32_t code_for(const ik_ggml_integers *range, float value) {
-    return range->table ? nearest_entry(range->table, value)
-                        : nearest(value, -range->bias, most_integer(range));
+/* The index of IQ4's nearest value, the upper on a tie, for each half from -128. The values are
+ * integers, so it changes only at those. */
+enum { HALVES = 512 };
+static uint8_t nearest_entries[HALVES];
+
+static void list_nearest_entries(void) {
+    uint8_t entry = 0;
+    for (int32_t i = 0; i < HALVES; i++) {
+        if (entry < 15 && i - HALVES / 2 >= ik_ggml_nonlinear[entry] + ik_ggml_nonlinear[entry + 1])
+            entry++;
+        nearest_entries[i] = entry;
+    }
+}
+
+IK_INLINE int32_t nearest_entry(float value) {
+    const float halves = 2 * clamped(value, INT8_MIN, INT8_MAX);
+    const int32_t truncated = (int32_t)halves;
+    return nearest_entries[truncated - (halves < (float)truncated) + HALVES / 2];
+}
+
+IK_INLINE int32_t code_for(const ik_ggml_integers *range, float value) {
+    return range->table ? nearest_entry(value) : nearest(value, -range->bias, most_integer(range));
 }
 
 /* Fits of x = a l. The best a for some codes is wxl / wll. */
@@ -38,16 +54,25 @@ typedef struct moments {
     float wxl, wll;
 } moments;
 
-static moments try_multiplier(const group *g, const ik_ggml_integers *range, float multiplier,
-                              int32_t *codes) {
+IK_INLINE moments sum_moments(group g, ik_ggml_integers range, float multiplier, int32_t *codes) {
     moments sums = {0, 0};
-    for (int32_t i = 0; i < g->n; i++) {
-        codes[i] = code_for(range, multiplier * g->x[i]);
-        const float l = (float)(range->table ? range->table[codes[i]] : codes[i]);
-        sums.wxl += range->table ? g->w[i] * l * g->x[i] : g->w[i] * g->x[i] * l;
-        sums.wll += g->w[i] * l * l;
+    for (int32_t i = 0; i < g.n; i++) {
+        const int32_t code = code_for(&range, multiplier * g.x[i]);
+        const float l = (float)(range.table ? range.table[code] : code);
+        sums.wxl += range.table ? g.w[i] * l * g.x[i] : g.w[i] * g.x[i] * l;
+        sums.wll += g.w[i] * l * l;
+        codes[i] = code;
     }
     return sums;
+}
+
+/* The two calls give each kind of range a loop of its own. */
+static moments try_multiplier(const group *g, const ik_ggml_integers *range, float multiplier,
+                              int32_t *codes) {
+    if (range->table)
+        return sum_moments(*g, (ik_ggml_integers){.table = ik_ggml_nonlinear}, multiplier, codes);
+    return sum_moments(*g, (ik_ggml_integers){range->low, range->high, range->bias}, multiplier,
+                       codes);
 }
 
 /* Trial 0 is the first guess. The others move the peak's code around an end of the range. */
@@ -306,6 +331,7 @@ static void quantize(const ik_ggml_traits *format, uint8_t *blocks, const float 
 }
 
 void INSTALL_KERNELS(ik_ggml_kernels *table) {
+    list_nearest_entries();
     for (int32_t format = 0; format < IK_GGML_SLOTS; format++)
         if (ik_ggml_formats[format].searches)
             table->quantize[format] = quantize;

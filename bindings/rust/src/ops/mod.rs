@@ -136,6 +136,7 @@ fn shape_from(compute: impl FnOnce(&mut sys::ik_shape) -> Result) -> Result<Vec<
 mod attention;
 mod catalogue;
 mod elementwise;
+mod ggml;
 mod images;
 mod layer;
 mod layout;
@@ -145,6 +146,6 @@ mod reduce;
 mod rotary;
 
 pub use {
-    attention::*, catalogue::*, elementwise::*, images::*, layer::*, layout::*, products::*,
-    random::*, reduce::*, rotary::*,
+    attention::*, catalogue::*, elementwise::*, ggml::*, images::*, layer::*, layout::*,
+    products::*, random::*, reduce::*, rotary::*,
 };
