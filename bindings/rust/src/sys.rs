@@ -525,6 +525,11 @@ extern "C" {
         groups: i64,
         flags: u32,
     ) -> ik_status;
+    pub fn ik_unpack_matrix(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        weights: *const ik_packed,
+    ) -> ik_status;
     pub fn ik_packed_destroy(weights: *mut ik_packed);
     pub fn ik_packed_tensor(weights: *const ik_packed) -> *const ik_tensor;
     pub fn ik_packed_bytes(weights: *const ik_packed) -> usize;
