@@ -10,9 +10,10 @@ nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
     src/attention.cpp src/dlpack.cpp src/elementwise.cpp src/elementwise_op.cpp src/hosts.cpp src/module.cpp
     src/ndarray.cpp src/operand.cpp src/ops.cpp src/products.cpp src/promotion.cpp src/result.cpp)
 target_compile_options(_native PRIVATE ${project_options})
-target_link_libraries(_native PRIVATE isokern_static Python::NumPy)
-
-# The module keeps its copy of isokern to itself, in case the process loads another.
-target_link_options(_native PRIVATE -Wl,--exclude-libs,ALL)
+# The module exports all of the C API, since the PyTorch backend links to it. It calls its own copy, in
+# case the process loads another.
+target_link_libraries(_native PRIVATE -Wl,--whole-archive isokern_static -Wl,--no-whole-archive Python::NumPy)
+target_link_options(_native PRIVATE -Wl,-Bsymbolic-functions)
 set_target_properties(_native PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS _native LIBRARY DESTINATION isokern COMPONENT python)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION isokern COMPONENT python)
