@@ -95,10 +95,10 @@ static ik_status compute_clamp(stream *s, const node *op) {
 const op_handler clamp_handler = {is_f32, compute_clamp};
 
 static ik_status compute_fill(stream *s, const node *op) {
-    return ik_fill(s->ctx, VIEW(op), IK_SCALAR(&op->op_params[0], IK_F32));
+    return ik_cast(s->ctx, VIEW(op), IK_SCALAR(&op->op_params[0], IK_F32), 0);
 }
 
-const op_handler fill_handler = {is_f32, compute_fill};
+const op_handler fill_handler = {is_float, compute_fill};
 
 static ik_status compute_norm(stream *s, const node *op) {
     return (op->op == GGML_OP_NORM ? ik_layer_norm : ik_rms_norm)(

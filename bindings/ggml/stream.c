@@ -99,6 +99,10 @@ bool supports_op(const node *op) {
         return false;
     if (!ops[op->op].handler || ggml_is_empty(op))
         return true;
+    /* An op in place must run where its operand was made. Otherwise ggml's scheduler copies the
+     * result to its readers before it is written. */
+    if (op->view_src && !supports_op(op->view_src))
+        return false;
     for (int32_t i = 0; i < GGML_MAX_SRC; i++)
         if (op->src[i] && !is_viewable(op->src[i]))
             return false;

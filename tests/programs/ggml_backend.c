@@ -175,6 +175,16 @@ static void check_layer(enum ggml_type weights, enum ggml_type cache) {
     unload(&ours);
 }
 
+static void check_ops_in_place(void) {
+    struct ggml_context *ctx = new_context();
+    ggml_backend_dev_t device = ggml_backend_dev_by_name("isokern");
+    tensor *x = ggml_new_tensor_1d(ctx, GGML_TYPE_F32, WIDTH), *foreign = ggml_softplus(ctx, x);
+    CHECK(ggml_backend_dev_supports_op(device, ggml_add_inplace(ctx, ggml_sqr(ctx, x), x)));
+    CHECK(!ggml_backend_dev_supports_op(device, foreign));
+    CHECK(!ggml_backend_dev_supports_op(device, ggml_add_inplace(ctx, foreign, x)));
+    ggml_free(ctx);
+}
+
 int main(int argc, char **argv) {
     version = argc > 1 ? argv[1] : NULL;
     ggml_backend_load_all();
@@ -183,5 +193,6 @@ int main(int argc, char **argv) {
     check_layer(GGML_TYPE_F16, GGML_TYPE_F16);
     check_layer(GGML_TYPE_Q4_0, GGML_TYPE_Q8_0);
     check_layer(GGML_TYPE_Q4_K, GGML_TYPE_F16);
+    check_ops_in_place();
     puts("The backend agrees with ggml.");
 }
