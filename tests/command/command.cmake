@@ -54,7 +54,7 @@ ik_expect_command(verify 0 "scalar +5000  ok" verify --seed 1 --cases 5000)
 ik_expect_command(verify_default 0 "default +40  ok" verify --seed 1 --cases 40 --op matmul)
 ik_expect_command(verify_json 0 "^\\{\"ok\": true, \"seed\": 1, \"cases\": 50, "
     verify --json --seed 1 --cases 50 --op " ADD " --isa Scalar)
-ik_expect_command(digest 0 "^numerics version [0-9]+\n[0-9a-f]+ elementwise\n.* quantize$" digest)
+ik_expect_command(digest 0 "^numerics version [0-9]+\n[0-9a-f]+ elementwise\n.* ggml$" digest)
 
 set(command ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:isokern-command>)
 add_test(NAME command/full_disk COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command/expect 2

@@ -51,7 +51,7 @@ START_TEST(errors_name_the_value) {
     EXPECT_ERROR(ik_layer_norm(NULL, out, x, IK_DENSE(in, IK_F32, 2), NULL, 0), IK_INVALID_SHAPE,
                  "weight is [2] but must be [3]");
     EXPECT_ERROR(ik_rms_norm(NULL, out, x, NULL, IK_DENSE(in, IK_I16, 3), 0), IK_INVALID_DTYPE,
-                 "bias is f16");
+                 "bias is i16");
     EXPECT_ERROR(ik_rms_norm(NULL, out, x, NULL, NULL, -0.5), IK_INVALID_VALUE, "eps is -0.5");
     EXPECT_ERROR(ik_layer_norm(NULL, out, x, NULL, NULL, INFINITY), IK_INVALID_VALUE, "eps is inf");
     EXPECT_ERROR(
