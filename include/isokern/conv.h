@@ -53,4 +53,19 @@ IK_API ik_status ik_conv_shape(ik_shape *out, const ik_tensor *x, const ik_tenso
 IK_API ik_status ik_conv_transpose_shape(ik_shape *out, const ik_tensor *x, const ik_tensor *weight,
                                          const ik_conv_options *options);
 
+/* The flag of the calls that serve both directions. */
+enum { IK_CONV_TRANSPOSED = 1 };
+
+/* The gradients of a convolution of floats, which is 1-D if x has rank 3 and 2-D if it has rank 4.
+ * x, weight and options are those of the forward call, and out_grad has the shape of its out.
+ * x_grad and weight_grad have the shapes of x and weight, and bias_grad has one element for each
+ * channel of out_grad. Each may be NULL, and is otherwise overwritten; they must not overlap each
+ * other. All share a dtype, but bias_grad may have any float dtype. A sum over the batch has one
+ * order, on every engine and whatever the threads. */
+IK_API ik_status ik_conv_backward(const ik_context *ctx, const ik_tensor *x_grad,
+                                  const ik_tensor *weight_grad, const ik_tensor *bias_grad,
+                                  const ik_tensor *out_grad, const ik_tensor *x,
+                                  const ik_tensor *weight, const ik_conv_options *options,
+                                  uint32_t flags);
+
 #endif

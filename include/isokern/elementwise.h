@@ -50,7 +50,9 @@ typedef enum ik_unary_op {
     IK_CONJ = 27,   /* flips the sign bit of an imaginary part; moves any other number */
 
     /* Floats. */
-    IK_HARDSWISH = 28 /* x min(max(x + 3, 0), 6) / 6; 2 ULP; -0 up to -3, and x itself from 3 */
+    IK_HARDSWISH = 28, /* x min(max(x + 3, 0), 6) / 6; 2 ULP; -0 up to -3, and x itself from 3 */
+    IK_LOG2 = 29,      /* 1 ULP; exact at powers of 2 */
+    IK_LOG10 = 30      /* 1 ULP; exact at powers of 10 */
 } ik_unary_op;
 
 typedef enum ik_binary_op {
@@ -96,9 +98,13 @@ typedef enum ik_binary_op {
 
     /* Floats. Gated activations: the unary op of a, times b. The activation has the unary op's bits
      * and bound in f32, or in f64 for f64, and a narrow result is rounded only once. */
-    IK_SWIGLU = 122,    /* silu(a) b */
-    IK_GEGLU = 123,     /* gelu(a) b */
-    IK_GEGLU_TANH = 124 /* gelu_tanh(a) b */
+    IK_SWIGLU = 122,     /* silu(a) b */
+    IK_GEGLU = 123,      /* gelu(a) b */
+    IK_GEGLU_TANH = 124, /* gelu_tanh(a) b */
+
+    /* Floats. More gradients, with the operands of IK_RELU_BACKWARD. */
+    IK_SILU_BACKWARD = 125,     /* within 2 ULP of 1, since it passes through zero */
+    IK_HARDSWISH_BACKWARD = 126 /* 0 up to -3, a from 3, and a (b / 3 + 1 / 2) between; likewise */
 } ik_binary_op;
 
 IK_API ik_status ik_unary(const ik_context *ctx, ik_unary_op op, const ik_tensor *out,

@@ -31,9 +31,7 @@ typedef struct ik_layer_options {
 } ik_layer_options;
 
 /* ik_matmul, ik_quantized_matmul and convolution, with an epilogue. A convolution is 1-D if x has
- * rank 3, and 2-D if it has rank 4. */
-enum { IK_CONV_TRANSPOSED = 1 };
-
+ * rank 3, and 2-D if it has rank 4; its flags take IK_CONV_TRANSPOSED. */
 IK_API ik_status ik_fused_matmul(const ik_context *ctx, const ik_tensor *out, const ik_tensor *a,
                                  const ik_tensor *b, const ik_layer_options *layer);
 IK_API ik_status ik_fused_quantized_matmul(const ik_context *ctx, const ik_tensor *out,

@@ -9,14 +9,24 @@
 #include <isokern/context.h>
 #include <isokern/tensor.h>
 
+enum {
+    IK_POOL_CEIL_MODE = 1,      /* a last window may run past the padding; see ik_pool2d_shape */
+    IK_POOL_EXCLUDE_PADDING = 2 /* a mean counts only the elements of x */
+};
+
 typedef struct ik_pool2d_options {
-    size_t size;        /* sizeof(ik_pool2d_options) */
-    int64_t kernel[2];  /* at least 1; there is no default */
-    int64_t stride[2];  /* 0 means the kernel's extent, so that windows abut */
-    int64_t padding[2]; /* on both sides; less than the kernel's extent */
+    size_t size;         /* sizeof(ik_pool2d_options) */
+    int64_t kernel[2];   /* at least 1; there is no default */
+    int64_t stride[2];   /* 0 means the kernel's extent, so that windows abut */
+    int64_t padding[2];  /* on both sides; less than the kernel's extent */
+    int64_t dilation[2]; /* the distance between a window's elements; 0 means 1 */
+    int64_t divisor;     /* of a mean; 0 means the count of its elements */
+    uint32_t flags;
+    uint32_t reserved; /* must be 0 */
 } ik_pool2d_options;
 
-/* The mean of each window, for floats. Padding counts as zeros. The sum is taken in f64. */
+/* The mean of each window, for floats. Padding counts as zeros, unless the flags exclude it; what
+ * lies beyond the padding never counts. The sum is taken in f64. */
 IK_API ik_status ik_avg_pool2d(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
                                const ik_pool2d_options *options);
 
@@ -25,8 +35,24 @@ IK_API ik_status ik_avg_pool2d(const ik_context *ctx, const ik_tensor *out, cons
 IK_API ik_status ik_max_pool2d(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
                                const ik_pool2d_options *options);
 
-/* The output's shape for both: (in + 2 * padding - kernel) / stride + 1 along H and W, rounded
- * down. The data of x is not read. */
+/* ik_max_pool2d, and where each maximum lies. indices is i32 or i64, has out's shape, and gets
+ * h * W + w of the window's last NaN, or else of the first of its greatest elements, where -0 ties
+ * with +0. out gets that element. */
+IK_API ik_status ik_max_pool2d_with_indices(const ik_context *ctx, const ik_tensor *out,
+                                            const ik_tensor *indices, const ik_tensor *x,
+                                            const ik_pool2d_options *options);
+
+/* The gradients of x, for floats. Each overwrites all of x_grad, which has x's shape. An index
+ * outside [0, H * W) is IK_INVALID_INDEX. */
+IK_API ik_status ik_max_pool2d_backward(const ik_context *ctx, const ik_tensor *x_grad,
+                                        const ik_tensor *out_grad, const ik_tensor *indices);
+IK_API ik_status ik_avg_pool2d_backward(const ik_context *ctx, const ik_tensor *x_grad,
+                                        const ik_tensor *out_grad,
+                                        const ik_pool2d_options *options);
+
+/* The output's shape. With span = dilation * (kernel - 1) + 1, each of H and W is
+ * (in + 2 * padding - span) / stride + 1, rounded down. Ceil mode rounds up, unless the last window
+ * would then start beyond x. The data of x is not read. */
 IK_API ik_status ik_pool2d_shape(ik_shape *out, const ik_tensor *x,
                                  const ik_pool2d_options *options);
 
@@ -52,6 +78,11 @@ typedef struct ik_upsample_options {
  * and blends the two pixels around that. There is no anti-aliasing when shrinking. */
 IK_API ik_status ik_upsample_bilinear2d(const ik_context *ctx, const ik_tensor *out,
                                         const ik_tensor *x, const ik_upsample_options *options);
+
+/* The gradient of x. It overwrites all of x_grad, which has x's shape. */
+IK_API ik_status ik_upsample_bilinear2d_backward(const ik_context *ctx, const ik_tensor *x_grad,
+                                                 const ik_tensor *out_grad,
+                                                 const ik_upsample_options *options);
 
 /* For callers that have scales rather than a size: floor(in * scale) along H and W, or along W by
  * scale[0] if x has rank 3. Each scale that is used must be set. The data of x is not read. */

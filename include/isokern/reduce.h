@@ -61,6 +61,17 @@ IK_API ik_status ik_reduce(const ik_context *ctx, ik_reduce_op op, const ik_tens
 IK_API ik_status ik_arg_reduce(const ik_context *ctx, ik_arg_reduce_op op, const ik_tensor *out,
                                const ik_tensor *x, int32_t axis, uint32_t flags);
 
+/* sum((x - mean)^2) / max(0, n - correction) for floats, without cancellation. The axes and flags
+ * are those of ik_reduce. mean may be NULL. Each output has x's dtype or a wider float's. */
+IK_API ik_status ik_variance(const ik_context *ctx, const ik_tensor *variance,
+                             const ik_tensor *mean, const ik_tensor *x, int32_t naxes,
+                             const int32_t *axes, double correction, uint32_t flags);
+
+/* sum(|x|^order)^(1 / order) for floats, likewise. Order 0 counts the elements that are not zero,
+ * and +inf and -inf give the greatest and least |x|. Of nothing: 0, or inf for a negative order. */
+IK_API ik_status ik_vector_norm(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
+                                double order, int32_t naxes, const int32_t *axes, uint32_t flags);
+
 /* The shape of out for ik_reduce, or with one axis for ik_arg_reduce. x's data is not read. */
 IK_API ik_status ik_reduce_shape(ik_shape *out, const ik_tensor *x, int32_t naxes,
                                  const int32_t *axes, uint32_t flags);
