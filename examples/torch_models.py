@@ -1,108 +1,179 @@
-"""Runs GPT-2 and ResNet-18 on isokern and on stock PyTorch, and compares results and times.
+"""Runs models on isokern under strict=True, and compares results and times with stock PyTorch's.
 
-It needs torch, transformers and timm, and downloads both models from Hugging Face.
+    torch_models.py [NAME]...   some of: bert llm whisper vit resnet mobilenet ops
+
+It needs torch, transformers and timm, and downloads the models from Hugging Face.
 """
 
 import sys
 import time
 from collections.abc import Callable
 from statistics import median
+from typing import Any
 
 import isokern as ik
 import timm
 import torch
 import transformers
 from isokern.torch import backend
+from torch import Tensor
 
-Model = Callable[[torch.Tensor], torch.Tensor]
+Model = Callable[[Tensor], Tensor]
 
-GPT2, RESNET = "openai-community/gpt2", "timm/resnet18.a1_in1k"
-PROMPT = "The history of computing is a history of arithmetic, and"
-ROUNDS = 15
-
-
-def check(what: str, holds: bool) -> bool:
-    print(f"  {'ok    ' if holds else 'FAILED'} {what}")
-    return holds
+SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TURNS = 7
+failures = []
 
 
-def on_isokern(model: Model, ctx: ik.Context | None = None) -> Model:
-    def run(x: torch.Tensor) -> torch.Tensor:
-        with backend(ctx, strict=True):
-            return model(x)
-
-    return run
+def check(what: str, holds: bool) -> None:
+    print(f"  {'ok    ' if holds else 'FAILED'} {what}", flush=True)
+    if not holds:
+        failures.append(what)
 
 
-def check_results(model: Model, batch: torch.Tensor) -> bool:
+def load(loader: Callable[..., Any], name: str, **options: Any) -> Any:
+    """A model may compute tables as it loads, so the backend is on for that too."""
+    print(name, *options.values())
+    with backend(strict=True):
+        return loader(name, **options).eval()
+
+
+def on_isokern(model: Model, x: Tensor, ctx: ik.Context | None = None) -> Tensor:
+    with backend(ctx, strict=True):
+        return model(x)
+
+
+def check_results(model: Model, batch: Tensor, tolerance: float = 1e-4) -> None:
     x = batch[:1]
-    stock = model(x)
-    error = float((on_isokern(model)(x) - stock).abs().max() / stock.abs().max())
+    stock, ours = model(x), on_isokern(model, x)
+    error = float((ours - stock).abs().max() / stock.abs().max())
+    check(f"differs from PyTorch by {error:.1e} of the largest value", error <= tolerance)
     isas = ik.supported_isas()[1:] or ["scalar"]
-    runs = [on_isokern(model, ik.Context(isa, threads))(x) for isa in isas for threads in (1, 2)]
-    batched = on_isokern(model, ik.Context(reproducible=True))(batch)[:1]
-    return all(
-        [
-            check(f"differs from PyTorch by {error:.1e} of the largest value", error <= 1e-4),
-            check(
-                f"the same bits on {' and '.join(isas)}, on 1 and 2 threads",
-                all(map(runs[0].equal, runs)),
-            ),
-            check(f"the same bits alone and in a batch of {len(batch)}", runs[0].equal(batched)),
-        ]
-    )
+    runs = [on_isokern(model, x, ik.Context(isa, threads)) for isa in isas for threads in (1, 2)]
+    check(f"the same bits on {' and '.join(isas)}, on 1 and 2 threads", all(map(ours.equal, runs)))
+    check("the same bits alone and in a batch", ours.equal(on_isokern(model, batch)[:1]))
 
 
-def compare_times(model: Model, x: torch.Tensor) -> None:
-    threads = torch.get_num_threads()
-    runs = {
-        "PyTorch": model,
-        "isokern": on_isokern(model, ik.Context(threads=threads, reproducible=True)),
-        "isokern, fastest": on_isokern(model, ik.Context(threads=threads, reproducible=False)),
-    }
-    times: dict[str, list[float]] = {name: [] for name in runs}
-    for _ in range(ROUNDS):
-        for name, run in runs.items():
-            start = time.perf_counter()
-            run(x)
-            times[name].append(time.perf_counter() - start)
-    for name, seconds in times.items():
-        ratio = median(times["PyTorch"]) / median(seconds)
-        print(f"  {name:22} {1e3 * median(seconds):7.1f} ms {ratio:5.2f}x on {threads} threads")
+def compare_times(what: str, run: Callable[[], object]) -> None:
+    def seconds() -> float:
+        start = time.perf_counter()
+        run()
+        return time.perf_counter() - start
+
+    stock, ours = [], []
+    for _ in range(TURNS):
+        stock.append(seconds())
+        with backend(strict=True):
+            ours.append(seconds())
+    ratio = median(a / b for a, b in zip(stock, ours, strict=True))
+    print(f"  {ratio:5.2f}x {what}: {1e3 * median(stock):.1f} ms to {1e3 * median(ours):.1f} ms")
 
 
-def run_gpt2() -> bool:
-    tokenizer = transformers.AutoTokenizer.from_pretrained(GPT2)
-    gpt2 = transformers.AutoModelForCausalLM.from_pretrained(GPT2).eval()
-    prompt = tokenizer(PROMPT, return_tensors="pt")
+def run_bert() -> None:
+    model = load(transformers.AutoModel.from_pretrained, "sentence-transformers/all-MiniLM-L6-v2")
+    batch = torch.randint(30000, (2, 300))
+    check_results(lambda x: model(x).last_hidden_state, batch)
+    compare_times("12 tokens", lambda: model(batch[:1, :12]))
+    compare_times("300 tokens", lambda: model(batch[:1]))
 
-    def logits(tokens: torch.Tensor) -> torch.Tensor:
-        result: torch.Tensor = gpt2(tokens).logits
+
+def check_padding_and_cache(model: Any, batch: Tensor) -> None:
+    pads, length = 3, batch.shape[1]
+    mask = torch.ones_like(batch)
+    mask[0, :pads] = 0
+    tokens = batch[:1, pads:]
+    with backend(strict=True):
+        alone = model(tokens).logits[0]
+        padded = model(batch, mask, (mask.cumsum(1) - 1).clamp(min=0)).logits[0, pads:]
+        cache = model(tokens[:, :250]).past_key_values
+        steps = [model(t, past_key_values=cache).logits[0] for t in tokens[:, 250:].split(1, 1)]
+    check(f"the same logits alone and left-padded in a batch, {length} tokens", alone.equal(padded))
+    check("the same logits decoded from the cache", alone[250:].equal(torch.cat(steps)))
+
+
+def run_llm_in(dtype: torch.dtype) -> None:
+    model = load(transformers.AutoModelForCausalLM.from_pretrained, SMOLLM, dtype=dtype)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SMOLLM)
+    prompt = tokenizer("The history of computing is", return_tensors="pt")
+    for samples in (False, True):
+        with backend(strict=True):
+            tokens = model.generate(**prompt, max_new_tokens=12, do_sample=samples)
+        print(f"         {tokenizer.decode(tokens[0])!r}")
+    batch = torch.tensor(tokenizer(", ".join(map(str, range(200)))).input_ids[:560]).view(2, 280)
+    tolerance = 1e-4 if dtype == torch.float32 else 0.1
+    check_results(lambda x: model(x).logits, batch[:, :40], tolerance)
+    check_padding_and_cache(model, batch)
+    compare_times("prefill of 64 tokens", lambda: model(batch[:1, :64]))
+    cache = model(batch[:1, :64]).past_key_values
+    compare_times("decode", lambda: model(batch[:1, :1], past_key_values=cache))
+
+
+def run_llm() -> None:
+    run_llm_in(torch.float32)
+    run_llm_in(torch.bfloat16)
+
+
+def run_whisper() -> None:
+    model = load(transformers.AutoModelForSpeechSeq2Seq.from_pretrained, "openai/whisper-tiny")
+    batch, start = torch.randn(2, 80, 3000), torch.tensor([[50258, 50259]])
+
+    def logits(x: Tensor) -> Tensor:
+        result: Tensor = model(x, decoder_input_ids=start.expand(len(x), -1)).logits
         return result
 
-    def text() -> str:
-        tokens = gpt2.generate(**prompt, max_new_tokens=20, do_sample=False, pad_token_id=0)
-        return str(tokenizer.decode(tokens[0]))
-
-    print(f"{GPT2}, 128 tokens")
+    check_results(logits, batch)
     with backend(strict=True):
-        ours = text()
-    batch = torch.randint(len(tokenizer), (2, 128))
-    passed = check(f"the same greedy text: {ours!r}", ours == text()) & check_results(logits, batch)
-    compare_times(logits, batch[:1])
-    return passed
+        ours = model.generate(batch[:1], max_new_tokens=5)
+    check("stock's greedy tokens", ours.equal(model.generate(batch[:1], max_new_tokens=5)))
 
 
-def run_resnet() -> bool:
-    resnet = timm.create_model(f"hf_hub:{RESNET}", pretrained=True).eval()
-    print(f"{RESNET}, one 224 x 224 image")
-    batch = torch.randn(3, 3, 224, 224)
-    passed = check_results(resnet, batch)
-    compare_times(resnet, batch[:1])
-    return passed
+def run_on_images(model: Model) -> None:
+    batch = torch.randn(2, 3, 224, 224)
+    check_results(model, batch)
+    compare_times("one image", lambda: model(batch[:1]))
+
+
+def run_vit() -> None:
+    model = load(transformers.AutoModel.from_pretrained, "facebook/dinov2-small")
+    run_on_images(lambda x: model(x).last_hidden_state)
+
+
+def run_resnet() -> None:
+    run_on_images(load(timm.create_model, "hf_hub:timm/resnet18.a1_in1k", pretrained=True))
+
+
+def run_mobilenet() -> None:
+    run_on_images(load(timm.create_model, "mobilenetv3_large_100"))  # with random weights
+
+
+def run_ops() -> None:
+    print("10,000 ops on 64 elements")
+    x = torch.rand(8, 8)
+    ops: dict[str, Callable[[], Tensor]] = {
+        "add": lambda: x + x,
+        "exp": x.exp,
+        "relu": x.relu,
+        "sum": x.sum,
+        "softmax": lambda: x.softmax(1),
+        "matmul": lambda: x @ x,
+        "addcmul": lambda: x.addcmul(x, x),
+        "layer_norm": lambda: torch.layer_norm(x, (8,)),
+    }
+    for name, op in ops.items():
+        compare_times(name, lambda op=op: all(op() is not x for _ in range(10000)))  # type: ignore[misc]
 
 
 if __name__ == "__main__":
+    runs = [run_bert, run_llm, run_whisper, run_vit, run_resnet, run_mobilenet, run_ops]
+    by_name = {run.__name__.removeprefix("run_"): run for run in runs}
+    chosen = [name.lower() for name in sys.argv[1:]] or by_name
+    if not set(chosen) <= set(by_name):
+        sys.exit(__doc__)
     torch.manual_seed(0)
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    print(f"Threads: {torch.get_num_threads()}")
     with torch.inference_mode():
-        sys.exit(0 if run_gpt2() & run_resnet() else 1)
+        for name in chosen:
+            by_name[name]()
+    sys.exit(bool(failures))

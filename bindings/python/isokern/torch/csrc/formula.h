@@ -1,0 +1,57 @@
+// Elementwise formulas, which isokern evaluates a tile at a time. So a formula of several steps
+// reads its operands once, and rounds to a narrow float only at the end.
+#pragma once
+
+#include "tensors.h"
+#include <memory>
+
+namespace isokern {
+
+class Expr {
+  public:
+    struct Step;
+
+    Expr() = default; // absent, as a bound may be
+    Expr(const Tensor &operand);
+    Expr(const Scalar &constant);
+    Expr(double constant) : Expr(Scalar(constant)) {}
+    Expr(ik_unary_op op, Expr x);
+    Expr(ik_binary_op op, Expr a, Expr b);
+
+    std::shared_ptr<const Step> step;
+};
+
+// Operands broadcast to `result`. Steps are in the widest of their dtypes and its, and at least
+// f32.
+void evaluate(const Tensor &result, const Expr &formula);
+
+// Into a new tensor, laid out as PyTorch would lay out an op on the operands in their order.
+Tensor evaluated(ScalarType type, const Expr &formula);
+
+inline Expr operator-(const Expr &x) { return {IK_NEG, x}; }
+inline Expr operator+(const Expr &a, const Expr &b) { return {IK_ADD, a, b}; }
+inline Expr operator-(const Expr &a, const Expr &b) { return {IK_SUB, a, b}; }
+inline Expr operator*(const Expr &a, const Expr &b) { return {IK_MUL, a, b}; }
+inline Expr operator/(const Expr &a, const Expr &b) { return {IK_DIV, a, b}; }
+inline Expr operator<(const Expr &a, const Expr &b) { return {IK_LT, a, b}; }
+inline Expr operator>(const Expr &a, const Expr &b) { return {IK_GT, a, b}; }
+inline Expr operator<=(const Expr &a, const Expr &b) { return {IK_LE, a, b}; }
+inline Expr operator>=(const Expr &a, const Expr &b) { return {IK_GE, a, b}; }
+
+// The formula of an op that isokern has.
+constexpr auto unary(ik_unary_op op) {
+    return [op](const Expr &x) { return Expr(op, x); };
+}
+constexpr auto binary(ik_binary_op op) {
+    return [op](const Expr &a, const Expr &b) { return Expr(op, a, b); };
+}
+
+// These are objects, since a call with a tensor would otherwise find PyTorch's function.
+constexpr auto abs = unary(IK_ABS), exp = unary(IK_EXP), log = unary(IK_LOG),
+               log1p = unary(IK_LOG1P), rsqrt = unary(IK_RSQRT), sigmoid = unary(IK_SIGMOID),
+               sqrt = unary(IK_SQRT), square = unary(IK_SQUARE);
+constexpr auto equal = binary(IK_EQ);
+extern Expr (*const where)(const Expr &condition, const Expr &a, const Expr &b);
+extern Expr (*const clamp)(const Expr &x, const Expr &low, const Expr &high);
+
+} // namespace isokern

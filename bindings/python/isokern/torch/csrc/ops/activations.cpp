@@ -1,0 +1,122 @@
+// Activations and their gradients. `g` is the gradient of the result.
+#include "../kernel.h"
+
+namespace isokern {
+namespace {
+
+using namespace at::meta;
+
+bool is_tanh(std::string_view approximation) {
+    require(approximation == "tanh" || approximation == "none", "a known approximation");
+    return approximation == "tanh";
+}
+
+Expr softplus(const Expr &x) { return log1p(exp(x)); }
+
+// 0 outside the open interval.
+Expr within(const Expr &x, double low, double high, const Expr &value) {
+    return where(x <= low, 0.0, where(x >= high, 0.0, value));
+}
+
+// These have an operand's order and layout, which are not the schema's.
+struct InputFirst : at::TensorIteratorBase {
+    void meta(const Tensor &g, const Tensor &x) {
+        build_borrowing_binary_op(maybe_get_output(), x, g);
+    }
+};
+
+void glu(const Results &y, const Tensor &x, int64_t dim) {
+    require_floats({x, y[0]});
+    const std::vector<Tensor> halves = x.chunk(2, dim);
+    evaluate(y[0], Expr(halves[0]) * sigmoid(halves[1]));
+}
+
+Tensor glu_backward(const Tensor &g, const Tensor &x, int64_t dim) {
+    require_floats({x, g});
+    require(x.dim() > 0 && x.size(dim) % 2 == 0 && x.size(dim) > 0, "an even extent");
+    Tensor x_grad = empty(x.sizes(), x.scalar_type());
+    const std::vector<Tensor> halves = x.chunk(2, dim), grads = x_grad.chunk(2, dim);
+    require(g.sizes() == halves[0].sizes(), "a gradient of the result's shape");
+    evaluate(grads[0], Expr(g) * sigmoid(halves[1]));
+    evaluate(grads[1], Expr(IK_SIGMOID_BACKWARD, Expr(g) * Expr(halves[0]), halves[1]));
+    return x_grad;
+}
+
+// PyTorch's gradient reads the second result, exp(-|x|).
+Results log_sigmoid(const Tensor &x) {
+    require_floats({x});
+    const Tensor y = empty(x.sizes(), x.scalar_type()), saved = at::empty_like(y);
+    const Expr tail = exp(-abs(x));
+    evaluate(y, clamp(x, {}, 0.0) - log1p(tail));
+    evaluate(saved, tail);
+    return {y, saved};
+}
+
+void serve_gradients() {
+    serve("elu_backward",
+          pointwise<structured_elu_backward>([](const Expr &g, double alpha, double scale,
+                                                double slope, bool is_result, const Expr &x) {
+              const Expr curve = is_result ? x + alpha * scale : exp(x * slope) * (alpha * scale);
+              return g * where(x <= 0.0, curve * slope, scale);
+          }));
+    serve("gelu_backward", pointwise<structured_gelu_backward>([](const Expr &g, const Expr &x,
+                                                                  std::string_view approximation) {
+              return Expr(is_tanh(approximation) ? IK_GELU_TANH_BACKWARD : IK_GELU_BACKWARD, g, x);
+          }));
+    serve("glu_backward", functional(glu_backward));
+    serve("hardsigmoid_backward",
+          pointwise<structured_hardsigmoid_backward>(
+              [](const Expr &g, const Expr &x) { return within(x, -3, 3, g / 6.0); }));
+    serve("hardswish_backward", pointwise<Binary>(binary(IK_HARDSWISH_BACKWARD)));
+    serve("hardtanh_backward",
+          pointwise<Binary>([](const Expr &g, const Expr &x, double low, double high) {
+              return within(x, low, high, g);
+          }));
+    serve("log_sigmoid_backward",
+          pointwise<InputFirst>([](const Expr &g, const Expr &x) { return g * sigmoid(-x); }));
+    serve("mish_backward", pointwise<Binary>([](const Expr &g, const Expr &x) {
+              const Expr gate(IK_TANH, softplus(x));
+              return g * (gate + x * sigmoid(x) * (1.0 - square(gate)));
+          }));
+    serve("sigmoid_backward", pointwise<structured_sigmoid_backward>(
+                                  [](const Expr &g, const Expr &y) { return g * (1.0 - y) * y; }));
+    serve("silu_backward", pointwise<structured_silu_backward>(binary(IK_SILU_BACKWARD)));
+    serve("softplus_backward", pointwise<structured_softplus_backward>(
+                                   [](const Expr &g, const Expr &x, double beta, double threshold) {
+                                       const Expr z = x * beta;
+                                       return where(z > threshold, g, g * sigmoid(z));
+                                   }));
+    serve("tanh_backward", pointwise<structured_tanh_backward>(
+                               [](const Expr &g, const Expr &y) { return g * (1.0 - square(y)); }));
+}
+
+} // namespace
+
+void serve_activations() {
+    serve("elu",
+          pointwise<structured_elu>([](const Expr &x, double alpha, double scale, double slope) {
+              return where(x > 0.0, x * scale, Expr(IK_EXPM1, x * slope) * (alpha * scale));
+          }));
+    serve("gelu", pointwise<structured_gelu>([](const Expr &x, std::string_view approximation) {
+              return Expr(is_tanh(approximation) ? IK_GELU_TANH : IK_GELU, x);
+          }));
+    serve("glu", structured<structured_glu>(glu));
+    serve("hardsigmoid", pointwise<structured_hardsigmoid>(
+                             [](const Expr &x) { return clamp(x + 3.0, 0.0, 6.0) / 6.0; }));
+    serve("hardswish", pointwise<Unary>(unary(IK_HARDSWISH)));
+    serve("log_sigmoid_forward", functional(log_sigmoid));
+    serve("mish",
+          pointwise<structured_mish>([](const Expr &x) { return x * Expr(IK_TANH, softplus(x)); }));
+    serve("relu", pointwise<Unary>(unary(IK_RELU)));
+    serve("sigmoid", pointwise<structured_sigmoid>(unary(IK_SIGMOID)));
+    serve("silu", pointwise<structured_silu>(unary(IK_SILU)));
+    serve("softplus",
+          pointwise<structured_softplus>([](const Expr &x, double beta, double threshold) {
+              const Expr z = x * beta;
+              return where(z > threshold, x, softplus(z) / beta);
+          }));
+    serve("tanh", pointwise<structured_tanh>(unary(IK_TANH)));
+    serve_gradients();
+}
+
+} // namespace isokern

@@ -1,0 +1,146 @@
+// Elementwise arithmetic and elementary functions.
+#include "../kernel.h"
+
+namespace isokern {
+namespace {
+
+using namespace at::meta;
+
+Expr scaled(const Expr &x, const Scalar &factor) { return factor.equal(1) ? x : x * factor; }
+
+// The exact remainder of the magnitudes.
+Expr modulus(const Expr &a, const Expr &b) { return {IK_REMAINDER, abs(a), abs(b)}; }
+
+Expr truncated_remainder(const Expr &a, const Expr &b) {
+    const Expr size = modulus(a, b);
+    return where(equal(size, abs(a)), a, where(a < 0.0, -size, size));
+}
+
+// Python's a // b. The floor of the rounded quotient would be one too large at 1 // 0.1.
+Expr floor_quotient(const Expr &a, const Expr &b) {
+    const Expr rest = modulus(a, b), whole(IK_ROUND, (abs(a) - rest) / abs(b)), quotient = a / b;
+    const Expr below = -where(rest > 0.0, whole + 1.0, whole);
+    const Expr signs = Expr(IK_SIGN, a) * Expr(IK_SIGN, b);
+    return where(signs < 0.0, below, where(signs > 0.0, whole, quotient));
+}
+
+// PyTorch keeps a divisor of rank 0 in f32 beside narrow floats.
+template <class Meta>
+void divide(Call &call, const Tensor &a, const Tensor &b, std::string_view rounding) {
+    auto iterator = prepare<Meta>(call);
+    const ScalarType type = iterator.common_dtype();
+    require(is_float(type) || (rounding.empty() && at::isComplexType(type)), "real floats");
+    const Expr x = a.to(type), y = b.to(b.dim() ? type : at::toOpMathType(type));
+    const bool rounds_twice = rounding == "trunc" && b.dim() && type != at::toOpMathType(type);
+    const Expr quotient = rounds_twice ? Expr(evaluated(type, x / y)) : x / y;
+    evaluate(iterator.output(), rounding == "floor"   ? floor_quotient(x, y)
+                                : rounding == "trunc" ? Expr(IK_TRUNC, quotient)
+                                                      : quotient);
+    iterator.cast_outputs();
+}
+
+Expr power(const Expr &x, double exponent) {
+    if (exponent == 2 || exponent == -2)
+        return exponent > 0 ? square(x) : 1.0 / square(x);
+    if (exponent == 0.5 || exponent == -0.5)
+        return exponent > 0 ? sqrt(x) : rsqrt(x);
+    if (exponent == 1 || exponent == -1)
+        return exponent > 0 ? x : 1.0 / x;
+    return exponent == 3 ? square(x) * x : Expr(IK_POW, x, exponent);
+}
+
+// Each end is exact at its own weight.
+Expr from_start(const Expr &a, const Expr &b, const Expr &weight) { return a + (b - a) * weight; }
+Expr from_end(const Expr &a, const Expr &b, const Expr &rest) { return b - (b - a) * rest; }
+
+void serve_functions() {
+    serve("cos", pointwise<structured_cos>(unary(IK_COS)));
+    serve("erf", pointwise<structured_erf>(unary(IK_ERF)));
+    serve("erfinv", pointwise<structured_erfinv>(unary(IK_ERFINV)));
+    serve("exp", pointwise<structured_exp>(unary(IK_EXP)));
+    serve("exp2", pointwise<structured_exp2>([](const Expr &x) { return Expr(IK_POW, 2.0, x); }));
+    serve("expm1", pointwise<structured_expm1>(unary(IK_EXPM1)));
+    serve("log", pointwise<structured_log>(unary(IK_LOG)));
+    serve("log10", pointwise<structured_log10>(unary(IK_LOG10)));
+    serve("log1p", pointwise<structured_log1p>(unary(IK_LOG1P)));
+    serve("log2", pointwise<structured_log2>(unary(IK_LOG2)));
+    serve("logaddexp", pointwise<structured_logaddexp>(binary(IK_LOGADDEXP)));
+    serve("rsqrt", pointwise<structured_rsqrt>(unary(IK_RSQRT)));
+    serve("sin", pointwise<structured_sin>(unary(IK_SIN)));
+    serve("sqrt", pointwise<structured_sqrt>(unary(IK_SQRT)));
+    serve("xlogy.Tensor", pointwise<structured_xlogy_Tensor>([](const Expr &x, const Expr &y) {
+              return where(equal(y, y), where(equal(x, 0.0), 0.0, x * log(y)), y);
+          }));
+
+    serve("pow.Tensor_Tensor", pointwise<structured_pow_Tensor_Tensor>(binary(IK_POW)));
+    serve("pow.Tensor_Scalar", pointwise<structured_pow_Tensor_Scalar>(power));
+    serve("pow.Scalar",
+          structured<structured_pow_Scalar>([](const Results &y, double base, const Tensor &x) {
+              require_floats({y[0]});
+              const Tensor rounded = at::scalar_tensor(base, at::kDouble).to(y[0].scalar_type());
+              evaluate(y[0], Expr(IK_POW, rounded, x.to(y[0].scalar_type())));
+          }));
+}
+
+// PyTorch's choice between +0 and -0 depends on where in a tensor they are.
+void serve_bounds() {
+    const auto at_least = [](const Expr &x, const Expr &low) { return clamp(x, low, {}); };
+    const auto at_most = [](const Expr &x, const Expr &high) { return clamp(x, {}, high); };
+    serve("clamp", pointwise<structured_clamp>(clamp));
+    serve("clamp.Tensor", pointwise<structured_clamp_Tensor>(clamp));
+    serve("clamp_min", pointwise<structured_clamp_min>(at_least));
+    serve("clamp_min.Tensor", pointwise<structured_clamp_min_Tensor>(at_least));
+    serve("clamp_max", pointwise<structured_clamp_max>(at_most));
+    serve("clamp_max.Tensor", pointwise<structured_clamp_max_Tensor>(at_most));
+    serve("maximum", pointwise<structured_maximum>(binary(IK_MAXIMUM)));
+    serve("minimum", pointwise<structured_minimum>(binary(IK_MINIMUM)));
+}
+
+} // namespace
+
+void serve_arithmetic() {
+    using enum Numbers;
+    serve("add.Tensor",
+          pointwise<structured_add_Tensor>(
+              [](const Expr &a, const Expr &b, const Expr &alpha) { return a + b * alpha; },
+              complex_too));
+    serve("sub.Tensor",
+          pointwise<structured_sub_Tensor>(
+              [](const Expr &a, const Expr &b, const Expr &alpha) { return a - b * alpha; },
+              complex_too));
+    serve("mul.Tensor", pointwise<structured_mul_Tensor>(binary(IK_MUL), complex_too));
+    serve("div.Tensor", pointwise<structured_div_Tensor>(binary(IK_DIV), complex_too));
+    serve("div.Tensor_mode", with_call([](Call &call, const Tensor &a, const Tensor &b,
+                                          std::optional<std::string_view> rounding) {
+              divide<structured_div_Tensor_mode>(call, a, b, rounding.value_or(""));
+          }));
+    serve("floor_divide", with_call([](Call &call, const Tensor &a, const Tensor &b) {
+              divide<Binary>(call, a, b, "floor");
+          }));
+    serve("remainder.Tensor", pointwise<structured_remainder_Tensor>(binary(IK_REMAINDER)));
+    serve("fmod.Tensor", pointwise<structured_fmod_Tensor>(truncated_remainder));
+
+    serve("addcmul", pointwise<structured_addcmul>(
+                         [](const Expr &x, const Expr &a, const Expr &b, const Scalar &value) {
+                             return x + scaled(a, value) * b;
+                         },
+                         complex_too));
+    serve("addcdiv", pointwise<structured_addcdiv>(
+                         [](const Expr &x, const Expr &a, const Expr &b, const Scalar &value) {
+                             return x + scaled(a, value) / b;
+                         },
+                         complex_too));
+    serve("lerp.Scalar",
+          pointwise<structured_lerp_Scalar>([](const Expr &a, const Expr &b, double weight) {
+              return std::abs(weight) < 0.5 ? from_start(a, b, weight) : from_end(a, b, 1 - weight);
+          }));
+    serve("lerp.Tensor",
+          pointwise<structured_lerp_Tensor>([](const Expr &a, const Expr &b, const Expr &weight) {
+              return where(abs(weight) < 0.5, from_start(a, b, weight),
+                           from_end(a, b, 1.0 - weight));
+          }));
+    serve_functions();
+    serve_bounds();
+}
+
+} // namespace isokern

@@ -1,0 +1,153 @@
+// Losses and their gradients. Cross entropy, L1 and KL divergence are made of other ops.
+#include "../kernel.h"
+#include <ATen/core/Reduction.h>
+
+namespace isokern {
+namespace {
+
+using namespace at::meta;
+
+Tensor total(const Tensor &x) {
+    Tensor sum = empty({}, at::kDouble);
+    check(ik_reduce(context(), IK_SUM, out(sum), in(x), 0, nullptr, IK_REDUCE_ALL_AXES));
+    return sum;
+}
+
+// The dtype of a loss on x and a target, which has x's shape.
+ScalarType loss_type(const Tensor &x, const Tensor &target, int64_t reduction) {
+    require(is_float(x.scalar_type()) && is_float(target.scalar_type()), "real floats");
+    require(x.sizes() == target.sizes(), "a target of the input's shape");
+    require(reduction >= at::Reduction::None && reduction <= at::Reduction::Sum,
+            "a known reduction");
+    return at::promoteTypes(x.scalar_type(), target.scalar_type());
+}
+
+Tensor reduced(const Tensor &x, const Tensor &target, int64_t reduction, const Expr &loss) {
+    const ScalarType type = loss_type(x, target, reduction);
+    if (reduction == at::Reduction::None)
+        return evaluated(type, loss);
+    const auto count = static_cast<double>(reduction == at::Reduction::Mean ? x.numel() : 1);
+    return evaluated(type, Expr(total(evaluated(at::toOpMathType(type), loss))) / count);
+}
+
+Tensor loss_gradient(const Tensor &g, const Tensor &x, const Tensor &target, int64_t reduction,
+                     const Expr &derivative) {
+    loss_type(x, target, reduction);
+    require_floats({x, g});
+    Tensor x_grad = empty(x.sizes(), x.scalar_type());
+    const auto count = static_cast<double>(reduction == at::Reduction::Mean ? x.numel() : 1);
+    evaluate(x_grad, derivative * Expr(g) / count);
+    return x_grad;
+}
+
+Expr error(const Tensor &x, const Tensor &target) { return Expr(x) - Expr(target); }
+
+// Quadratic up to `delta`, and then linear.
+Expr huber(const Expr &difference, double delta) {
+    require(delta > 0, "a positive width");
+    const Expr size = abs(difference);
+    return where(size < delta, square(size) * 0.5, (size - 0.5 * delta) * delta);
+}
+
+Expr weighted(const Expr &x, const Tensor &weight) {
+    return weight.defined() ? x * Expr(weight) : x;
+}
+
+// PyTorch documents the floor of the logarithms.
+Tensor cross_entropy(const Tensor &x, const Tensor &target, const Tensor &weight,
+                     int64_t reduction) {
+    require_floats({x, target, weight});
+    for (const Tensor &p : {x, target})
+        require(p.ge(0).logical_and(p.le(1)).all().item<bool>(), "probabilities");
+    require(!weight.defined() || at::is_expandable_to(weight.sizes(), x.sizes()),
+            "weights that broadcast");
+    const Expr p = x, t = target;
+    return reduced(
+        x, target, reduction,
+        weighted(clamp(log1p(-p), -100.0, {}) * (t - 1.0) - t * clamp(log(p), -100.0, {}), weight));
+}
+
+// The classes are on axis 1, or on the only one.
+void negative_likelihood(const Results &y, const Tensor &x, const Tensor &target,
+                         const Tensor &weight, int64_t reduction, int64_t ignored) {
+    require_floats({x, weight});
+    const Tensor rows = x.dim() == 1 ? x.unsqueeze(0) : x;
+    const Tensor labels = (x.dim() == 1 ? target.reshape(-1) : target).to(at::kLong).unsqueeze(1),
+                 skipped = labels == ignored;
+    const Tensor classes = labels.masked_fill(skipped, INT64_MAX),
+                 picked = empty(classes.sizes(), x.scalar_type());
+    check(ik_gather(context(), out(picked), in(rows), in(classes), 1, IK_INDEX_SKIP_SENTINEL));
+    const Tensor shares = skipped.logical_not().to(x.scalar_type());
+    if (weight.defined())
+        check(ik_index_select(context(), out(shares.view(-1)), in(weight), in(classes.reshape(-1)),
+                              0, IK_INDEX_SKIP_SENTINEL));
+
+    const Tensor losses = evaluated(wide(x), (0.0 - Expr(picked)) * Expr(shares));
+    if (reduction == at::Reduction::None && x.dim() > 1) {
+        y[0].copy_(losses.squeeze(1));
+        y[1].zero_();
+        return;
+    }
+    const Expr sum = total(losses), count = total(shares);
+    evaluate(y[0], reduction == at::Reduction::Mean ? sum / count : sum);
+    evaluate(y[1], count);
+}
+
+Results negative_likelihood_2d(const Tensor &x, const Tensor &target, const Tensor &weight,
+                               int64_t reduction, int64_t ignored) {
+    require(x.dim() == 4 && target.scalar_type() == at::kLong &&
+                target.sizes() == at::IntArrayRef{x.size(0), x.size(2), x.size(3)},
+            "a class for each pixel");
+    require(!weight.defined() || weight.sizes() == at::IntArrayRef{x.size(1)},
+            "a weight for each class");
+    const Results y = {empty(reduction == at::Reduction::None ? target.sizes() : at::IntArrayRef(),
+                             x.scalar_type()),
+                       empty({}, x.scalar_type())};
+    negative_likelihood(y, x, target, weight, reduction, ignored);
+    return y;
+}
+
+} // namespace
+
+void serve_losses() {
+    serve("nll_loss_forward", structured<structured_nll_loss_forward>(negative_likelihood));
+    serve("nll_loss2d_forward", functional(negative_likelihood_2d));
+
+    serve("mse_loss", functional([](const Tensor &x, const Tensor &t, int64_t reduction) {
+              return reduced(x, t, reduction, square(error(x, t)));
+          }));
+    serve("mse_loss_backward",
+          functional([](const Tensor &g, const Tensor &x, const Tensor &t, int64_t reduction) {
+              return loss_gradient(g, x, t, reduction, error(x, t) * 2.0);
+          }));
+    serve("huber_loss",
+          functional([](const Tensor &x, const Tensor &t, int64_t reduction, double delta) {
+              return reduced(x, t, reduction, huber(error(x, t), delta));
+          }));
+    serve("huber_loss_backward", functional([](const Tensor &g, const Tensor &x, const Tensor &t,
+                                               int64_t reduction, double delta) {
+              return loss_gradient(g, x, t, reduction, clamp(error(x, t), -delta, delta));
+          }));
+    serve("smooth_l1_loss",
+          functional([](const Tensor &x, const Tensor &t, int64_t reduction, double beta) {
+              return reduced(x, t, reduction,
+                             beta == 0 ? abs(error(x, t)) : huber(error(x, t), beta) / beta);
+          }));
+    serve("smooth_l1_loss_backward",
+          functional([](const Tensor &g, const Tensor &x, const Tensor &t, int64_t reduction,
+                        double beta) {
+              return loss_gradient(g, x, t, reduction,
+                                   beta == 0 ? Expr(IK_SIGN, error(x, t))
+                                             : clamp(error(x, t) / beta, -1.0, 1.0));
+          }));
+    serve("binary_cross_entropy", functional(cross_entropy));
+    serve("binary_cross_entropy_backward",
+          functional([](const Tensor &g, const Tensor &x, const Tensor &t, const Tensor &weight,
+                        int64_t reduction) {
+              const Expr p = x;
+              return loss_gradient(g, x, t, reduction,
+                                   weighted(error(x, t) / clamp((1.0 - p) * p, 1e-12, {}), weight));
+          }));
+}
+
+} // namespace isokern

@@ -1,0 +1,71 @@
+// Matrix products. `linear` and `matmul` are made of these.
+#include "../kernel.h"
+
+namespace isokern {
+namespace {
+
+using namespace at::meta;
+
+void require_products(const Tensor &y, const Tensor &a, const Tensor &b) {
+    require(is_float(y.scalar_type()) || y.is_complex(), "floats");
+    require(a.dtype() == y.dtype() && b.dtype() == y.dtype(), "one dtype");
+}
+
+void product(const Results &y, const Tensor &a, const Tensor &b) {
+    require_products(y[0], a, b);
+    check(ik_matmul(context(), out(y[0]), in(a), in(b)));
+}
+
+void add_product(const Results &y, const Tensor &c, const Tensor &a, const Tensor &b,
+                 const Scalar &beta, const Scalar &alpha) {
+    require_products(y[0], a, b);
+    require(c.dtype() == a.dtype(), "one dtype");
+    // As in BLAS, a factor of 0 keeps a NaN out.
+    if (alpha.equal(0))
+        return evaluate(y[0], beta.equal(0) ? Expr(0.0) : Expr(c) * Expr(beta));
+    check(ik_addmm(context(), out(y[0]), in(a), in(b), in(c), Number(alpha, wide(a)),
+                   Number(beta, wide(a)), 0));
+}
+
+Tensor inner_product(const Tensor &a, const Tensor &b) {
+    require(a.dim() == 1 && b.dim() == 1, "vectors");
+    const Results y = {empty({}, a.scalar_type())};
+    product(y, a, b);
+    return y[0];
+}
+
+// PyTorch gives an LSTM to oneDNN whole, but runs one on packed sequences as products and
+// activations. So a batch is packed.
+bool lstm_on_packed_batch(torch::jit::Stack &stack) {
+    const Arguments arguments = torch::jit::last(stack, 9);
+    const bool batch_first = arguments[8].toBool();
+    Tensor x = arguments[0].toTensor();
+    if (x.dim() != 3 || x.numel() == 0)
+        return false;
+    if (batch_first)
+        x = x.transpose(0, 1);
+    const auto [packed, hidden, cell] = at::lstm(
+        x.flatten(0, 1), at::full({x.size(0)}, x.size(1), at::kLong), arguments[1].toTensorVector(),
+        arguments[2].toTensorVector(), arguments[3].toBool(), arguments[4].toInt(),
+        arguments[5].toDouble(), arguments[6].toBool(), arguments[7].toBool());
+    const Tensor y = packed.view({x.size(0), x.size(1), -1});
+    torch::jit::drop(stack, arguments.size());
+    torch::jit::push(stack, batch_first ? y.transpose(0, 1) : y, hidden, cell);
+    return true;
+}
+
+} // namespace
+
+void serve_products() {
+    serve("mm", structured<structured_mm>(product));
+    serve("bmm", structured<structured_bmm>(product));
+    serve("addmm", structured<structured_addmm>(add_product));
+    serve("addmv", structured<structured_addmv>(add_product));
+    serve("baddbmm", structured<structured_baddbmm>(add_product));
+    serve("dot", functional(inner_product));
+    serve("vdot",
+          functional([](const Tensor &a, const Tensor &b) { return inner_product(a.conj(), b); }));
+    recompose("lstm.input", lstm_on_packed_batch);
+}
+
+} // namespace isokern

@@ -1,0 +1,48 @@
+// One use of the backend: a `backend` block, or the time between `enable` and `disable`.
+#pragma once
+
+#include <atomic>
+#include <c10/util/FunctionRef.h>
+#include <isokern/isokern.h>
+#include <vector>
+
+namespace isokern {
+
+class Session {
+  public:
+    struct Counts {
+        std::atomic<int64_t> routed, fallbacks;
+    };
+
+    // With no threads in the options, it follows torch.set_num_threads.
+    Session(const ik_context_options &options, bool strict, size_t ops)
+        : options(options), strict(strict), counts(ops) {}
+    Session(const Session &) = delete;
+
+    // The calling thread's block, or else the whole process's. NULL inside a kernel.
+    static Session *current();
+    // Returns the one that it replaces.
+    static Session *set_for_thread(Session *session);
+    static void set_for_process(Session *session);
+
+    const ik_context_options options;
+    const bool strict;
+    std::vector<Counts> counts; // of each op in the router's table
+};
+
+// While it lasts, this thread's ops go straight to PyTorch, uncounted.
+class KernelScope {
+  public:
+    explicit KernelScope(const Session &session);
+    ~KernelScope();
+    KernelScope(const KernelScope &) = delete;
+    KernelScope &operator=(const KernelScope &) = delete;
+};
+
+// These need a KernelScope.
+const ik_context *context();
+const ik_context *serial_context(); // for use inside a task
+// Cuts [0, count) into ranges of at least `grain`, for the session's threads.
+void parallel_ranges(int64_t count, int64_t grain, c10::function_ref<void(int64_t, int64_t)> task);
+
+} // namespace isokern

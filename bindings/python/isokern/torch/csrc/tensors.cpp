@@ -1,0 +1,78 @@
+#include "tensors.h"
+
+#include <cstring>
+#include <mutex>
+
+namespace isokern {
+namespace {
+
+bool is_aligned(const void *data, const Tensor &x) {
+    return reinterpret_cast<uintptr_t>(data) % (x.element_size() >> x.is_complex()) == 0;
+}
+
+// Parameters that are mapped from a file move once, or every call would have to copy them.
+void align_parameter(const Tensor &x) {
+    static std::mutex mutex;
+    static std::vector<at::DataPtr> vacated; // another thread may still be reading
+    const std::scoped_lock lock(mutex);
+    const at::Storage &storage = x.storage();
+    if (!(x.is_view() ? x._base() : x).requires_grad() || is_aligned(storage.data(), x))
+        return;
+    at::DataPtr moved = c10::GetCPUAllocator()->allocate(storage.nbytes());
+    std::memcpy(moved.get(), storage.data(), storage.nbytes());
+    vacated.push_back(storage.set_data_ptr(std::move(moved)));
+}
+
+} // namespace
+
+void check(ik_status status) {
+    if (status != IK_OK)
+        throw Declined{ik_last_error()};
+}
+
+ik_dtype dtype_of(ScalarType type) {
+    static constexpr std::pair<ScalarType, ik_dtype> DTYPES[] = {
+        {at::kFloat, IK_F32},  {at::kBFloat16, IK_BF16},    {at::kHalf, IK_F16},
+        {at::kDouble, IK_F64}, {at::kLong, IK_I64},         {at::kBool, IK_BOOL},
+        {at::kInt, IK_I32},    {at::kShort, IK_I16},        {at::kChar, IK_I8},
+        {at::kByte, IK_U8},    {at::kComplexFloat, IK_C64}, {at::kComplexDouble, IK_C128}};
+    for (const auto &[theirs, ours] : DTYPES)
+        if (theirs == type)
+            return ours;
+    throw Declined{c10::str("it needs another dtype than ", type)};
+}
+
+bool is_float(ScalarType type) { return at::isFloatingType(type) && c10::elementSize(type) > 1; }
+
+void require_floats(std::initializer_list<std::reference_wrapper<const Tensor>> tensors) {
+    const ScalarType type = tensors.begin()->get().scalar_type();
+    require(is_float(type), "real floats");
+    for (const Tensor &x : tensors)
+        require(!x.defined() || x.scalar_type() == type, "one dtype");
+}
+
+View::View(Tensor tensor, bool is_written) : owner(std::move(tensor)) {
+    if (!owner.defined())
+        return;
+    require(owner.is_cpu() && owner.layout() == at::kStrided, "strided tensors on the CPU");
+    const bool is_lazy = owner.is_conj() || owner.is_neg() || owner._is_zerotensor();
+    require(!is_written || !is_lazy, "a plain output");
+    if (!is_written && !is_lazy && !is_aligned(owner.const_data_ptr(), owner))
+        align_parameter(owner);
+    if (!is_written && (is_lazy || !is_aligned(owner.const_data_ptr(), owner)))
+        owner = owner.clone();
+    // Asking to write would copy a tensor that is shared until it changes.
+    view = {is_written ? owner.mutable_data_ptr() : const_cast<void *>(owner.const_data_ptr()),
+            dtype_of(owner.scalar_type()), static_cast<int32_t>(owner.dim()), owner.sizes().data(),
+            owner.strides().data()};
+}
+
+Number::Number(const Scalar &value, ScalarType type) : view{nullptr, dtype_of(type)} {
+    require(!value.isComplex() || at::isComplexType(type), "a real number");
+    if (c10::toRealValueType(type) == at::kDouble)
+        number.wide = value.toComplexDouble();
+    else
+        number.narrow = c10::complex<float>(value.toComplexDouble());
+}
+
+} // namespace isokern

@@ -1,0 +1,91 @@
+// PyTorch's tensors as isokern's.
+#pragma once
+
+#include "router.h"
+#include "session.h"
+#include <ATen/ATen.h>
+#include <ATen/EmptyTensor.h>
+#include <ATen/OpMathType.h>
+
+namespace isokern {
+
+using at::Scalar;
+using at::ScalarType;
+using at::Tensor;
+using Ints = at::DimVector;
+
+// Declines a call that isokern refuses, which has then written nothing.
+void check(ik_status status);
+
+ik_dtype dtype_of(ScalarType type);
+
+// f16, bf16, f32 or f64: the floats for which PyTorch has arithmetic.
+bool is_float(ScalarType type);
+
+// Requires that of the first tensor, and its dtype of any other that is defined.
+void require_floats(std::initializer_list<std::reference_wrapper<const Tensor>> tensors);
+
+// In which PyTorch computes: f32 for the narrow floats.
+inline ScalarType wide(const Tensor &x) { return at::toOpMathType(x.scalar_type()); }
+
+// An argument of a call to isokern. That of an undefined tensor is NULL.
+class View {
+  public:
+    View(Tensor tensor, bool is_written);
+    operator const ik_tensor *() const { return owner.defined() ? &view : nullptr; }
+    // The one that was given, or a copy of an input that isokern cannot read where it is.
+    const Tensor &tensor() const { return owner; }
+
+  private:
+    Tensor owner;
+    ik_tensor view{};
+};
+
+inline View in(Tensor x) { return {std::move(x), false}; }
+inline View out(Tensor x) { return {std::move(x), true}; }
+
+// A number as a tensor of rank 0, in a dtype of f32 or f64 parts.
+class Number {
+  public:
+    Number(const Scalar &value, ScalarType type);
+    operator const ik_tensor *() {
+        view.data = &number;
+        return &view;
+    }
+
+  private:
+    union { // a real number is its first part
+        c10::complex<double> wide;
+        c10::complex<float> narrow;
+    } number{};
+    ik_tensor view{};
+};
+
+// PyTorch lets axis 0 stand for the missing axis of a tensor of rank 0.
+inline Tensor with_axis(const Tensor &x) { return x.dim() ? x : x.unsqueeze(0); }
+inline int32_t axis_of(const Tensor &x, int64_t dim) {
+    return static_cast<int32_t>(at::maybe_wrap_dim(dim, x.dim()));
+}
+
+// Each of these leaves an undefined tensor so.
+inline Tensor reshaped(const Tensor &x, at::IntArrayRef shape) {
+    return x.defined() ? x.reshape(shape) : x;
+}
+inline Tensor empty_if(bool wanted, at::IntArrayRef shape, ScalarType type,
+                       at::MemoryFormat format = at::MemoryFormat::Contiguous) {
+    return wanted ? Tensor(at::detail::empty_cpu(shape, type, false, format)) : Tensor();
+}
+
+inline Tensor empty(at::IntArrayRef shape, ScalarType type,
+                    at::MemoryFormat format = at::MemoryFormat::Contiguous) {
+    return empty_if(true, shape, type, format);
+}
+
+inline uint32_t flag_if(bool condition, uint32_t flag) { return condition ? flag : 0; }
+
+// PyTorch takes one value for all of a window's axes.
+inline std::array<int64_t, 2> pair_of(const Ints &values) {
+    return {values.front(), values.back()};
+}
+
+} // namespace isokern
