@@ -144,6 +144,8 @@ static long double exact(int32_t op, ik_dtype dtype, double value, double other,
     case IK_EXP: mpfr_exp(y, x, NEAR); break;
     case IK_EXPM1: mpfr_expm1(y, x, NEAR); break;
     case IK_LOG: mpfr_log(y, x, NEAR); break;
+    case IK_LOG2: mpfr_log2(y, x, NEAR); break;
+    case IK_LOG10: mpfr_log10(y, x, NEAR); break;
     case IK_LOG1P: mpfr_log1p(y, x, NEAR); break;
     case IK_SIN: mpfr_sin(y, x, NEAR); break;
     case IK_COS: mpfr_cos(y, x, NEAR); break;
@@ -191,6 +193,8 @@ static long double exact(int32_t op, ik_dtype dtype, double value, double other,
     case IK_TANH_BACKWARD: return 4 * exact(IK_SIGMOID_BACKWARD, dtype, 2 * value, 0, 0);
     case IK_GELU_BACKWARD: gated_slope(y, IK_GELU, value); break;
     case IK_GELU_TANH_BACKWARD: gated_slope(y, IK_GELU_TANH, value); break;
+    case IK_SILU_BACKWARD: gated_slope(y, IK_SILU, value); break;
+    case IK_HARDSWISH_BACKWARD: return value <= -3 ? 0 : value >= 3 ? 1 : (2.0L * value + 3) / 6;
     case IK_SWIGLU: gated(y, IK_SILU, x); break;
     case IK_GEGLU: gated(y, IK_GELU, x); break;
     case IK_GEGLU_TANH: gated(y, IK_GELU_TANH, x); break;

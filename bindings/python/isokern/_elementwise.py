@@ -15,11 +15,12 @@ from ._types import Array, Op, Operand, Out
 __all__ = [
     "abs", "absolute", "add", "affine", "astype", "can_convert", "ceil", "clamp", "clip", "conj",
     "conjugate", "cos", "divide", "elu", "equal", "erf", "erfinv", "exp", "expm1", "floor", "geglu",
-    "gelu", "gelu_backward", "greater", "greater_equal", "hardswish", "less", "less_equal", "log",
-    "log1p", "logaddexp", "maximum", "minimum", "multiply", "negative", "not_equal", "power",
-    "reciprocal", "relu", "relu_backward", "rem_floor", "remainder", "rint", "round", "round_away",
-    "rsqrt", "sigmoid", "sigmoid_backward", "sign", "silu", "sin", "sqrt", "square", "subtract",
-    "swiglu", "tanh", "tanh_backward", "trunc", "where",
+    "gelu", "gelu_backward", "greater", "greater_equal", "hardswish", "hardswish_backward", "less",
+    "less_equal", "log", "log10", "log1p", "log2", "logaddexp", "maximum", "minimum", "multiply",
+    "negative", "not_equal", "power", "reciprocal", "relu", "relu_backward", "rem_floor",
+    "remainder", "rint", "round", "round_away", "rsqrt", "sigmoid", "sigmoid_backward", "sign",
+    "silu", "silu_backward", "sin", "sqrt", "square", "subtract", "swiglu", "tanh", "tanh_backward",
+    "trunc", "where",
 ]  # fmt: skip
 
 DType = DTypeLike | None
@@ -85,6 +86,8 @@ def _comparison(name: str, op: Op, doc: str) -> Comparison:
 exp = _unary("exp", ops.EXP, "e^x, within 1 ULP.")
 expm1 = _unary("expm1", ops.EXPM1, "e^x - 1, within 1 ULP.")
 log = _unary("log", ops.LOG, "The natural logarithm, within 1 ULP.")
+log2 = _unary("log2", ops.LOG2, "The logarithm to base 2, within 1 ULP.")
+log10 = _unary("log10", ops.LOG10, "The logarithm to base 10, within 1 ULP.")
 log1p = _unary("log1p", ops.LOG1P, "log(1 + x), within 1 ULP.")
 sin = _unary("sin", ops.SIN, "The sine, within 1 ULP.")
 cos = _unary("cos", ops.COS, "The cosine, within 1 ULP.")
@@ -125,6 +128,10 @@ swiglu = _binary("swiglu", ops.SWIGLU, "silu(a) * b in one pass.")
 _BACKWARD = "The gradient a, times the derivative of {} at its input b."
 relu_backward = _binary("relu_backward", ops.RELU_BACKWARD, _BACKWARD.format("relu"))
 sigmoid_backward = _binary("sigmoid_backward", ops.SIGMOID_BACKWARD, _BACKWARD.format("sigmoid"))
+silu_backward = _binary("silu_backward", ops.SILU_BACKWARD, _BACKWARD.format("silu"))
+hardswish_backward = _binary(
+    "hardswish_backward", ops.HARDSWISH_BACKWARD, _BACKWARD.format("hardswish")
+)
 tanh_backward = _binary("tanh_backward", ops.TANH_BACKWARD, _BACKWARD.format("tanh"))
 
 equal = _comparison("equal", ops.EQ, "a == b.")

@@ -87,6 +87,17 @@ static number gelu_tanh_backward(number gradient, number x) {
     return gradient * gate_slope(x, fused(-a, rate, total) * e / (total * total) * EXP_LOWER);
 }
 
+static number silu_backward(number gradient, number x) {
+    const number a = magnitude_up_to(x, -EXP_LEAST), e = exp_raised(-a, NULL), total = one_plus(e);
+    return gradient * gate_slope(x, (total - a) * e / (total * total) * EXP_LOWER);
+}
+
+static number hardswish_backward(number gradient, number x) {
+    if (x <= -3)
+        return 0;
+    return x >= 3 ? gradient : gradient * (x / 3 + 0.5F);
+}
+
 static void sigmoid_run(const ik_run *run) { map1(run, sigmoid); }
 static void silu_run(const ik_run *run) { map1(run, silu); }
 static void gelu_run(const ik_run *run) { map1(run, gelu); }
@@ -99,6 +110,8 @@ static void sigmoid_backward_run(const ik_run *run) { map2(run, sigmoid_backward
 static void tanh_backward_run(const ik_run *run) { map2(run, tanh_backward); }
 static void gelu_backward_run(const ik_run *run) { map2(run, gelu_backward); }
 static void gelu_tanh_backward_run(const ik_run *run) { map2(run, gelu_tanh_backward); }
+static void silu_backward_run(const ik_run *run) { map2(run, silu_backward); }
+static void hardswish_backward_run(const ik_run *run) { map2(run, hardswish_backward); }
 
 void INSTALL_KERNELS(ik_elementwise_kernels *table) {
     table->map[IK_SIGMOID][DTYPE] = sigmoid_run;
@@ -113,4 +126,6 @@ void INSTALL_KERNELS(ik_elementwise_kernels *table) {
     table->map[IK_TANH_BACKWARD][DTYPE] = tanh_backward_run;
     table->map[IK_GELU_BACKWARD][DTYPE] = gelu_backward_run;
     table->map[IK_GELU_TANH_BACKWARD][DTYPE] = gelu_tanh_backward_run;
+    table->map[IK_SILU_BACKWARD][DTYPE] = silu_backward_run;
+    table->map[IK_HARDSWISH_BACKWARD][DTYPE] = hardswish_backward_run;
 }

@@ -13,6 +13,8 @@ static number exponential(number x) {
 
 static number exp_minus_one(number x) { return SLEEF(expm1, u10)(x); }
 static number logarithm(number x) { return SLEEF(log, u10)(x); }
+static number binary_logarithm(number x) { return SLEEF(log2, u10)(x); }
+static number decimal_logarithm(number x) { return SLEEF(log10, u10)(x); }
 static number sine(number x) { return SLEEF(sin, u10)(x); }
 static number cosine(number x) { return SLEEF(cos, u10)(x); }
 
@@ -32,6 +34,8 @@ static number log_add_exp(number a, number b) {
 static void exp_run(const ik_run *run) { map1(run, exponential); }
 static void expm1_run(const ik_run *run) { map1(run, exp_minus_one); }
 static void log_run(const ik_run *run) { map1(run, logarithm); }
+static void log2_run(const ik_run *run) { map1(run, binary_logarithm); }
+static void log10_run(const ik_run *run) { map1(run, decimal_logarithm); }
 static void log1p_run(const ik_run *run) { map1(run, log_one_plus); }
 static void sin_run(const ik_run *run) { map1(run, sine); }
 static void cos_run(const ik_run *run) { map1(run, cosine); }
@@ -42,6 +46,8 @@ void INSTALL_KERNELS(ik_elementwise_kernels *table) {
     table->map[IK_EXP][DTYPE] = exp_run;
     table->map[IK_EXPM1][DTYPE] = expm1_run;
     table->map[IK_LOG][DTYPE] = log_run;
+    table->map[IK_LOG2][DTYPE] = log2_run;
+    table->map[IK_LOG10][DTYPE] = log10_run;
     table->map[IK_LOG1P][DTYPE] = log1p_run;
     table->map[IK_SIN][DTYPE] = sin_run;
     table->map[IK_COS][DTYPE] = cos_run;

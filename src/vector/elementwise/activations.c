@@ -79,6 +79,15 @@ IK_INLINE vec gelu_tanh_backward(vec gradient, vec x) {
     return gradient * gate_slope(x, slope);
 }
 
+IK_INLINE vec silu_backward(vec gradient, vec x) {
+    const vec a = at_most(absolute(x), -EXP_LEAST), e = exp_raised(-a, NULL), total = one_plus(e);
+    return gradient * gate_slope(x, (total - a) * e / (total * total) * EXP_LOWER);
+}
+
+IK_INLINE vec hardswish_backward(vec gradient, vec x) {
+    return only_where(~(x <= -3), gradient * SELECT(x >= 3, splat(1), x / 3 + 0.5F));
+}
+
 static void sigmoid_run(const ik_run *run) { map1(run, sigmoid); }
 static void silu_run(const ik_run *run) { map1(run, silu); }
 static void gelu_run(const ik_run *run) { map1(run, gelu); }
@@ -91,6 +100,8 @@ static void sigmoid_backward_run(const ik_run *run) { map2(run, sigmoid_backward
 static void tanh_backward_run(const ik_run *run) { map2(run, tanh_backward); }
 static void gelu_backward_run(const ik_run *run) { map2(run, gelu_backward); }
 static void gelu_tanh_backward_run(const ik_run *run) { map2(run, gelu_tanh_backward); }
+static void silu_backward_run(const ik_run *run) { map2(run, silu_backward); }
+static void hardswish_backward_run(const ik_run *run) { map2(run, hardswish_backward); }
 
 void INSTALL_KERNELS(ik_elementwise_kernels *table) {
     table->map[IK_SIGMOID][DTYPE] = sigmoid_run;
@@ -105,4 +116,6 @@ void INSTALL_KERNELS(ik_elementwise_kernels *table) {
     table->map[IK_TANH_BACKWARD][DTYPE] = tanh_backward_run;
     table->map[IK_GELU_BACKWARD][DTYPE] = gelu_backward_run;
     table->map[IK_GELU_TANH_BACKWARD][DTYPE] = gelu_tanh_backward_run;
+    table->map[IK_SILU_BACKWARD][DTYPE] = silu_backward_run;
+    table->map[IK_HARDSWISH_BACKWARD][DTYPE] = hardswish_backward_run;
 }
