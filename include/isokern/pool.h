@@ -18,7 +18,7 @@ typedef struct ik_pool2d_options {
     size_t size;         /* sizeof(ik_pool2d_options) */
     int64_t kernel[2];   /* at least 1; there is no default */
     int64_t stride[2];   /* 0 means the kernel's extent, so that windows abut */
-    int64_t padding[2];  /* on both sides; less than the kernel's extent */
+    int64_t padding[2];  /* on both sides; less than a window's span */
     int64_t dilation[2]; /* the distance between a window's elements; 0 means 1 */
     int64_t divisor;     /* of a mean; 0 means the count of its elements */
     uint32_t flags;

@@ -135,6 +135,16 @@ ik_operand *ik_case_add(ik_case *c, ik_role role, ik_dtype dtype, const ik_shape
 
 void ik_case_add_integer(ik_case *c, int64_t value) { c->integers[c->integer_count++] = value; }
 
+ik_operand *ik_case_add_optional(ik_case *c, int32_t which, ik_role role, ik_dtype dtype,
+                                 const ik_shape *shape) {
+    c->places[which] = c->count + 1;
+    return ik_case_add(c, role, dtype, shape);
+}
+
+const ik_tensor *ik_case_optional(const ik_case *c, const ik_tensor *tensors, int32_t which) {
+    return c->places[which] ? &tensors[c->places[which] - 1] : NULL;
+}
+
 ik_shape ik_draw_shape(ik_rng *rng, int64_t size, int32_t least_ndim, bool may_be_empty) {
     const int32_t most_ndim = (int32_t)ik_max(least_ndim, ik_rng_one_in(rng, 8) ? 24 : 4);
     ik_shape shape = {.ndim = (int32_t)ik_rng_between(rng, least_ndim, most_ndim)};

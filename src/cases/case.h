@@ -73,6 +73,7 @@ typedef struct ik_case {
     ik_case_spec spec;
     int32_t count;
     ik_operand operands[IK_CASE_OPERANDS];
+    int32_t places[IK_CASE_OPERANDS]; /* of optional operands: the index plus 1, or 0 */
     /* Parameters, which mean what the generator likes. */
     uint32_t flags;
     int32_t integer_count;
@@ -102,6 +103,12 @@ double ik_spec_flops(const ik_case_spec *spec);
 /* For generators. The operand's domain starts as the op's. */
 ik_operand *ik_case_add(ik_case *c, ik_role role, ik_dtype dtype, const ik_shape *shape);
 void ik_case_add_integer(ik_case *c, int64_t value);
+
+/* For a call with optional operands. This adds one, and notes where it is under its number `which`.
+ * The other finds its tensor, or gives NULL. */
+ik_operand *ik_case_add_optional(ik_case *c, int32_t which, ik_role role, ik_dtype dtype,
+                                 const ik_shape *shape);
+const ik_tensor *ik_case_optional(const ik_case *c, const ik_tensor *tensors, int32_t which);
 
 /* A shape of least_ndim to 24 axes and about `size` elements, sometimes with extents of 1 or, if
  * allowed, 0. */

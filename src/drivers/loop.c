@@ -31,16 +31,24 @@ void ik_loop_push(ik_loop *loop, const ik_loop_axis *axis) {
         loop->axes[loop->ndim++] = *axis;
 }
 
-void ik_loop_over(ik_loop *loop, const ik_view *views, int32_t view_count, ik_axis_set axes) {
+void ik_loop_over_each(ik_loop *loop, const ik_view *shape, const ik_view *const *views,
+                       int32_t view_count, ik_axis_set axes) {
     ik_loop_init(loop);
-    for (int32_t i = views[0].ndim - 1; i >= 0; i--) {
+    for (int32_t i = shape->ndim - 1; i >= 0; i--) {
         if (!(axes & ik_axis_bit(i)))
             continue;
-        ik_loop_axis axis = {.extent = views[0].shape[i]};
+        ik_loop_axis axis = {.extent = shape->shape[i]};
         for (int32_t k = 0; k < view_count; k++)
-            axis.steps[k] = views[k].steps[i];
+            axis.steps[k] = views[k] ? views[k]->steps[i] : 0;
         ik_loop_push(loop, &axis);
     }
+}
+
+void ik_loop_over(ik_loop *loop, const ik_view *views, int32_t view_count, ik_axis_set axes) {
+    const ik_view *each[IK_LOOP_OPERANDS];
+    for (int32_t k = 0; k < view_count; k++)
+        each[k] = &views[k];
+    ik_loop_over_each(loop, views, each, view_count, axes);
 }
 
 static void reverse_axis(ik_loop *loop, ik_loop_axis *axis) {

@@ -28,6 +28,10 @@ void ik_loop_push(ik_loop *loop, const ik_loop_axis *axis);
 /* Walks the chosen axes of the views in row-major order. The extents are those of views[0]. */
 void ik_loop_over(ik_loop *loop, const ik_view *views, int32_t view_count, ik_axis_set axes);
 
+/* The same with the extents of `shape`, for views that lie anywhere. Any may be NULL. */
+void ik_loop_over_each(ik_loop *loop, const ik_view *shape, const ik_view *const *views,
+                       int32_t view_count, ik_axis_set axes);
+
 /* Sorts by how far an operand moves. A step of 0 wraps round, and so comes last. */
 static inline uint64_t ik_axis_depth(const ik_loop_axis *axis, int32_t operand) {
     return (uint64_t)ik_abs(axis->steps[operand]) - 1;

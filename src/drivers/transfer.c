@@ -85,6 +85,26 @@ void ik_take_matrix(ik_loop *loop, ik_loop_axis *rows, ik_loop_axis *columns) {
     *columns = ik_loop_take(loop, tiny ? ik_loop_find_long_axis(loop, INT64_MAX) : 0);
 }
 
+/* Only the data and the dtypes of the operands are read. */
+IK_INLINE void transfer_loop(const ik_context *ctx, ik_loop *loop, ik_strided to, ik_strided from) {
+    ik_loop_axis rows, columns;
+    ik_take_matrix(loop, &rows, &columns);
+    const bool converts = !ik_same_bits(to.dtype, from.dtype);
+    ik_cast_route route;
+    if (converts)
+        ik_plan_cast(&route, ctx, from.dtype, to.dtype, 0);
+    ik_cursor at;
+    ik_cursor_seek(&at, loop, 0);
+    for (int64_t i = 0; i < loop->count; i++, ik_cursor_next(&at, loop)) {
+        const ik_strided target = ik_matrix_at(&at, IK_OUT, to.data, to.dtype, &rows, &columns);
+        const ik_strided source = ik_matrix_at(&at, IK_X, from.data, from.dtype, &rows, &columns);
+        if (converts)
+            convert(ctx, &route, rows.extent, columns.extent, &target, &source);
+        else
+            ik_copy_matrix(ctx, rows.extent, columns.extent, &target, &source);
+    }
+}
+
 void ik_transfer_box(const ik_context *ctx, const int64_t extents[4], ik_strided to,
                      ik_strided from) {
     if (ik_min(ik_min(extents[0], extents[1]), ik_min(extents[2], extents[3])) < 1)
@@ -94,21 +114,16 @@ void ik_transfer_box(const ik_context *ctx, const int64_t extents[4], ik_strided
         return;
     }
     ik_loop loop;
-    ik_loop_axis rows, columns;
     ik_loop_over_box(&loop, extents, (ik_strided[]){to, from}, 2);
-    ik_take_matrix(&loop, &rows, &columns);
-    const bool converts = !ik_same_bits(to.dtype, from.dtype);
-    ik_cast_route route;
-    if (converts)
-        ik_plan_cast(&route, ctx, from.dtype, to.dtype, 0);
-    ik_cursor at;
-    ik_cursor_seek(&at, &loop, 0);
-    for (int64_t i = 0; i < loop.count; i++, ik_cursor_next(&at, &loop)) {
-        const ik_strided target = ik_matrix_at(&at, IK_OUT, to.data, to.dtype, &rows, &columns);
-        const ik_strided source = ik_matrix_at(&at, IK_X, from.data, from.dtype, &rows, &columns);
-        if (converts)
-            convert(ctx, &route, rows.extent, columns.extent, &target, &source);
-        else
-            ik_copy_matrix(ctx, rows.extent, columns.extent, &target, &source);
-    }
+    transfer_loop(ctx, &loop, to, from);
+}
+
+void ik_transfer_view(const ik_context *ctx, const ik_view *to, const ik_view *from) {
+    if (to->count == 0)
+        return;
+    ik_loop loop;
+    ik_loop_over_each(&loop, to, (const ik_view *[]){to, from}, 2, ik_all_axes(to->ndim));
+    ik_loop_follow(&loop, IK_OUT);
+    transfer_loop(ctx, &loop, (ik_strided){to->data, to->dtype},
+                  (ik_strided){from->data, from->dtype});
 }

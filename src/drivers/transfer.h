@@ -40,6 +40,9 @@ static inline void ik_transfer(const ik_context *ctx, int64_t rows, int64_t colu
 void ik_transfer_box(const ik_context *ctx, const int64_t extents[4], ik_strided to,
                      ik_strided from);
 
+/* The same between views, where `from` has to's rank and a step of 0 wherever it is shorter. */
+void ik_transfer_view(const ik_context *ctx, const ik_view *to, const ik_view *from);
+
 /* For a loop that follows the output, and whose operand 1 is the source: the axis to be the rows of
  * the matrices that a copy moves, if axis 0 is their columns. */
 int32_t ik_natural_rows(const ik_loop *loop);

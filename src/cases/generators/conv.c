@@ -8,7 +8,7 @@
 /* A case has about this many products for each unit of its size. */
 enum { PRODUCTS = 8 };
 
-/* The fused and packed ops take any form, which the case's flags then tell. */
+/* The fused, packed and backward ops take any form, which the case's flags then tell. */
 enum { ONE_AXIS = 2 };
 
 static bool has_layer(const ik_case *c) { return c->spec.op.id >= IK_OP_FUSED_CONV; }
@@ -169,6 +169,44 @@ static void draw_with_layer(ik_case *c, ik_rng *rng) {
     ik_draw_layer(c, rng, layer.groups * layer.outputs);
 }
 
+void ik_case_add_layer_gradients(ik_case *c, const ik_layer *layer, uint32_t wanted,
+                                 ik_dtype bias) {
+    const ik_dtype dtype = c->spec.op.dtype;
+    ik_case_add_layer(c, layer, dtype);
+    const ik_shape out = c->operands[0].shape, x = c->operands[1].shape,
+                   weight = c->operands[2].shape;
+    const ik_shape channels = {1, {out.extents[1]}};
+    const ik_shape *const shapes[] = {&x, &weight, &channels, &out, &x, &weight};
+    c->count = 0;
+    c->flops *= __builtin_popcount(wanted & 3);
+    for (int32_t k = 0; k < IK_COUNT(shapes); k++)
+        if (k >= IK_CONV_OUT_GRAD || wanted >> k & 1)
+            ik_case_add_optional(c, k, k < IK_CONV_OUT_GRAD ? IK_OUTPUT : IK_INPUT,
+                                 k == IK_CONV_BIAS_GRAD ? bias : dtype, shapes[k]);
+}
+
+static void draw_backward(ik_case *c, ik_rng *rng) {
+    if (!c->spec.irregular) {
+        const ik_layer layer = everyday_layer(c);
+        ik_case_add_layer_gradients(c, &layer, 7, c->spec.op.dtype);
+        return;
+    }
+    c->flags = ik_rng_one_in(rng, 4) ? IK_CONV_TRANSPOSED : 0;
+    c->flags |= ik_rng_one_in(rng, 4) ? ONE_AXIS : 0;
+    const ik_layer layer = irregular_layer(c, rng);
+    const uint32_t wanted = ik_rng_one_in(rng, 2) ? 7 : (uint32_t)ik_rng_between(rng, 1, 7);
+    ik_case_add_layer_gradients(c, &layer, wanted, ik_draw_dtype(c, rng, IK_FLOATS));
+}
+
+static ik_status call_backward(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    const ik_conv_options options = ik_case_conv_options(c);
+    const ik_tensor *inputs = ik_case_optional(c, t, IK_CONV_OUT_GRAD);
+    return ik_conv_backward(ctx, ik_case_optional(c, t, IK_CONV_X_GRAD),
+                            ik_case_optional(c, t, IK_CONV_WEIGHT_GRAD),
+                            ik_case_optional(c, t, IK_CONV_BIAS_GRAD), &inputs[0], &inputs[1],
+                            &inputs[2], &options, c->flags & ~ONE_AXIS);
+}
+
 static ik_status call_fused(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
     const ik_conv_options options = ik_case_conv_options(c);
     const ik_layer_options layer = ik_case_layer(c, t);
@@ -198,5 +236,6 @@ const ik_generator ik_conv_generators[] = {
     {"ik_conv_transpose2d", draw, call},
     {"ik_fused_conv", draw_with_layer, call_fused},
     {"ik_packed_conv", draw_with_layer, call_packed},
+    {"ik_conv_backward", draw_backward, call_backward},
     {0},
 };

@@ -14,6 +14,19 @@ typedef struct ik_layer {
 /* Adds the layer's operands and parameters to a case that has its spec. */
 void ik_case_add_layer(ik_case *c, const ik_layer *layer, ik_dtype out);
 
+/* The operands of its gradients, any of the first three of which may be left out. */
+enum {
+    IK_CONV_X_GRAD,
+    IK_CONV_WEIGHT_GRAD,
+    IK_CONV_BIAS_GRAD,
+    IK_CONV_OUT_GRAD,
+    IK_CONV_X,
+    IK_CONV_WEIGHT
+};
+
+/* Adds those, with the gradients whose bits are set in `wanted`. */
+void ik_case_add_layer_gradients(ik_case *c, const ik_layer *layer, uint32_t wanted, ik_dtype bias);
+
 /* Points into the case. */
 ik_conv_options ik_case_conv_options(const ik_case *c);
 

@@ -1,5 +1,6 @@
-/* A pooling's integers are its kernel, stride and padding. A bilinear resize's reals are its
- * scales. */
+/* A pooling's integers are its kernel, stride, padding, dilation and divisor. A bilinear resize's
+ * reals are its scales. The indices of a maximum come last. */
+#include "core/kernels/pool.h"
 #include "cases/case.h"
 #include <math.h>
 
@@ -25,7 +26,26 @@ static ik_shape draw_images(ik_rng *rng, int64_t size, bool irregular) {
 
 static ik_pool2d_options pool_options(const ik_case *c) {
     const int64_t *p = c->integers;
-    return (ik_pool2d_options){sizeof(ik_pool2d_options), {p[0], p[1]}, {p[2], p[3]}, {p[4], p[5]}};
+    return (ik_pool2d_options){sizeof(ik_pool2d_options),
+                               {p[0], p[1]},
+                               {p[2], p[3]},
+                               {p[4], p[5]},
+                               {p[6], p[7]},
+                               p[8],
+                               c->flags};
+}
+
+/* Keeps them only if they suit x. */
+static void draw_later_options(ik_case *c, ik_rng *rng, const ik_tensor *x) {
+    c->integer_count = 9;
+    c->flags = (uint32_t)ik_rng_next(rng) & (IK_POOL_CEIL_MODE | IK_POOL_EXCLUDE_PADDING);
+    c->integers[8] = ik_rng_one_in(rng, 4) ? ik_rng_between(rng, -2, 7) : 0;
+    for (int32_t d = 0; d < 2; d++) {
+        c->integers[6 + d] = ik_rng_between(rng, 0, 3);
+        const ik_pool2d_options options = pool_options(c);
+        if (ik_pool2d_shape(&(ik_shape){0}, x, &options) != IK_OK)
+            c->integers[6 + d] = 0;
+    }
 }
 
 static void draw_pool(ik_case *c, ik_rng *rng) {
@@ -47,9 +67,13 @@ static void draw_pool(ik_case *c, ik_rng *rng) {
         c->integers[2 + d] = stride;
         c->integers[4 + d] = padding;
     }
+    const ik_tensor images = {NULL, c->spec.op.dtype, 4, x.extents};
+    /* The digests of the first two ops were recorded before those options existed. */
+    if (irregular && (c->spec.op.id > IK_OP_MAX_POOL || !c->spec.last_dtype))
+        draw_later_options(c, rng, &images);
     const ik_pool2d_options options = pool_options(c);
     ik_shape out = {0};
-    ik_pool2d_shape(&out, &(ik_tensor){NULL, c->spec.op.dtype, 4, x.extents}, &options);
+    ik_pool2d_shape(&out, &images, &options);
     ik_case_add(c, IK_OUTPUT, c->spec.op.dtype, &out);
     ik_case_add(c, IK_INPUT, c->spec.op.dtype, &x);
 }
@@ -85,9 +109,56 @@ static void draw_bilinear(ik_case *c, ik_rng *rng) {
         c->reals[d] = ik_rng_one_in(rng, 2) ? ik_rng_real(rng, 0.3, 4) : 0;
 }
 
+static ik_operand *add_indices(ik_case *c, ik_rng *rng, ik_role role, const ik_shape *shape) {
+    return ik_case_add(c, role, c->spec.irregular && ik_rng_one_in(rng, 2) ? IK_I32 : IK_I64,
+                       shape);
+}
+
+static void draw_pool_with_indices(ik_case *c, ik_rng *rng) {
+    draw_pool(c, rng);
+    add_indices(c, rng, IK_OUTPUT, &c->operands[0].shape);
+}
+
+/* Makes a case of an op into one of its gradient. */
+static void swap_shapes(ik_case *c) {
+    const ik_shape out = c->operands[0].shape;
+    c->operands[0].shape = c->operands[1].shape;
+    c->operands[1].shape = out;
+}
+
+static void draw_pool_backward(ik_case *c, ik_rng *rng) {
+    draw_pool(c, rng);
+    swap_shapes(c);
+}
+
+static void draw_max_pool_backward(ik_case *c, ik_rng *rng) {
+    draw_pool_backward(c, rng);
+    ik_operand *indices = add_indices(c, rng, IK_INPUT, &c->operands[1].shape);
+    const int64_t *x = c->operands[0].shape.extents;
+    indices->tame = true;
+    indices->low = 0;
+    indices->high = (double)(x[2] * x[3] - 1);
+}
+
+static void draw_bilinear_backward(ik_case *c, ik_rng *rng) {
+    draw_bilinear(c, rng);
+    swap_shapes(c);
+}
+
+static ik_status call_with_indices(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    const ik_pool2d_options options = pool_options(c);
+    return ik_max_pool2d_with_indices(ctx, &t[0], &t[2], &t[1], &options);
+}
+
+static ik_status call_max_backward(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    (void)c;
+    return ik_max_pool2d_backward(ctx, &t[0], &t[1], &t[2]);
+}
+
 static ik_status call_avg_pool(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
     const ik_pool2d_options options = pool_options(c);
-    return ik_avg_pool2d(ctx, &t[0], &t[1], &options);
+    return (c->spec.op.id == IK_OP_AVG_POOL ? ik_avg_pool2d
+                                            : ik_avg_pool2d_backward)(ctx, &t[0], &t[1], &options);
 }
 
 static ik_status call_max_pool(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
@@ -102,7 +173,9 @@ static ik_status call_nearest(const ik_context *ctx, const ik_case *c, const ik_
 
 static ik_status call_bilinear(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
     const ik_upsample_options options = {sizeof options, {c->reals[0], c->reals[1]}, c->flags};
-    return ik_upsample_bilinear2d(ctx, &t[0], &t[1], &options);
+    return (c->spec.op.id == IK_OP_BILINEAR
+                ? ik_upsample_bilinear2d
+                : ik_upsample_bilinear2d_backward)(ctx, &t[0], &t[1], &options);
 }
 
 const ik_generator ik_pool_generators[] = {
@@ -111,5 +184,9 @@ const ik_generator ik_pool_generators[] = {
     {"ik_upsample_nearest1d", draw_nearest1d, call_nearest},
     {"ik_upsample_nearest2d", draw_nearest2d, call_nearest},
     {"ik_upsample_bilinear2d", draw_bilinear, call_bilinear},
+    {"ik_max_pool2d_with_indices", draw_pool_with_indices, call_with_indices},
+    {"ik_max_pool2d_backward", draw_max_pool_backward, call_max_backward},
+    {"ik_avg_pool2d_backward", draw_pool_backward, call_avg_pool},
+    {"ik_upsample_bilinear2d_backward", draw_bilinear_backward, call_bilinear},
     {0},
 };

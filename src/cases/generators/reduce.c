@@ -1,5 +1,7 @@
-/* Operands: out, x. The integers are the axes. A regular case is one row. */
+/* Operands: out, x, and perhaps a variance's mean. The integers are the axes, and the real is a
+ * correction or an order. A regular case is one row. */
 #include "cases/case.h"
+#include <math.h>
 #include <string.h>
 
 static ik_dtype draw_wider(const ik_case *c, ik_rng *rng) {
@@ -79,6 +81,30 @@ static void draw_arg_reduce(ik_case *c, ik_rng *rng) {
     finish_reduction(c, rng, out, &shape);
 }
 
+static ik_dtype draw_wider_float(const ik_case *c, ik_rng *rng) {
+    return ik_part_dtype(draw_wider(c, rng));
+}
+
+static void draw_statistic(ik_case *c, ik_rng *rng, const double *parameters, int32_t count) {
+    const ik_shape shape = draw_input_shape(c, rng, 0);
+    draw_axes(c, rng, shape.ndim);
+    finish_reduction(c, rng, draw_wider_float(c, rng), &shape);
+    c->reals[0] = parameters[c->spec.irregular ? ik_rng_between(rng, 0, count - 1)
+                                               : (int64_t)(c->spec.seed % count)];
+}
+
+static void draw_variance(ik_case *c, ik_rng *rng) {
+    static const double corrections[] = {1, 0, 2.5};
+    draw_statistic(c, rng, corrections, IK_COUNT(corrections));
+    if (c->spec.irregular && ik_rng_one_in(rng, 2))
+        ik_case_add(c, IK_OUTPUT, draw_wider_float(c, rng), &c->operands[0].shape);
+}
+
+static void draw_vector_norm(ik_case *c, ik_rng *rng) {
+    static const double orders[] = {2, 2, 1, 0, INFINITY, -INFINITY, 3, 0.5, -2};
+    draw_statistic(c, rng, orders, IK_COUNT(orders));
+}
+
 static void draw_scan(ik_case *c, ik_rng *rng) {
     const ik_shape shape = draw_input_shape(c, rng, 1);
     draw_one_axis(c, rng, shape.ndim);
@@ -125,9 +151,24 @@ static ik_status call_scan(const ik_context *ctx, const ik_case *c, const ik_ten
     return ik_scan(ctx, c->spec.op.id, &t[0], &t[1], (int32_t)c->integers[0], c->flags);
 }
 
+static ik_status call_variance(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    int32_t axes[IK_MAX_NDIM];
+    read_axes(axes, c);
+    return ik_variance(ctx, &t[0], c->count > 2 ? &t[2] : NULL, &t[1], c->integer_count, axes,
+                       c->reals[0], c->flags);
+}
+
+static ik_status call_vector_norm(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    int32_t axes[IK_MAX_NDIM];
+    read_axes(axes, c);
+    return ik_vector_norm(ctx, &t[0], &t[1], c->reals[0], c->integer_count, axes, c->flags);
+}
+
 const ik_generator ik_reduce_generators[] = {
     {"ik_reduce", draw_reduce, call_reduce, .adjust = keep_result_open},
     {"ik_arg_reduce", draw_arg_reduce, call_arg_reduce},
     {"ik_scan", draw_scan, call_scan, .adjust = keep_result_open},
+    {"ik_variance", draw_variance, call_variance},
+    {"ik_vector_norm", draw_vector_norm, call_vector_norm},
     {0},
 };

@@ -12,7 +12,8 @@ enum {
     IK_OP_CONV_TRANSPOSE_1D,
     IK_OP_CONV_TRANSPOSE_2D,
     IK_OP_FUSED_CONV,
-    IK_OP_PACKED_CONV
+    IK_OP_PACKED_CONV,
+    IK_OP_CONV_BACKWARD
 };
 
 /* Tap t of output j reads x at j * stride + t * dilation - padding, and finds zeros outside it. If
@@ -47,6 +48,16 @@ static inline ik_strided ik_filters_at(const ik_conv *conv, int64_t group, int64
                         (filter - panel * conv->panel_filters) * conv->weight.batch_step);
 }
 
+/* A weight's gradient sums over the pixels of out in blocks of [images, rows, columns]: as much of
+ * a row, then as many rows, then as many images as have at most IK_MATMUL_BLOCK pixels. Each block
+ * is a chain in row-major order, without the pixels whose tap reads padding. The chains are added
+ * to +0 in the blocks' row-major order. out must not be empty. */
+static inline void ik_find_pixel_block(int64_t block[3], const ik_conv *conv) {
+    block[2] = ik_min(conv->axes[1].out, IK_MATMUL_BLOCK);
+    block[1] = ik_min(conv->axes[0].out, IK_MATMUL_BLOCK / block[2]);
+    block[0] = ik_min(conv->batch, IK_MATMUL_BLOCK / (block[1] * block[2]));
+}
+
 /* A matrix product whose operands are found through tables of byte offsets, so that windows are
  * read where they lie. For one block of at most IK_MATMUL_BLOCK taps,
  *
@@ -64,6 +75,8 @@ typedef struct ik_tap_product {
 
 /* Computes one whole channel of one image of the output. */
 typedef void ik_conv_reference_kernel(const ik_conv *conv, int64_t image, int64_t channel);
+/* Writes one filter of the weight with its gradient, given that of a plain convolution's out. */
+typedef void ik_filter_gradient_kernel(const ik_conv *conv, int64_t channel);
 typedef void ik_tap_product_kernel(const ik_tap_product *product);
 /* Computes one image of a plain convolution with one input and one output in each group, and at
  * most IK_MATMUL_BLOCK taps. Every operand has the accumulator's dtype and is dense along the
@@ -72,11 +85,15 @@ typedef void ik_depthwise_kernel(const ik_conv *conv);
 
 typedef struct ik_direct_kernels {
     ik_tap_product_kernel *multiply;
+    /* For floats: the same where each element of a is a row like those of b, so that column j takes
+     * a[a_rows[i] + a_taps[t]][j]. */
+    ik_tap_product_kernel *multiply_lanewise;
     int32_t lanes, mr, nr;
 } ik_direct_kernels;
 
 typedef struct ik_conv_kernels {
     ik_conv_reference_kernel *reference[IK_DTYPE_SLOTS];
+    ik_filter_gradient_kernel *filter_gradient[IK_DTYPE_SLOTS]; /* the reference, too */
     ik_direct_kernels direct[IK_DTYPE_SLOTS];
     ik_depthwise_kernel *depthwise[IK_DTYPE_SLOTS];
 } ik_conv_kernels;

@@ -18,6 +18,10 @@ typedef struct ik_conv_path {
 
 extern const ik_conv_path ik_direct_path, ik_depthwise_path;
 
+/* Overwrites the weight with its gradient, given that of out. No operand is empty. Unlike the other
+ * paths it serves the scalar ISA too. */
+extern const ik_conv_path ik_weight_gradient_path;
+
 bool ik_depthwise_suits(const ik_context *ctx, const ik_conv *conv);
 
 static inline int64_t ik_window_taps(const ik_conv *conv) {

@@ -1,201 +1,201 @@
-/* Validates normalisations, and states each as a sequence of passes. */
+/* Layer norm, RMS norm, and the general norm with its statistics. */
 #include "core/catalogue.h"
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
-#include "drivers/transfer.h"
-#include "ops/normalize/rows.h"
+#include "drivers/moments.h"
+#include "ops/normalize/norms.h"
 #include <float.h>
-#include <isokern/normalize.h>
-#include <math.h>
 
-static void softmax(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
-                    int64_t count) {
-    (void)plan;
-    ik_measure_rows(group, IK_PASS_PEAK, stats->shift);
-    ik_measure_rows(group, IK_PASS_EXP, stats->scale);
-    for (int64_t r = 0; r < count; r++)
-        stats->scale[r] = 1 / stats->scale[r];
-    ik_write_rows(group, IK_PASS_SCALE);
-}
-
-static void log_softmax(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
-                        int64_t count) {
-    (void)plan, (void)count;
-    ik_measure_rows(group, IK_PASS_PEAK, stats->shift);
-    ik_measure_rows(group, IK_PASS_EXP_SUM, stats->scale);
-    ik_write_rows(group, IK_PASS_LOG_SHIFT);
-}
-
-/* The power of two that brings a magnitude into [1, 2), once that is clamped to [least, most]. */
-static double factor_for(double magnitude, double least, double most) {
-    const double clamped = magnitude > most ? most : magnitude > least ? magnitude : least;
-    union {
-        double value;
-        uint64_t bits;
-    } power = {clamped};
-    enum { BIAS = DBL_MAX_EXP - 1, FRACTION_BITS = DBL_MANT_DIG - 1 };
-    const int64_t exponent = (int64_t)(power.bits >> FRACTION_BITS) - BIAS;
-    power.bits = (uint64_t)(BIAS - exponent) << FRACTION_BITS;
-    return power.value;
-}
-
-/* The squares of f32 values fit f64. Those of f64 values fit once a power of two has brought the
- * row, or sqrt(eps) if that is larger, close to 1. */
-static void choose_factors(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
-                           int64_t count) {
-    if (plan->dtype != IK_F64)
-        return;
-    double magnitudes[IK_MOST_ROWS];
-    ik_measure_rows(group, IK_PASS_MAGNITUDE, magnitudes);
-    const double least = fmax(sqrt(plan->eps), DBL_MIN);
-    for (int64_t r = 0; r < count; r++)
-        stats->factor[r] = factor_for(magnitudes[r], least, 1 / DBL_MIN);
-}
-
-static void find_means(const ik_row_plan *plan, ik_row_group *group, double *means, int64_t count) {
-    double sums[IK_MOST_ROWS];
-    ik_measure_rows(group, IK_PASS_SUM, sums);
-    for (int64_t r = 0; r < count; r++)
-        means[r] = sums[r] / (double)plan->n;
-}
+/* The planes of the statistics start with the coefficients up to the scale. */
+enum { MEAN = IK_SCALE + 1, VARIANCE, PLANES };
 
 /* Lets the last pass run in f32: a factor keeps the deviations and the scale within its range, and
  * the mean is split in two. Only a constant row can still have too large a scale. */
 static void restate_in_f32(ik_row_stats *stats, int64_t r, double root) {
-    const double factor = factor_for(fabs(stats->shift[r]) + root, FLT_MIN, 1 / FLT_MIN);
-    const double mean = stats->shift[r] * factor, scale = 1 / (root * factor);
+    const double factor = ik_factor_for(fabs(stats->shift[r]) + root, FLT_MIN, 1 / FLT_MIN);
+    const double scale = 1 / (root * factor);
     stats->factor[r] = factor;
-    stats->shift[r] = (float)mean;
-    stats->correction[r] = mean - (float)mean;
+    stats->shift[r] *= factor;
+    ik_split_shift(&stats->shift[r], &stats->correction[r]);
     stats->scale[r] = scale > FLT_MAX && root > 0 ? FLT_MAX : scale;
 }
 
-static void divide_by_rms(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
-                          int64_t count) {
-    ik_measure_rows(group, IK_PASS_SQUARES, stats->scale);
+/* Readies a row's stats for the last pass, given the mean square of its deviations. */
+static void find_scale(const ik_row_plan *plan, ik_row_stats *stats, int64_t r, double square) {
+    /* However large a constant row is, a positive eps must keep it from giving 0 / 0. */
+    const double eps = plan->eps * stats->factor[r] * stats->factor[r];
+    const double root = sqrt(square + (eps == 0 && plan->eps > 0 ? DBL_MIN : eps));
+    if (plan->x->dtype == IK_F64)
+        stats->scale[r] = 1 / root;
+    else
+        restate_in_f32(stats, r, root);
+}
+
+/* `first` is the row's element of the first plane. */
+static void keep_coefficients(double *first, int64_t plane_size, const ik_row_stats *stats,
+                              int64_t r) {
+    first[IK_FACTOR * plane_size] = stats->factor[r];
+    first[IK_SHIFT * plane_size] = stats->shift[r];
+    first[IK_CORRECTION * plane_size] = stats->correction[r];
+    first[IK_SCALE * plane_size] = stats->scale[r];
+}
+
+/* The state is the flags. It writes out, if there is one, and else keeps the coefficients. */
+static void normalize_rows(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
+                           int64_t count) {
+    const uint32_t flags = *(const uint32_t *)plan->state;
+    const double n = (double)plan->n;
+    if (!(flags & IK_NORMALIZE_GIVEN_STATISTICS))
+        ik_measure_moments(plan, group, stats, count, !(flags & IK_NORMALIZE_UNCENTRED));
     for (int64_t r = 0; r < count; r++) {
-        /* However large a constant row is, a positive eps must keep it from giving 0 / 0. */
-        const double eps = plan->eps * stats->factor[r] * stats->factor[r];
-        const double kept = eps == 0 && plan->eps > 0 ? DBL_MIN : eps;
-        const double root = sqrt(stats->scale[r] / (double)plan->n + kept);
-        if (plan->dtype == IK_F64)
-            stats->scale[r] = 1 / root;
-        else
-            restate_in_f32(stats, r, root);
+        if (flags & IK_NORMALIZE_GIVEN_STATISTICS) {
+            stats->shift[r] = *ik_row_value(group, MEAN, r);
+            find_scale(plan, stats, r, *ik_row_value(group, VARIANCE, r));
+            continue;
+        }
+        if (plan->planes) {
+            *ik_row_value(group, MEAN, r) = ik_row_mean(stats, r);
+            *ik_row_value(group, VARIANCE, r) = ik_row_variance(stats, r, n);
+        }
+        find_scale(plan, stats, r, stats->scale[r] / n);
+        if (plan->planes && !plan->out)
+            keep_coefficients(ik_row_value(group, 0, r), plan->planes->first.count, stats, r);
     }
-    ik_write_rows(group, IK_PASS_NORMALIZE);
+    if (plan->out)
+        ik_write_rows(group, IK_PASS_NORMALIZE);
 }
 
-static void layer_norm(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
-                       int64_t count) {
-    choose_factors(plan, group, stats, count);
-    find_means(plan, group, stats->shift, count);
-    /* What an f64 mean loses in rounding may be as large as the deviations of f64 values. */
-    if (plan->dtype == IK_F64)
-        find_means(plan, group, stats->correction, count);
-    divide_by_rms(plan, group, stats, count);
+static void restate_given_statistics(const ik_row_plan *plan) {
+    const ik_planes *planes = plan->planes;
+    ik_row_stats stats;
+    for (int64_t i = 0; i < planes->first.count; i++) {
+        stats.factor[0] = 1;
+        stats.shift[0] = ik_plane_values(planes, MEAN)[i];
+        stats.correction[0] = 0;
+        find_scale(plan, &stats, 0, ik_plane_values(planes, VARIANCE)[i]);
+        keep_coefficients(ik_plane_values(planes, 0) + i, planes->first.count, &stats, 0);
+    }
 }
 
-static void rms_norm(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
-                     int64_t count) {
-    choose_factors(plan, group, stats, count);
-    divide_by_rms(plan, group, stats, count);
+typedef struct operands {
+    ik_view out, x;
+    ik_parameter weight, bias;
+} operands;
+
+static ik_status run_by_rows(ik_call *call, ik_row_plan plan, operands *given) {
+    _Alignas(IK_CACHE_LINE) char local[2][IK_TILE_BYTES];
+    plan.out = &given->out;
+    IK_TRY(ik_spread_along_row(call, &plan.weight, &given->weight, plan.out, plan.axes, local[0]));
+    IK_TRY(ik_spread_along_row(call, &plan.bias, &given->bias, plan.out, plan.axes, local[1]));
+    return ik_run_rows(call, &plan);
 }
 
-static ik_status check_operands(ik_call *call, ik_view views[2], const ik_tensor *out,
-                                const ik_tensor *x, int32_t *axis) {
-    IK_TRY(ik_view_pair(call->name, &views[IK_OUT], &views[IK_X], out, x, "x"));
-    IK_TRY(ik_check_axis(call->name, axis, x->ndim));
-    return ik_check_shape(call->name, &views[IK_OUT], x->ndim, x->shape);
+static ik_status check_eps(const char *function, double eps) {
+    if (!isfinite(eps) || eps < 0)
+        return IK_FAIL(function, IK_INVALID_VALUE, "eps is %g, but must be finite and not negative",
+                       eps);
+    return IK_OK;
 }
 
-static ik_row_plan plan_for(int32_t op, const ik_view *x, int32_t axis) {
-    return (ik_row_plan){.method = op == IK_SOFTMAX_OP       ? softmax
-                                   : op == IK_LOG_SOFTMAX_OP ? log_softmax
-                                   : op == IK_LAYER_NORM_OP  ? layer_norm
-                                                             : rms_norm,
-                         .dtype = ik_f32_or_f64(x->dtype),
-                         .n = x->shape[axis],
-                         .cost = ik_normalize_family.ops[op].cost};
-}
-
-static ik_status along_axis(ik_call *call, int32_t op, const ik_tensor *out, const ik_tensor *x,
-                            int32_t axis) {
-    ik_view views[2];
-    IK_TRY(check_operands(call, views, out, x, &axis));
-    IK_TRY(ik_check_supported(call->name, &ik_normalize_family.ops[op], x->dtype));
-    if (views[IK_X].count == 0)
-        return IK_OK;
-    IK_TRY(ik_isolate_unless_in_place(call, &views[IK_X], &views[IK_OUT]));
-    const ik_row_plan plan = plan_for(op, &views[IK_X], axis);
-    return ik_run_rows(call, &plan, views, axis);
-}
-
-static ik_status check_parameter(ik_call *call, ik_view *view, const ik_tensor *tensor,
-                                 const char *name, const ik_view *x) {
+/* A weight or bias of shape [n], which is then moved to x's last axis. */
+static ik_status view_row(const char *function, ik_parameter *row, const ik_tensor *tensor,
+                          const char *name, const ik_view *x) {
+    ik_view *view = &row->view;
+    const int32_t last = x->ndim - 1;
+    row->present = tensor != NULL;
     if (!tensor)
         return IK_OK;
-    IK_TRY(ik_view_input(call->name, view, tensor, name));
+    IK_TRY(ik_view_input(function, view, tensor, name));
     if (view->dtype != x->dtype)
-        IK_TRY(ik_check_fits_in(call->name, view, ik_f32_or_f64(x->dtype)));
-    return ik_check_shape(call->name, view, 1, &x->shape[x->ndim - 1]);
-}
-
-/* Points *dense at a weight or bias as the kernels read it. */
-static ik_status prepare_parameter(ik_call *call, const char **dense, ik_view *view, ik_dtype dtype,
-                                   const ik_view *out, char local[IK_TILE_BYTES]) {
-    IK_TRY(ik_isolate(call, view, out));
-    *dense = view->data;
-    if (view->dense && view->dtype == dtype)
-        return IK_OK;
-    const int64_t size = ik_size_of(dtype);
-    char *copy = local;
-    if (view->count > IK_TILE_BYTES / size)
-        IK_TRY(ik_scratch(call, &copy, view->count, size));
-    ik_transfer(call->ctx, 1, view->count, ik_dense(copy, dtype, 1, view->count),
-                ik_matrix(view->data, view->dtype, 0, view->steps[0]));
-    *dense = copy;
+        IK_TRY(ik_check_fits_in(function, view, ik_f32_or_f64(x->dtype)));
+    IK_TRY(ik_check_shape(function, view, 1, &x->shape[last]));
+    const int64_t step = view->steps[0];
+    for (int32_t axis = 0; axis <= last; axis++) {
+        view->shape[axis] = axis == last ? x->shape[last] : 1;
+        view->steps[axis] = axis == last ? step : 0;
+    }
+    view->ndim = x->ndim;
+    row->varying = ik_axis_bit(last);
     return IK_OK;
 }
 
 static ik_status norm(ik_call *call, int32_t op, const ik_tensor *out, const ik_tensor *x,
                       const ik_tensor *weight, const ik_tensor *bias, double eps) {
-    ik_view views[2], weights, biases;
+    const ik_op_info *info = &ik_normalize_family.ops[op];
+    const uint32_t flags = op == IK_RMS_NORM_OP ? IK_NORMALIZE_UNCENTRED : 0;
+    operands given;
     int32_t axis = -1;
-    IK_TRY(check_operands(call, views, out, x, &axis));
-    IK_TRY(check_parameter(call, &weights, weight, "weight", &views[IK_X]));
-    IK_TRY(check_parameter(call, &biases, bias, "bias", &views[IK_X]));
-    if (!isfinite(eps) || eps < 0)
-        return IK_FAIL(call->name, IK_INVALID_VALUE,
-                       "eps is %g, but must be finite and not negative", eps);
-    IK_TRY(ik_check_supported(call->name, &ik_normalize_family.ops[op], x->dtype));
-    if (views[IK_X].count == 0)
+    IK_TRY(ik_view_pair(call->name, &given.out, &given.x, out, x, "x"));
+    IK_TRY(ik_check_axis(call->name, &axis, x->ndim));
+    IK_TRY(ik_check_shape(call->name, &given.out, x->ndim, x->shape));
+    IK_TRY(view_row(call->name, &given.weight, weight, "weight", &given.x));
+    IK_TRY(view_row(call->name, &given.bias, bias, "bias", &given.x));
+    IK_TRY(check_eps(call->name, eps));
+    IK_TRY(ik_check_supported(call->name, info, x->dtype));
+    if (given.x.count == 0)
         return IK_OK;
-
-    ik_row_plan plan = plan_for(op, &views[IK_X], axis);
-    plan.eps = eps;
-    _Alignas(IK_CACHE_LINE) char local[2][IK_TILE_BYTES];
-    if (weight)
-        IK_TRY(
-            prepare_parameter(call, &plan.weight, &weights, plan.dtype, &views[IK_OUT], local[0]));
-    if (bias)
-        IK_TRY(prepare_parameter(call, &plan.bias, &biases, plan.dtype, &views[IK_OUT], local[1]));
-    IK_TRY(ik_isolate_unless_in_place(call, &views[IK_X], &views[IK_OUT]));
-    return ik_run_rows(call, &plan, views, axis);
+    IK_TRY(ik_isolate_unless_in_place(call, &given.x, &given.out));
+    return run_by_rows(call,
+                       (ik_row_plan){normalize_rows, .x = &given.x, .axes = ik_axis_bit(axis),
+                                     .eps = eps, .state = &flags, .cost = info->cost},
+                       &given);
 }
 
-ik_status ik_softmax(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
-                     int32_t axis) {
-    ik_call call;
-    IK_TRY(ik_call_begin(&call, ctx, __func__));
-    return ik_call_end(&call, along_axis(&call, IK_SOFTMAX_OP, out, x, axis));
+static ik_status run_normalize(ik_call *call, operands *given, const ik_planes *planes,
+                               const ik_normalize_options *options) {
+    ik_row_plan plan = {normalize_rows,
+                        .x = &given->x,
+                        .axes = ik_long_axes(&given->x) & ~ik_long_axes(&planes->first),
+                        .planes = planes,
+                        .eps = options->eps,
+                        .state = &options->flags,
+                        .cost = ik_normalize_family.ops[IK_NORMALIZE_OP].cost};
+    IK_TRY(ik_isolate_unless_in_place(call, &given->x, &given->out));
+    if (ik_goes_by_rows(plan.x, plan.axes, given->weight.varying | given->bias.varying))
+        return run_by_rows(call, plan, given);
+    if (options->flags & IK_NORMALIZE_GIVEN_STATISTICS)
+        restate_given_statistics(&plan);
+    else
+        IK_TRY(ik_run_rows(call, &plan));
+    return ik_apply_statistics(call, &given->out, plan.x, NULL, planes, &given->weight,
+                               &given->bias);
 }
 
-ik_status ik_log_softmax(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
-                         int32_t axis) {
-    ik_call call;
-    IK_TRY(ik_call_begin(&call, ctx, __func__));
-    return ik_call_end(&call, along_axis(&call, IK_LOG_SOFTMAX_OP, out, x, axis));
+static ik_status normalize(ik_call *call, const ik_tensor *out, const ik_tensor *mean,
+                           const ik_tensor *variance, const ik_tensor *x,
+                           const ik_normalize_options *callers) {
+    ik_normalize_options options;
+    operands given;
+    ik_parameter statistics[2];
+    IK_TRY(ik_read_normalize_options(call->name, &options, callers));
+    const bool measures = !(options.flags & IK_NORMALIZE_GIVEN_STATISTICS);
+    IK_TRY(check_eps(call->name, options.eps));
+    IK_TRY(ik_view_pair(call->name, &given.out, &given.x, out, x, "x"));
+    IK_TRY(ik_check_shape(call->name, &given.out, x->ndim, x->shape));
+    IK_TRY(ik_check_supported(call->name, &ik_normalize_family.ops[IK_NORMALIZE_OP], x->dtype));
+    IK_TRY(ik_view_statistics(call->name, statistics, mean, variance, "variance", &given.x,
+                              options.flags, measures));
+    IK_TRY(ik_view_weight(call->name, &given.weight, options.weight, "weight", &given.x));
+    IK_TRY(ik_view_weight(call->name, &given.bias, options.bias, "bias", &given.x));
+    const int32_t first = mean ? 0 : 1;
+    for (int32_t k = first; measures && k < 2; k++)
+        IK_TRY(ik_check_apart(call->name, &given.out, &statistics[k].view));
+    if (measures && mean)
+        IK_TRY(ik_check_apart(call->name, &statistics[0].view, &statistics[1].view));
+
+    ik_planes planes;
+    IK_TRY(ik_make_planes(call, &planes, PLANES, IK_F64, &given.x, statistics[1].varying));
+    for (int32_t k = first; k < 2; k++) {
+        if (!measures)
+            ik_read_plane(call->ctx, &planes, MEAN + k, &statistics[k].view);
+        else if (given.x.count == 0)
+            ik_fill_plane(&planes, MEAN + k, NAN);
+    }
+    if (given.x.count > 0)
+        IK_TRY(run_normalize(call, &given, &planes, &options));
+    for (int32_t k = first; measures && k < 2; k++)
+        ik_write_plane(call->ctx, &statistics[k].view, &planes, MEAN + k);
+    return IK_OK;
 }
 
 ik_status ik_layer_norm(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
@@ -210,4 +210,12 @@ ik_status ik_rms_norm(const ik_context *ctx, const ik_tensor *out, const ik_tens
     ik_call call;
     IK_TRY(ik_call_begin(&call, ctx, __func__));
     return ik_call_end(&call, norm(&call, IK_RMS_NORM_OP, out, x, weight, bias, eps));
+}
+
+ik_status ik_normalize(const ik_context *ctx, const ik_tensor *out, const ik_tensor *mean,
+                       const ik_tensor *variance, const ik_tensor *x,
+                       const ik_normalize_options *options) {
+    ik_call call;
+    IK_TRY(ik_call_begin(&call, ctx, __func__));
+    return ik_call_end(&call, normalize(&call, out, mean, variance, x, options));
 }

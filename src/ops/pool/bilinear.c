@@ -17,7 +17,7 @@ ik_reach ik_bilinear_reach(const ik_window_axis *axis, int64_t j, int64_t in, in
         return (ik_reach){position <= 0 ? 0 : in - 1, 1};
     const int64_t first = (int64_t)position;
     const double fraction = position - (double)first;
-    return (ik_reach){first, fraction > 0 ? 2 : 1, {1 - fraction, fraction}};
+    return (ik_reach){first, fraction > 0 ? 2 : 1, .weights = {1 - fraction, fraction}};
 }
 
 /* A strip of elements or numbers. */

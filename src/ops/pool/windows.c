@@ -5,6 +5,7 @@
 #include "ops/pool/paths.h"
 
 enum { DOWN, ACROSS };
+enum { MOST_OPERANDS = INDICES + 1 };
 enum {
     MOST_TILE_EXTENT = 256,               /* outputs, whose reaches lie on the stack */
     ASPECT_RATIO = 16,                    /* of a tile's width to its height */
@@ -19,30 +20,69 @@ enum {
 
 typedef struct windows {
     const ik_context *ctx;
-    int32_t op;
+    int32_t op, operands;
     const ik_view *views;
     const ik_window_axis *axes;
-    int64_t size;
+    ik_dtype seen_as[MOST_OPERANDS]; /* by the kernel */
     ik_loop_axis channels;
     ik_loop images;
-    bool staged[2];
+    bool staged[MOST_OPERANDS];
     int64_t tile[2], tile_channels;
     ik_workspace space;
-    int64_t buffer_at[2];
+    int64_t buffer_at[MOST_OPERANDS];
     ik_window_kernel *kernel;
 } windows;
 
-static ik_reach pooling_reach(const ik_window_axis *axis, int64_t j, int64_t in) {
-    const int64_t start = j * axis->stride - axis->padding, first = ik_max(start, 0);
-    return (ik_reach){first, ik_min(start + axis->kernel, in) - first};
+ik_reach ik_pooling_reach(const ik_window_axis *axis, int64_t j, int64_t in) {
+    const int64_t start = j * axis->stride - axis->padding, gap = axis->dilation;
+    const int64_t skipped = start < 0 ? ik_ceil_div(-start, gap) : 0;
+    const bool is_cut = (axis->kernel - 1) * gap >= in - start;
+    const int64_t end = is_cut ? ik_ceil_div(in - start, gap) : axis->kernel;
+    const int64_t padded =
+        is_cut ? ik_min(ik_ceil_div(in + axis->padding - start, gap), axis->kernel) : axis->kernel;
+    const int64_t divisor = axis->divisor            ? axis->divisor
+                            : axis->excludes_padding ? end - skipped
+                                                     : padded;
+    return (ik_reach){start + skipped * gap, end - skipped, .divisor = (double)divisor};
+}
+
+/* A rectangle of one operand, along one axis. */
+typedef struct interval {
+    int64_t first, count;
+} interval;
+
+/* The distance between the inputs of a reach that has several. */
+static int64_t dilation_of(const windows *w, int32_t d) {
+    return ik_max(ik_min(w->axes[d].dilation, w->views[IK_X].shape[HEIGHT + d]), 1);
+}
+
+/* The inputs that some reaches read. */
+static interval cover(const ik_reach *reaches, int64_t count, int64_t dilation) {
+    int64_t first = INT64_MAX, end = 0;
+    for (const ik_reach *reach = reaches; reach < reaches + count; reach++) {
+        if (reach->count == 0)
+            continue;
+        first = ik_min(first, reach->first);
+        end = ik_max(end, reach->first + (reach->count - 1) * dilation + 1);
+    }
+    return end > 0 ? (interval){first, end - first} : (interval){0, 0};
 }
 
 /* At most how many inputs along axis d a whole tile reads. */
 static int64_t tile_reach(const windows *w, int32_t d) {
     const ik_window_axis *axis = &w->axes[d];
     const int64_t in = w->views[IK_X].shape[HEIGHT + d];
+    if (axis->reaches) {
+        const int64_t out = w->views[IK_OUT].shape[HEIGHT + d];
+        int64_t most = 1;
+        for (int64_t j = 0; j < out; j += w->tile[d])
+            most = ik_max(most, cover(axis->reaches + j, ik_min(w->tile[d], out - j), 1).count);
+        return most;
+    }
     if (w->op != IK_OP_BILINEAR)
-        return ik_min((w->tile[d] - 1) * axis->stride + axis->kernel, in);
+        return ik_min((w->tile[d] - 1) * axis->stride +
+                          ik_min((axis->kernel - 1) * axis->dilation + 1, in),
+                      in);
     /* Two neighbours, and one more at each end for the rounding of positions. */
     const double reach = w->tile[d] > 1 ? axis->ratio * (double)(w->tile[d] - 1) + 4 : 2;
     return reach < (double)in ? (int64_t)reach : in;
@@ -50,19 +90,21 @@ static int64_t tile_reach(const windows *w, int32_t d) {
 
 /* Lays out the workspace for the present tile, and returns its bytes. */
 static int64_t size_buffers(windows *w) {
-    const int64_t pixel = w->tile_channels * w->size;
-    const int64_t pixels[] = {[IK_OUT] = w->tile[DOWN] * w->tile[ACROSS],
-                              [IK_X] = tile_reach(w, DOWN) * tile_reach(w, ACROSS)};
     w->space.bytes = 0;
-    for (int32_t k = IK_OUT; k <= IK_X; k++)
-        w->buffer_at[k] = ik_reserve(&w->space, w->staged[k] ? pixels[k] * pixel : 0);
+    for (int32_t k = 0; k < w->operands; k++) {
+        const int64_t pixels = !w->staged[k] ? 0
+                               : k == IK_X   ? tile_reach(w, DOWN) * tile_reach(w, ACROSS)
+                                             : w->tile[DOWN] * w->tile[ACROSS];
+        w->buffer_at[k] =
+            ik_reserve(&w->space, pixels * w->tile_channels * ik_size_of(w->seen_as[k]));
+    }
     return w->space.bytes;
 }
 
 /* Tiles are wide, for long runs of memory, but tall enough that few input rows are staged twice. */
 static void shrink_to_stage(windows *w) {
     int64_t *tile = w->tile;
-    w->tile_channels = ik_min(w->channels.extent, IK_CACHE_LINE / w->size);
+    w->tile_channels = ik_min(w->channels.extent, IK_CACHE_LINE / ik_size_of(w->seen_as[IK_X]));
     while (size_buffers(w) > IK_STACK_WORKSPACE_BYTES && tile[DOWN] * tile[ACROSS] > 1) {
         const bool too_wide = tile[ACROSS] > 1 && tile[ACROSS] > ASPECT_RATIO * (tile[DOWN] - 1);
         if (too_wide)
@@ -80,36 +122,29 @@ static void plan_tiles(windows *w, int32_t tasks) {
     for (int32_t d = DOWN; d <= ACROSS; d++)
         w->tile[d] = ik_min(w->views[IK_OUT].shape[HEIGHT + d], MOST_TILE_EXTENT);
     w->tile_channels = w->channels.extent;
-    if (w->staged[IK_OUT] || w->staged[IK_X])
+    if (w->staged[IK_OUT] || w->staged[IK_X] || w->staged[INDICES])
         shrink_to_stage(w);
     else if (!ik_shares_evenly(w->images.count, tasks))
         w->tile[DOWN] = ik_ceil_div(w->tile[DOWN], STRIPS_PER_TASK * tasks);
 }
 
-/* A rectangle of one operand, along one axis. */
-typedef struct interval {
-    int64_t first, count;
-} interval;
-
 /* Fills the reaches of some outputs, relative to the inputs that they read, and returns those. */
 static interval find_reaches(const windows *w, int32_t d, interval outputs, ik_reach *reaches) {
     const int64_t in = w->views[IK_X].shape[HEIGHT + d], out = w->views[IK_OUT].shape[HEIGHT + d];
-    int64_t first = 0, end = 0;
-    for (int64_t i = 0; i < outputs.count; i++) {
-        ik_reach reach = w->op == IK_OP_BILINEAR
-                             ? ik_bilinear_reach(&w->axes[d], outputs.first + i, in, out)
-                             : pooling_reach(&w->axes[d], outputs.first + i, in);
-        first = i == 0 ? reach.first : first;
-        end = reach.first + reach.count;
-        reach.first -= first;
-        reaches[i] = reach;
-    }
-    return (interval){first, end - first};
+    const ik_window_axis *axis = &w->axes[d];
+    for (int64_t i = 0, j = outputs.first; i < outputs.count; i++, j++)
+        reaches[i] = axis->reaches             ? axis->reaches[j]
+                     : w->op == IK_OP_BILINEAR ? ik_bilinear_reach(axis, j, in, out)
+                                               : ik_pooling_reach(axis, j, in);
+    const interval inputs = cover(reaches, outputs.count, dilation_of(w, d));
+    for (int64_t i = 0; i < outputs.count; i++)
+        reaches[i].first = reaches[i].count ? reaches[i].first - inputs.first : 0;
+    return inputs;
 }
 
 /* What a task keeps from tile to tile. */
 typedef struct task_state {
-    char *buffers[2];
+    char *buffers[MOST_OPERANDS];
     interval parts[2][2]; /* [operand][axis] */
     ik_reach reaches[2][MOST_TILE_EXTENT];
 } task_state;
@@ -123,15 +158,16 @@ typedef struct operand_part {
 static void find_part(operand_part *part, const windows *w, const task_state *state, int32_t k,
                       int64_t offset, int64_t channel) {
     const ik_view *view = &w->views[k];
-    const interval down = state->parts[k][DOWN], across = state->parts[k][ACROSS];
+    const interval *parts = state->parts[k == IK_X ? IK_X : IK_OUT];
+    const interval down = parts[DOWN], across = parts[ACROSS];
     const int64_t channels = ik_min(w->tile_channels, w->channels.extent - channel);
     const ik_strided image = {
         view->data + offset, view->dtype,
         .steps = {0, w->channels.steps[k], view->steps[HEIGHT], view->steps[WIDTH]}};
     part->own = ik_box_at(image, 0, channel, down.first, across.first);
     if (w->staged[k])
-        part->seen =
-            ik_channels_last(state->buffers[k], view->dtype, across.count, channels * w->size);
+        part->seen = ik_channels_last(state->buffers[k], w->seen_as[k], across.count,
+                                      channels * ik_size_of(w->seen_as[k]));
     else
         part->seen = ik_box_at(image, 0, channel, down.first, across.first);
     part->extents[BATCH] = 1;
@@ -143,22 +179,30 @@ static void find_part(operand_part *part, const windows *w, const task_state *st
 static void run_tile(const windows *w, const task_state *state, int64_t image, int64_t channel) {
     ik_cursor at;
     ik_cursor_seek(&at, &w->images, image);
-    operand_part out, x;
+    operand_part out, x, indices = {0};
     find_part(&x, w, state, IK_X, at.offsets[IK_X], channel);
     find_part(&out, w, state, IK_OUT, at.offsets[IK_OUT], channel);
+    if (w->operands > INDICES)
+        find_part(&indices, w, state, INDICES, at.offsets[INDICES], channel);
+    const interval *corner = state->parts[IK_X];
+    const int64_t width = w->views[IK_X].shape[WIDTH];
     if (w->staged[IK_X])
         ik_transfer_box(w->ctx, x.extents, x.seen, x.own);
-    w->kernel(
-        &(ik_window_tile){.rows = out.extents[HEIGHT],
-                          .columns = out.extents[WIDTH],
-                          .channels = out.extents[CHANNEL],
-                          .out = out.seen,
-                          .x = x.seen,
-                          .down = state->reaches[DOWN],
-                          .across = state->reaches[ACROSS],
-                          .area = (double)w->axes[DOWN].kernel * (double)w->axes[ACROSS].kernel});
+    w->kernel(&(ik_window_tile){.rows = out.extents[HEIGHT],
+                                .columns = out.extents[WIDTH],
+                                .channels = out.extents[CHANNEL],
+                                .out = out.seen,
+                                .x = x.seen,
+                                .down = state->reaches[DOWN],
+                                .across = state->reaches[ACROSS],
+                                .dilation = {dilation_of(w, DOWN), dilation_of(w, ACROSS)},
+                                .indices = indices.seen,
+                                .first_index = corner[DOWN].first * width + corner[ACROSS].first,
+                                .width = width});
     if (w->staged[IK_OUT])
         ik_transfer_box(w->ctx, out.extents, out.own, out.seen);
+    if (w->staged[INDICES])
+        ik_transfer_box(w->ctx, indices.extents, indices.own, indices.seen);
 }
 
 static int64_t tiles_along(const windows *w, int32_t d) {
@@ -168,7 +212,7 @@ static int64_t tiles_along(const windows *w, int32_t d) {
 static void run_tiles(void *job, ik_share share) {
     const windows *w = job;
     task_state state;
-    for (int32_t k = IK_OUT; k <= IK_X; k++)
+    for (int32_t k = 0; k < MOST_OPERANDS; k++)
         state.buffers[k] = w->staged[k] ? share.space + w->buffer_at[k] : NULL;
     state.parts[IK_OUT][DOWN].first = state.parts[IK_OUT][ACROSS].first = -1;
     const int64_t channel_tiles = ik_ceil_div(w->channels.extent, w->tile_channels);
@@ -187,18 +231,30 @@ static void run_tiles(void *job, ik_share share) {
     }
 }
 
-ik_status ik_run_windows(ik_call *call, int32_t op, const ik_view views[2],
+static ik_window_kernel *kernel_for(const windows *w) {
+    const ik_dtype dtype = w->seen_as[IK_X];
+    return w->axes[DOWN].reaches   ? IK_KERNEL(w->ctx, pool.gradient[dtype])
+           : w->operands > INDICES ? IK_KERNEL(w->ctx, pool.max_with_indices[dtype])
+                                   : IK_KERNEL(w->ctx, pool.window[w->op][dtype]);
+}
+
+ik_status ik_run_windows(ik_call *call, int32_t op, const ik_view *views,
                          const ik_window_axis axes[2]) {
     windows w = {.ctx = call->ctx,
                  .op = op,
+                 .operands = op == IK_OP_MAX_POOL_WITH_INDICES ? MOST_OPERANDS : INDICES,
                  .views = views,
-                 .axes = axes,
-                 .size = ik_size_of(views[IK_X].dtype)};
-    w.kernel = IK_KERNEL(call->ctx, pool.window[op][views[IK_X].dtype]);
-    ik_loop_over(&w.images, views, 2, ik_axis_bit(BATCH) | ik_axis_bit(CHANNEL));
+                 .axes = axes};
+    ik_loop_over(&w.images, views, w.operands, ik_axis_bit(BATCH) | ik_axis_bit(CHANNEL));
     w.channels = ik_loop_take(&w.images, 0);
-    for (int32_t k = IK_OUT; k <= IK_X; k++)
-        w.staged[k] = w.channels.extent > 1 && w.channels.steps[k] != w.size;
+    for (int32_t k = 0; k < w.operands; k++) {
+        const ik_dtype dtype = views[k].dtype;
+        /* An index needs a lane of 32 bits. */
+        w.seen_as[k] = w.operands > INDICES && ik_size_of(dtype) < 4 ? IK_F32 : dtype;
+        w.staged[k] = w.seen_as[k] != dtype ||
+                      (w.channels.extent > 1 && w.channels.steps[k] != ik_size_of(dtype));
+    }
+    w.kernel = kernel_for(&w);
 
     const double taps = (double)axes[DOWN].kernel * (double)axes[ACROSS].kernel;
     const double total_ns = (double)views[IK_OUT].count * (OUTPUT_NS + TAP_NS * taps);

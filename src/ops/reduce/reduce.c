@@ -13,43 +13,6 @@ enum {
     ALL_FLAGS = ARG_FLAGS | IK_REDUCE_ALL_AXES,
 };
 
-static ik_status find_reduced_axes(const char *function, ik_axis_set *set, int32_t ndim,
-                                   int32_t naxes, const int32_t *axes, uint32_t flags) {
-    if (naxes < 0)
-        return IK_FAIL(function, IK_INVALID_ARGUMENT, "naxes is %d", naxes);
-    if (naxes > 0 && flags & IK_REDUCE_ALL_AXES)
-        return IK_FAIL(function, IK_INVALID_ARGUMENT,
-                       "naxes is %d, but must be 0 with IK_REDUCE_ALL_AXES", naxes);
-    int32_t checked[IK_MAX_NDIM];
-    IK_TRY(ik_check_axes(function, checked, naxes, axes, ndim));
-    *set = flags & IK_REDUCE_ALL_AXES ? ik_all_axes(ndim) : 0;
-    for (int32_t i = 0; i < naxes; i++)
-        *set |= ik_axis_bit(checked[i]);
-    return IK_OK;
-}
-
-static void reduced_shape(ik_shape *shape, const ik_view *x, ik_axis_set axes, uint32_t flags) {
-    shape->ndim = 0;
-    for (int32_t axis = 0; axis < x->ndim; axis++) {
-        if (!(axes & ik_axis_bit(axis)))
-            shape->extents[shape->ndim++] = x->shape[axis];
-        else if (flags & IK_REDUCE_KEEP_DIMS)
-            shape->extents[shape->ndim++] = 1;
-    }
-}
-
-/* Puts the dropped axes back into out, with extent 1. Those before the first are where they belong.
- */
-static void restore_axes(ik_view *out, int32_t ndim, ik_axis_set axes) {
-    for (int32_t axis = ndim - 1, from = out->ndim; axis >= from; axis--) {
-        const bool dropped = axes & ik_axis_bit(axis);
-        from -= !dropped;
-        out->shape[axis] = dropped ? 1 : out->shape[from];
-        out->steps[axis] = dropped ? 0 : out->steps[from];
-    }
-    out->ndim = ndim;
-}
-
 /* The float dtype, among those with kernels, that holds an element. */
 static ik_dtype as_float(ik_dtype dtype) {
     return ik_dtype_in(dtype, IK_FLOATS & ~IK_FLOAT8S) ? dtype : ik_f32_or_f64(dtype);
@@ -142,7 +105,7 @@ static ik_status reduce_views(ik_call *call, const ik_op_info *info, ik_view vie
     const int32_t op = (int32_t)(info - ik_reduce_family.ops);
     ik_view *x = &views[IK_X], *out = &views[IK_OUT];
     ik_shape shape;
-    reduced_shape(&shape, x, axes, flags);
+    ik_reduced_shape(&shape, x, axes, flags);
     IK_TRY(ik_check_shape(call->name, out, shape.ndim, shape.extents));
     IK_TRY(ik_check_supported(call->name, info, x->dtype));
     for (int32_t axis = 0; axis < x->ndim; axis++)
@@ -151,7 +114,7 @@ static ik_status reduce_views(ik_call *call, const ik_op_info *info, ik_view vie
     if (x->count == 0)
         return IK_OK;
     IK_TRY(ik_isolate(call, x, out));
-    restore_axes(out, x->ndim, axes);
+    ik_restore_axes(out, x->ndim, axes);
     ik_fold_plan plan = plan_op(op, x->dtype, out->dtype, flags);
     plan.cost = info->cost;
     return ik_fold_views(call, &plan, views, axes);
@@ -169,7 +132,7 @@ static ik_status reduce(ik_call *call, ik_reduce_op op, const ik_tensor *out, co
                        info->name);
     IK_TRY(ik_view_output(call->name, &views[IK_OUT], out, "out"));
     IK_TRY(ik_view_input(call->name, &views[IK_X], x, "x"));
-    IK_TRY(find_reduced_axes(call->name, &set, x->ndim, naxes, axes, flags));
+    IK_TRY(ik_find_reduced_axes(call->name, &set, x->ndim, naxes, axes, flags));
     if (op != IK_ANY && op != IK_ALL)
         IK_TRY(ik_check_widens(call->name, &views[IK_X], &views[IK_OUT]));
     else if (out->dtype == IK_BOOL || out->dtype == IK_U8)
@@ -224,7 +187,7 @@ ik_status ik_reduce_shape(ik_shape *out, const ik_tensor *x, int32_t naxes, cons
     IK_TRY(ik_check_pointer(__func__, out, "out"));
     IK_TRY(ik_check_flags(__func__, flags, ALL_FLAGS));
     IK_TRY(ik_view_shape(__func__, &view, x, "x"));
-    IK_TRY(find_reduced_axes(__func__, &set, view.ndim, naxes, axes, flags));
-    reduced_shape(out, &view, set, flags);
+    IK_TRY(ik_find_reduced_axes(__func__, &set, view.ndim, naxes, axes, flags));
+    ik_reduced_shape(out, &view, set, flags);
     return IK_OK;
 }

@@ -67,4 +67,56 @@ static void convolve(const ik_conv *conv, int64_t image, int64_t channel) {
     }
 }
 
-void INSTALL_KERNELS(ik_conv_kernels *table) { table->reference[DTYPE] = convolve; }
+#if IS_FLOAT
+/* One weight: its channels of out and x, and its tap. */
+typedef struct weight_site {
+    int64_t output, input, tap[2];
+} weight_site;
+
+static number sum_of_block(const ik_conv *conv, weight_site site, const int64_t first[3],
+                           const int64_t block[3]) {
+    const ik_conv_axis *axes = conv->axes;
+    number chain = 0;
+    for (int64_t n = first[0]; n < ik_min(first[0] + block[0], conv->batch); n++) {
+        const ik_strided x = ik_box_at(conv->x, n, 0, 0, 0), out = ik_box_at(conv->out, n, 0, 0, 0);
+        for (int64_t i = first[1]; i < ik_min(first[1] + block[1], axes[0].out); i++) {
+            for (int64_t j = first[2]; j < ik_min(first[2] + block[2], axes[1].out); j++) {
+                const tap h = nth_tap(conv, 0, i, site.tap[0]),
+                          w = nth_tap(conv, 1, j, site.tap[1]);
+                if (is_inside(&axes[0], h) && is_inside(&axes[1], w))
+                    chain = multiply_add(at(&x, site.input, h.position, w.position),
+                                         at(&out, site.output, i, j), chain);
+            }
+        }
+    }
+    return chain;
+}
+
+static number sum_of_pixels(const ik_conv *conv, weight_site site) {
+    int64_t block[3];
+    ik_find_pixel_block(block, conv);
+    number total = 0;
+    for (int64_t n = 0; n < conv->batch; n += block[0])
+        for (int64_t i = 0; i < conv->axes[0].out; i += block[1])
+            for (int64_t j = 0; j < conv->axes[1].out; j += block[2])
+                total += sum_of_block(conv, site, (int64_t[]){n, i, j}, block);
+    return total;
+}
+
+static void filter_gradient(const ik_conv *conv, int64_t channel) {
+    const int64_t group = channel / conv->outputs;
+    const ik_strided filter = ik_filters_at(conv, group, channel % conv->outputs);
+    for (int64_t c = 0; c < conv->inputs; c++)
+        for (int64_t i = 0; i < conv->axes[0].taps; i++)
+            for (int64_t j = 0; j < conv->axes[1].taps; j++)
+                put(filter.dtype, ik_box_at(filter, 0, c, i, j).data,
+                    sum_of_pixels(conv, (weight_site){channel, group * conv->inputs + c, {i, j}}));
+}
+#endif
+
+void INSTALL_KERNELS(ik_conv_kernels *table) {
+    table->reference[DTYPE] = convolve;
+#if IS_FLOAT
+    table->filter_gradient[DTYPE] = filter_gradient;
+#endif
+}

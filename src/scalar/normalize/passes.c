@@ -7,16 +7,22 @@ typedef struct row {
     const number *x;
     number *out;
     double factor, shift, correction, scale;
+    const number *grad, *weight;
+    double offset, slope;
 } row;
 
 static row row_at(const ik_rows *rows, int64_t r) {
     const ik_row_stats *stats = rows->stats;
     return (row){(const number *)(rows->x + r * rows->x_step),
-                 (number *)(rows->out + r * rows->out_step),
+                 rows->out ? (number *)(rows->out + r * rows->out_step) : NULL,
                  stats->factor[r],
                  stats->shift[r],
                  stats->correction[r],
-                 stats->scale[r]};
+                 stats->scale[r],
+                 rows->grad ? (const number *)(rows->grad + r * rows->grad_step) : NULL,
+                 rows->weight,
+                 stats->offset[r],
+                 stats->slope[r]};
 }
 
 static double deviation(const row *at, int64_t i) {
@@ -25,20 +31,24 @@ static double deviation(const row *at, int64_t i) {
     return fma(at->x[i], at->factor, -at->shift) - at->correction;
 }
 
-static void find_peaks(const ik_rows *rows, bool of_magnitudes) {
+static void find_peaks(const ik_rows *rows, number measure(number)) {
     for (int64_t r = 0; r < rows->count; r++) {
         const row at = row_at(rows, r);
         number peak = -INFINITY;
         for (int64_t i = 0; i < rows->n; i++) {
-            const number x = of_magnitudes ? MATH(fabs)(at.x[i]) : at.x[i];
+            const number x = measure(at.x[i]);
             peak = x > peak ? x : peak;
         }
         rows->results[r] = peak;
     }
 }
 
-static void peak_pass(const ik_rows *rows) { find_peaks(rows, false); }
-static void magnitude_pass(const ik_rows *rows) { find_peaks(rows, true); }
+static number itself(number x) { return x; }
+static number smallness(number x) { return -MATH(fabs)(x); }
+
+static void peak_pass(const ik_rows *rows) { find_peaks(rows, itself); }
+static void magnitude_pass(const ik_rows *rows) { find_peaks(rows, MATH(fabs)); }
+static void least_pass(const ik_rows *rows) { find_peaks(rows, smallness); }
 
 static void sum_rows(const ik_rows *rows, add_term_fn *add_term) {
     for (int64_t r = 0; r < rows->count; r++) {
@@ -61,6 +71,34 @@ static double add_and_keep_exp(double sum, const void *terms, int64_t i) {
     return sum + at->out[i];
 }
 
+static double add_magnitude(double sum, const void *terms, int64_t i) {
+    return sum + MATH(fabs)(((const row *)terms)->x[i]);
+}
+
+static double add_nonzero(double sum, const void *terms, int64_t i) {
+    return sum + (((const row *)terms)->x[i] != 0);
+}
+
+static double add_power(double sum, const void *terms, int64_t i) {
+    const row *at = terms;
+    return sum + SLEEF_FOR(f64, pow, u10)(MATH(fabs)(at->x[i]) / at->shift, at->scale);
+}
+
+static number weighted_grad(const row *at, int64_t i) {
+    return at->weight ? at->grad[i] * at->weight[i] : at->grad[i];
+}
+
+static double add_grad(double sum, const void *at, int64_t i) { return sum + weighted_grad(at, i); }
+
+static double add_grad_product(double sum, const void *at, int64_t i) {
+    return fma(weighted_grad(at, i), deviation(at, i), sum);
+}
+
+static void abs_sum_pass(const ik_rows *rows) { sum_rows(rows, add_magnitude); }
+static void nonzero_pass(const ik_rows *rows) { sum_rows(rows, add_nonzero); }
+static void power_sum_pass(const ik_rows *rows) { sum_rows(rows, add_power); }
+static void grad_sum_pass(const ik_rows *rows) { sum_rows(rows, add_grad); }
+static void grad_dot_pass(const ik_rows *rows) { sum_rows(rows, add_grad_product); }
 static void sum_pass(const ik_rows *rows) { sum_rows(rows, add_deviation); }
 static void squares_pass(const ik_rows *rows) { sum_rows(rows, add_square); }
 static void exp_pass(const ik_rows *rows) { sum_rows(rows, add_and_keep_exp); }
@@ -89,18 +127,87 @@ static void log_shift_pass(const ik_rows *rows) {
     }
 }
 
+static number normal(const row *at, int64_t i) {
+    const number shifted = fused(at->x[i], (number)at->factor, (number)-at->shift);
+    return (shifted - (number)at->correction) * (number)at->scale;
+}
+
 static void normalize_pass(const ik_rows *rows) {
     const number *weight = rows->weight, *bias = rows->bias;
     for (int64_t r = 0; r < rows->count; r++) {
         const row at = row_at(rows, r);
         for (int64_t i = 0; i < rows->n; i++) {
-            const number shifted = fused(at.x[i], (number)at.factor, (number)-at.shift);
-            const number normal = (shifted - (number)at.correction) * (number)at.scale;
             /* Adding -0 changes nothing, not even the sign of a zero. */
-            at.out[i] = canonical(fused(normal, weight ? weight[i] : 1, bias ? bias[i] : -0.0F));
+            at.out[i] =
+                canonical(fused(normal(&at, i), weight ? weight[i] : 1, bias ? bias[i] : -0.0F));
         }
     }
 }
+
+static void column_sums_pass(const ik_rows *rows) {
+    double *sums = rows->results, *dots = sums + rows->n;
+    for (int64_t r = 0; r < rows->count; r++) {
+        const row at = row_at(rows, r);
+        for (int64_t i = 0; i < rows->n; i++) {
+            sums[i] += at.grad[i];
+            dots[i] = fma(at.grad[i], normal(&at, i), dots[i]);
+        }
+    }
+}
+
+typedef number compute_fn(const row *at, int64_t i, number weight);
+
+static void write_rows(const ik_rows *rows, compute_fn *compute) {
+    for (int64_t r = 0; r < rows->count; r++) {
+        const row at = row_at(rows, r);
+        for (int64_t i = 0; i < rows->n; i++)
+            at.out[i] = canonical(compute(&at, i, at.weight ? at.weight[i] : 1));
+    }
+}
+
+static number coefficient(const ik_rows *rows, int32_t which, int64_t r, int64_t i) {
+    return *(const number *)ik_box_at(*rows->coefficients, 0, which, r, i).data;
+}
+
+static void write_by_coefficients(const ik_rows *rows, compute_fn *compute) {
+    for (int64_t r = 0; r < rows->count; r++) {
+        row at = row_at(rows, r);
+        for (int64_t i = 0; i < rows->n; i++) {
+            at.factor = coefficient(rows, IK_FACTOR, r, i);
+            at.shift = coefficient(rows, IK_SHIFT, r, i);
+            at.correction = coefficient(rows, IK_CORRECTION, r, i);
+            at.scale = coefficient(rows, IK_SCALE, r, i);
+            at.offset = coefficient(rows, IK_OFFSET, r, i);
+            at.slope = coefficient(rows, IK_SLOPE, r, i);
+            at.out[i] = canonical(compute(&at, i, coefficient(rows, IK_WEIGHT, r, i)));
+        }
+    }
+}
+
+static number softmax_grad(const row *at, int64_t i, number weight) {
+    (void)weight;
+    return at->x[i] * (at->grad[i] - (number)at->scale);
+}
+
+static number log_softmax_grad(const row *at, int64_t i, number weight) {
+    (void)weight;
+    return fused(exp_core(at->x[i] > 0 ? 0 : at->x[i]), (number)-at->scale, at->grad[i]);
+}
+
+static number applied(const row *at, int64_t i, number weight) {
+    return fused(normal(at, i), weight, (number)at->offset);
+}
+
+static number normal_grad(const row *at, int64_t i, number weight) {
+    const number centred = fused(at->grad[i], weight, (number)at->offset);
+    return fused(normal(at, i), (number)at->slope, centred) * (number)at->scale;
+}
+
+static void softmax_grad_pass(const ik_rows *rows) { write_rows(rows, softmax_grad); }
+static void log_softmax_grad_pass(const ik_rows *rows) { write_rows(rows, log_softmax_grad); }
+static void normalize_grad_pass(const ik_rows *rows) { write_rows(rows, normal_grad); }
+static void apply_pass(const ik_rows *rows) { write_by_coefficients(rows, applied); }
+static void apply_grad_pass(const ik_rows *rows) { write_by_coefficients(rows, normal_grad); }
 
 void INSTALL_KERNELS(ik_normalize_kernels *table) {
     table->pass[IK_PASS_PEAK][DTYPE] = peak_pass;
@@ -112,4 +219,16 @@ void INSTALL_KERNELS(ik_normalize_kernels *table) {
     table->pass[IK_PASS_SCALE][DTYPE] = scale_pass;
     table->pass[IK_PASS_LOG_SHIFT][DTYPE] = log_shift_pass;
     table->pass[IK_PASS_NORMALIZE][DTYPE] = normalize_pass;
+    table->pass[IK_PASS_LEAST][DTYPE] = least_pass;
+    table->pass[IK_PASS_ABS_SUM][DTYPE] = abs_sum_pass;
+    table->pass[IK_PASS_NONZERO][DTYPE] = nonzero_pass;
+    table->pass[IK_PASS_POWER_SUM][DTYPE] = power_sum_pass;
+    table->pass[IK_PASS_GRAD_SUM][DTYPE] = grad_sum_pass;
+    table->pass[IK_PASS_GRAD_DOT][DTYPE] = grad_dot_pass;
+    table->pass[IK_PASS_COLUMN_SUMS][DTYPE] = column_sums_pass;
+    table->pass[IK_PASS_SOFTMAX_GRAD][DTYPE] = softmax_grad_pass;
+    table->pass[IK_PASS_LOG_SOFTMAX_GRAD][DTYPE] = log_softmax_grad_pass;
+    table->pass[IK_PASS_NORMALIZE_GRAD][DTYPE] = normalize_grad_pass;
+    table->pass[IK_PASS_APPLY][DTYPE] = apply_pass;
+    table->pass[IK_PASS_APPLY_GRAD][DTYPE] = apply_grad_pass;
 }

@@ -51,7 +51,54 @@ static void multiply(const ik_tap_product *p) {
     }
 }
 
+#if IS_FLOAT
+/* Nothing is broadcast, so loads bound this tile. */
+enum { LANEWISE_ROWS = 3, LANEWISE_VECTORS = 4 };
+
+IK_INLINE void multiply_lanes(const ik_tap_product *p, int64_t first, int32_t rows, int64_t offset,
+                              int32_t vectors) {
+    const tile_shape shape = {rows, vectors, LANES, ONE_STEP_A_LANE};
+    register_tile chains;
+    start_tile(chains, shape, NULL, 0);
+    for (int64_t t = 0; t < p->taps; t++) {
+        const char *a = p->a + p->a_taps[t] + offset, *b = p->b + p->b_taps[t] + offset;
+        IK_UNROLL
+        for (int32_t v = 0; v < vectors; v++) {
+            const vec factor = load_sums(b + v * VEC_BYTES, LANES);
+            IK_UNROLL
+            for (int32_t i = 0; i < rows; i++)
+                chains[i][v] =
+                    multiply_add(load_sums(a + p->a_rows[first + i] + v * VEC_BYTES, LANES), factor,
+                                 chains[i][v]);
+        }
+    }
+    deliver_tile(chains, shape, p->sums + first * p->sums_step + offset, p->sums_step, p->add);
+}
+
+IK_INLINE void multiply_lanes_of_strip(const ik_tap_product *p, int64_t first, int32_t rows) {
+    const int64_t vectors = ik_ceil_div(p->columns, LANES);
+    int64_t v = 0;
+    for (; v + LANEWISE_VECTORS <= vectors; v += LANEWISE_VECTORS)
+        multiply_lanes(p, first, rows, v * VEC_BYTES, LANEWISE_VECTORS);
+    for (; v + 2 <= vectors; v += 2)
+        multiply_lanes(p, first, rows, v * VEC_BYTES, 2);
+    if (v < vectors)
+        multiply_lanes(p, first, rows, v * VEC_BYTES, 1);
+}
+
+static void multiply_lanewise(const ik_tap_product *p) {
+    int64_t first = 0;
+    for (; first + LANEWISE_ROWS <= p->rows; first += LANEWISE_ROWS)
+        multiply_lanes_of_strip(p, first, LANEWISE_ROWS);
+    for (; first < p->rows; first++)
+        multiply_lanes_of_strip(p, first, 1);
+}
+#endif
+
 void INSTALL_KERNELS(ik_conv_kernels *table) {
     table->direct[DTYPE] =
         (ik_direct_kernels){.multiply = multiply, .lanes = LANES, .mr = MR, .nr = NR};
+#if IS_FLOAT
+    table->direct[DTYPE].multiply_lanewise = multiply_lanewise;
+#endif
 }

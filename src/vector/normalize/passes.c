@@ -4,10 +4,13 @@
 #include "vector/sleef_calls.h"
 
 typedef struct row {
-    const number *x, *weight, *bias;
+    const number *x, *grad, *weight, *bias;
     number *out;
     int64_t x_ahead, out_ahead;
-    double factor, shift, correction, scale;
+    double factor, shift, correction, scale, offset, slope;
+    const char *coefficients;
+    int64_t coefficient_step; /* from one of them to the next */
+    number gain;              /* the weight among them, if they are constant */
 } row;
 
 IK_INLINE row row_at(const ik_rows *rows, int64_t r) {
@@ -15,13 +18,16 @@ IK_INLINE row row_at(const ik_rows *rows, int64_t r) {
     return (row){.x = (const number *)(rows->x + r * rows->x_step),
                  .weight = rows->weight,
                  .bias = rows->bias,
-                 .out = (number *)(rows->out + r * rows->out_step),
+                 .grad = rows->grad ? (const number *)(rows->grad + r * rows->grad_step) : NULL,
+                 .out = rows->out ? (number *)(rows->out + r * rows->out_step) : NULL,
                  .x_ahead = rows->rows_ahead * rows->x_step,
                  .out_ahead = rows->rows_ahead * rows->out_step,
                  .factor = stats->factor[r],
                  .shift = stats->shift[r],
                  .correction = stats->correction[r],
-                 .scale = stats->scale[r]};
+                 .scale = stats->scale[r],
+                 .offset = stats->offset[r],
+                 .slope = stats->slope[r]};
 }
 
 IK_INLINE vec deviations(const row *at, int64_t i, int64_t n) {
@@ -46,7 +52,9 @@ IK_INLINE void find_peaks(const ik_rows *shared, vec read(const number *, int64_
 }
 
 IK_INLINE vec load_magnitudes(const number *x, int64_t n) { return TYPED(abs)(load(x, n)); }
+IK_INLINE vec load_smallness(const number *x, int64_t n) { return -load_magnitudes(x, n); }
 
+static void least_pass(const ik_rows *rows) { find_peaks(rows, load_smallness); }
 static void peak_pass(const ik_rows *rows) { find_peaks(rows, load); }
 static void magnitude_pass(const ik_rows *rows) { find_peaks(rows, load_magnitudes); }
 
@@ -82,6 +90,49 @@ IK_INLINE wide add_and_keep_exps(wide sums, const void *terms, int64_t i, int64_
     return add_wide(sums, widened(exps));
 }
 
+IK_INLINE wide add_magnitudes(wide sums, const void *terms, int64_t i, int64_t n) {
+    return add_wide(sums, widened(load_magnitudes(((const row *)terms)->x + i, n)));
+}
+
+IK_INLINE wide add_nonzeros(wide sums, const void *terms, int64_t i, int64_t n) {
+    const vmask nonzero = load(((const row *)terms)->x + i, n) != 0;
+    return add_wide(sums, widened((vec)(nonzero & (vmask)splat(1))));
+}
+
+IK_INLINE wide add_powers(wide sums, const void *terms, int64_t i, int64_t n) {
+    const row *at = terms;
+    const wide x = widened(load_magnitudes(at->x + i, n));
+    IK_UNROLL
+    for (int32_t h = 0; h < HALVES; h++)
+        sums.half[h] += SLEEF_FOR(f64, pow, u10)(x.half[h] / at->shift, SPLAT(vf64, at->scale));
+    return sums;
+}
+
+IK_INLINE wide weighted_grads(const row *at, int64_t i, int64_t n) {
+    return at->weight ? widened(load(at->grad + i, n) * load(at->weight + i, n))
+                      : load_wide(at->grad + i, n);
+}
+
+IK_INLINE wide add_products(wide sums, wide a, wide b) {
+    IK_UNROLL
+    for (int32_t h = 0; h < HALVES; h++)
+        sums.half[h] = vf64_fma(a.half[h], b.half[h], sums.half[h]);
+    return sums;
+}
+
+IK_INLINE wide add_grads(wide sums, const void *at, int64_t i, int64_t n) {
+    return add_wide(sums, weighted_grads(at, i, n));
+}
+
+IK_INLINE wide add_grad_products(wide sums, const void *at, int64_t i, int64_t n) {
+    return add_products(sums, weighted_grads(at, i, n), wide_deviations(at, i, n));
+}
+
+static void abs_sum_pass(const ik_rows *rows) { sum_rows(rows, add_magnitudes); }
+static void nonzero_pass(const ik_rows *rows) { sum_rows(rows, add_nonzeros); }
+static void power_sum_pass(const ik_rows *rows) { sum_rows(rows, add_powers); }
+static void grad_sum_pass(const ik_rows *rows) { sum_rows(rows, add_grads); }
+static void grad_dot_pass(const ik_rows *rows) { sum_rows(rows, add_grad_products); }
 static void sum_pass(const ik_rows *rows) { sum_rows(rows, add_deviations); }
 static void squares_pass(const ik_rows *rows) { sum_rows(rows, add_squares); }
 static void exp_pass(const ik_rows *rows) { sum_rows(rows, add_and_keep_exps); }
@@ -113,12 +164,16 @@ IK_INLINE int64_t put_lines_non_temporal(const row *at, compute_fn *compute, int
     return i;
 }
 
+IK_INLINE void write_row(const ik_rows *rows, const row *at, compute_fn *compute) {
+    const int64_t done = rows->non_temporal ? put_lines_non_temporal(at, compute, rows->n) : 0;
+    write_range(at, compute, done, rows->n);
+}
+
 IK_INLINE void write_rows(const ik_rows *shared, compute_fn *compute) {
     const ik_rows rows = *shared;
     for (int64_t r = 0; r < rows.count; r++) {
         const row at = row_at(&rows, r);
-        const int64_t done = rows.non_temporal ? put_lines_non_temporal(&at, compute, rows.n) : 0;
-        write_range(&at, compute, done, rows.n);
+        write_row(&rows, &at, compute);
     }
 }
 
@@ -151,6 +206,128 @@ IK_INLINE vec normalized(const row *at, int64_t i, int64_t n) {
 
 static void normalize_pass(const ik_rows *rows) { write_rows(rows, normalized); }
 
+IK_INLINE vec normals(const row *at, int64_t i, int64_t n) {
+    return deviations(at, i, n) * (number)at->scale;
+}
+
+/* Adds to the n totals at `to`, which need not fill a vector. */
+IK_INLINE void add_to_totals(double *to, wide a, const wide *b, int64_t n) {
+    IK_UNROLL
+    for (int32_t h = 0; h < HALVES; h++) {
+        const int64_t bytes = 8 * ik_min(n - h * LANES64, LANES64);
+        if (bytes <= 0)
+            return;
+        const vf64 total = (vf64)vec_load(to + h * LANES64, bytes);
+        vec_store(to + h * LANES64,
+                  (vu8)(b ? vf64_fma(a.half[h], b->half[h], total) : total + a.half[h]), bytes);
+    }
+}
+
+IK_INLINE void add_to_columns(const ik_rows *rows, const row *at, int64_t i, int64_t n) {
+    const wide grads = load_wide(at->grad + i, n), z = widened(normals(at, i, n));
+    add_to_totals(rows->results + i, grads, NULL, n);
+    add_to_totals(rows->results + rows->n + i, grads, &z, n);
+}
+
+static void column_sums_pass(const ik_rows *shared) {
+    const ik_rows rows = *shared;
+    for (int64_t r = 0; r < rows.count; r++) {
+        const row at = row_at(&rows, r);
+        int64_t i = 0;
+        for (; i + LANES <= rows.n; i += LANES)
+            add_to_columns(&rows, &at, i, LANES);
+        if (i < rows.n)
+            add_to_columns(&rows, &at, i, rows.n - i);
+    }
+}
+
+IK_INLINE vec softmax_grads(const row *at, int64_t i, int64_t n) {
+    return load(at->x + i, n) * (load(at->grad + i, n) - (number)at->scale);
+}
+
+IK_INLINE vec log_softmax_grads(const row *at, int64_t i, int64_t n) {
+    return fused(exp_core(TYPED(min)(splat(0), load(at->x + i, n))), splat((number)-at->scale),
+                 load(at->grad + i, n));
+}
+
+IK_INLINE vec gradient(vec grad, vec z, vec weight, vec offset, vec slope, vec scale) {
+    return fused(z, slope, fused(grad, weight, offset)) * scale;
+}
+
+IK_INLINE vec grads_with(const row *at, vec weight, int64_t i, int64_t n) {
+    return gradient(load(at->grad + i, n), normals(at, i, n), weight, splat((number)at->offset),
+                    splat((number)at->slope), splat((number)at->scale));
+}
+
+IK_INLINE vec normal_grads(const row *at, int64_t i, int64_t n) {
+    return grads_with(at, at->weight ? load(at->weight + i, n) : splat(1), i, n);
+}
+
+static void softmax_grad_pass(const ik_rows *rows) { write_rows(rows, softmax_grads); }
+static void log_softmax_grad_pass(const ik_rows *rows) { write_rows(rows, log_softmax_grads); }
+static void normalize_grad_pass(const ik_rows *rows) { write_rows(rows, normal_grads); }
+
+IK_INLINE const number *coefficient(const row *at, int32_t which) {
+    return (const number *)(at->coefficients + which * at->coefficient_step);
+}
+
+/* Coefficients that are constant along a row stay in registers. Dense ones are loaded with x. */
+IK_INLINE void write_by_coefficients(const ik_rows *shared, compute_fn *constant,
+                                     compute_fn *dense) {
+    const ik_rows rows = *shared;
+    const ik_strided coefficients = *rows.coefficients;
+    for (int64_t r = 0; r < rows.count; r++) {
+        row at = row_at(&rows, r);
+        at.coefficients = ik_address(coefficients, r, 0);
+        at.coefficient_step = coefficients.item_step;
+        if (coefficients.column_step != 0) {
+            write_row(&rows, &at, dense);
+            continue;
+        }
+        at.factor = *coefficient(&at, IK_FACTOR);
+        at.shift = *coefficient(&at, IK_SHIFT);
+        at.correction = *coefficient(&at, IK_CORRECTION);
+        at.scale = *coefficient(&at, IK_SCALE);
+        at.offset = *coefficient(&at, IK_OFFSET);
+        at.slope = *coefficient(&at, IK_SLOPE);
+        at.gain = *coefficient(&at, IK_WEIGHT);
+        write_row(&rows, &at, constant);
+    }
+}
+
+IK_INLINE vec each(const row *at, int32_t which, int64_t i, int64_t n) {
+    return load(coefficient(at, which) + i, n);
+}
+
+IK_INLINE vec normals_each(const row *at, int64_t i, int64_t n) {
+    const vec shifted =
+        fused(load(at->x + i, n), each(at, IK_FACTOR, i, n), -each(at, IK_SHIFT, i, n));
+    return (shifted - each(at, IK_CORRECTION, i, n)) * each(at, IK_SCALE, i, n);
+}
+
+IK_INLINE vec applied(const row *at, int64_t i, int64_t n) {
+    return fused(normals(at, i, n), splat(at->gain), splat((number)at->offset));
+}
+
+IK_INLINE vec applied_each(const row *at, int64_t i, int64_t n) {
+    return fused(normals_each(at, i, n), each(at, IK_WEIGHT, i, n), each(at, IK_OFFSET, i, n));
+}
+
+IK_INLINE vec applied_grads(const row *at, int64_t i, int64_t n) {
+    return grads_with(at, splat(at->gain), i, n);
+}
+
+IK_INLINE vec applied_grads_each(const row *at, int64_t i, int64_t n) {
+    return gradient(load(at->grad + i, n), normals_each(at, i, n), each(at, IK_WEIGHT, i, n),
+                    each(at, IK_OFFSET, i, n), each(at, IK_SLOPE, i, n), each(at, IK_SCALE, i, n));
+}
+
+static void apply_pass(const ik_rows *rows) { write_by_coefficients(rows, applied, applied_each); }
+
+static void apply_grad_pass(const ik_rows *rows) {
+    write_by_coefficients(rows, applied_grads, applied_grads_each);
+}
+
 void INSTALL_KERNELS(ik_normalize_kernels *table) {
     table->pass[IK_PASS_PEAK][DTYPE] = peak_pass;
     table->pass[IK_PASS_MAGNITUDE][DTYPE] = magnitude_pass;
@@ -161,4 +338,16 @@ void INSTALL_KERNELS(ik_normalize_kernels *table) {
     table->pass[IK_PASS_SCALE][DTYPE] = scale_pass;
     table->pass[IK_PASS_LOG_SHIFT][DTYPE] = log_shift_pass;
     table->pass[IK_PASS_NORMALIZE][DTYPE] = normalize_pass;
+    table->pass[IK_PASS_LEAST][DTYPE] = least_pass;
+    table->pass[IK_PASS_ABS_SUM][DTYPE] = abs_sum_pass;
+    table->pass[IK_PASS_NONZERO][DTYPE] = nonzero_pass;
+    table->pass[IK_PASS_POWER_SUM][DTYPE] = power_sum_pass;
+    table->pass[IK_PASS_GRAD_SUM][DTYPE] = grad_sum_pass;
+    table->pass[IK_PASS_GRAD_DOT][DTYPE] = grad_dot_pass;
+    table->pass[IK_PASS_COLUMN_SUMS][DTYPE] = column_sums_pass;
+    table->pass[IK_PASS_SOFTMAX_GRAD][DTYPE] = softmax_grad_pass;
+    table->pass[IK_PASS_LOG_SOFTMAX_GRAD][DTYPE] = log_softmax_grad_pass;
+    table->pass[IK_PASS_NORMALIZE_GRAD][DTYPE] = normalize_grad_pass;
+    table->pass[IK_PASS_APPLY][DTYPE] = apply_pass;
+    table->pass[IK_PASS_APPLY_GRAD][DTYPE] = apply_grad_pass;
 }

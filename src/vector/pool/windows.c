@@ -10,7 +10,8 @@ typedef struct window {
     const char *corner;
     int64_t row_step, column_step;
     const ik_reach *down, *across;
-    double area;
+    char *indices; /* of its output, if the op has any */
+    const ik_window_tile *tile;
 } window;
 
 /* Computes `vectors` results of n lanes each, from channel c on. */
@@ -39,11 +40,12 @@ IK_INLINE void compute_row(const ik_window_tile *shared, int64_t row, int64_t fi
     for (int64_t column = 0; column < tile.columns; column++) {
         const ik_reach across = tile.across[column];
         const window w = {x + across.first * tile.x.column_step,
-                          tile.x.row_step,
-                          tile.x.column_step,
+                          tile.x.row_step * tile.dilation[0],
+                          tile.x.column_step * tile.dilation[1],
                           &down,
                           &across,
-                          tile.area};
+                          ik_at(tile.indices, row, column).data,
+                          &tile};
         for (int64_t c = first; c < end; c += vectors * LANES)
             compute((element *)(out + column * tile.out.column_step), w, c, vectors, n, op);
     }
@@ -105,6 +107,67 @@ IK_INLINE void maximum(vec *results, window w, int64_t c, int32_t vectors, int64
 
 static void max_pool(const ik_window_tile *tile) { for_each_window(tile, maximum); }
 
+#if ELEMENT_BITS >= 32
+IK_INLINE void store_indices(char *to, ik_dtype dtype, vbits indices, int64_t n) {
+#if NUMBER_BITS == 64
+    const vu8 narrow = (vu8)vu64_pack(indices, indices), lower = (vu8)indices;
+#else
+    const vu8 narrow = (vu8)indices, lower = (vu8)vu32_widen(indices);
+#endif
+    if (dtype == IK_I32) {
+        vec_store(to, narrow, n * 4);
+        return;
+    }
+    vec_store(to, lower, ik_min(n, LANES64) * 8);
+    if (NUMBER_BITS == 32 && n > LANES64)
+        vec_store(to + VEC_BYTES, (vu8)vu32_widen((vu32)vec_upper_half(narrow)), (n - LANES64) * 8);
+}
+
+IK_INLINE vmask takes_the_lead(vec x, vec best) {
+#if IS_FLOAT
+    return (x > best) | TYPED(is_nan)(x);
+#else
+    return x > best;
+#endif
+}
+
+IK_INLINE void maximum_and_index(vec *results, window w, int64_t c, int32_t vectors, int64_t n) {
+    typedef IK_JOIN(ik_u, NUMBER_BITS) lane;
+    const ik_window_tile *tile = w.tile;
+    const vbits down = SPLAT(vbits, (lane)(tile->dilation[0] * tile->width));
+    const vbits across = SPLAT(vbits, (lane)tile->dilation[1]);
+    vbits start =
+        SPLAT(vbits, (lane)(tile->first_index + w.down->first * tile->width + w.across->first));
+    vbits indices[GROUP];
+    IK_UNROLL
+    for (int32_t v = 0; v < vectors; v++) {
+        results[v] = tap(w, 0, 0, c + v * LANES, n);
+        indices[v] = start;
+    }
+    for (int64_t i = 0; i < w.down->count; i++, start += down) {
+        vbits index = start;
+        for (int64_t j = 0; j < w.across->count; j++, index += across) {
+            IK_UNROLL
+            for (int32_t v = 0; v < vectors; v++) {
+                const vec x = tap(w, i, j, c + v * LANES, n);
+                const vmask leads = takes_the_lead(x, results[v]);
+                results[v] = SELECT(leads, x, results[v]);
+                indices[v] = SELECT(leads, index, indices[v]);
+            }
+        }
+    }
+    const ik_dtype dtype = tile->indices.dtype;
+    IK_UNROLL
+    for (int32_t v = 0; v < vectors; v++)
+        store_indices(w.indices + (c + v * LANES) * (dtype == IK_I32 ? 4 : 8), dtype, indices[v],
+                      n);
+}
+
+static void max_pool_with_indices(const ik_window_tile *tile) {
+    for_each_window(tile, maximum_and_index);
+}
+#endif
+
 #if IS_FLOAT
 /* A vector's lanes in f64. `upper` is used for f32 lanes alone. */
 typedef struct total {
@@ -138,8 +201,37 @@ IK_INLINE void average(vec *results, window w, int64_t c, int32_t vectors, int64
     }
     IK_UNROLL
     for (int32_t v = 0; v < vectors; v++)
-        results[v] = divide(sums[v], w.area);
+        results[v] = divide(sums[v], w.down->divisor * w.across->divisor);
 }
+
+IK_INLINE total add_product(total sum, vec x, double factor) {
+    const vf64 by = SPLAT(vf64, factor);
+#if NUMBER_BITS == 32
+    return (total){vf64_fma(vf32_widen(x), by, sum.lower),
+                   vf64_fma(vf32_widen((vf32)vec_upper_half((vu8)x)), by, sum.upper)};
+#else
+    return (total){vf64_fma(x, by, sum.lower)};
+#endif
+}
+
+IK_INLINE void weighted_sum(vec *results, window w, int64_t c, int32_t vectors, int64_t n) {
+    total sums[GROUP] = {0};
+    for (int64_t i = 0; i < w.down->count; i++) {
+        for (int64_t j = 0; j < w.across->count; j++) {
+            const double factor = w.down->factors[i] * w.across->factors[j];
+            if (factor == 0)
+                continue;
+            IK_UNROLL
+            for (int32_t v = 0; v < vectors; v++)
+                sums[v] = add_product(sums[v], tap(w, i, j, c + v * LANES, n), factor);
+        }
+    }
+    IK_UNROLL
+    for (int32_t v = 0; v < vectors; v++)
+        results[v] = divide(sums[v], 1);
+}
+
+static void gradient(const ik_window_tile *tile) { for_each_window(tile, weighted_sum); }
 
 IK_INLINE vec blend(vec first, vec second, const ik_reach *reach) {
     return TYPED(fma)(second, splat((number)reach->weights[1]), first * (number)reach->weights[0]);
@@ -202,7 +294,11 @@ static void blend_down(void *out, const void *top, const void *bottom, const ik_
 
 void INSTALL_KERNELS(ik_pool_kernels *table) {
     table->window[IK_OP_MAX_POOL][DTYPE] = max_pool;
+#if ELEMENT_BITS >= 32
+    table->max_with_indices[DTYPE] = max_pool_with_indices;
+#endif
 #if IS_FLOAT
+    table->gradient[DTYPE] = gradient;
     table->window[IK_OP_AVG_POOL][DTYPE] = avg_pool;
     table->window[IK_OP_BILINEAR][DTYPE] = bilinear;
     table->blend_across[DTYPE] = blend_across;

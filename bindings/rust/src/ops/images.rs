@@ -60,6 +60,7 @@ impl Argument for PoolOptions {
             kernel: self.kernel,
             stride: self.stride,
             padding: self.padding,
+            ..Default::default()
         }))
     }
 }

@@ -1,7 +1,7 @@
 /* A group of rows stays in cache from its first pass to its last: where it lies, or in a tile.
  * Rows too long for a tile are staged afresh, block by block, in every pass. Threads share the
  * groups or, when those are few and long, the blocks of each pass. */
-#include "ops/normalize/rows.h"
+#include "drivers/rows.h"
 
 #include "drivers/groups.h"
 #include "drivers/non_temporal.h"
@@ -15,12 +15,16 @@ enum {
     MOST_SUBTREES = 64,             /* of a shared pass; their results lie on the stack */
 };
 
+enum { GRAD = IK_X + 1, PLANES, OPERANDS };
+
 typedef struct row_job {
     const ik_context *ctx;
     const ik_row_plan *plan;
-    int64_t size;      /* of an element as the kernels see it */
-    ik_strided own[2]; /* the first group's rows of out and x */
-    bool staged[2];
+    int64_t size;             /* of an element as the kernels see it */
+    ik_strided own[OPERANDS]; /* the first group's rows */
+    bool staged[PLANES];
+    ik_loop elements; /* of one row */
+    int64_t grad_at;  /* its tile; out and x share the first */
     ik_groups rows;
     bool piecewise;  /* a tile holds one block of each row, not all of it */
     bool prefetches; /* the next group, which fits the cache beside this one */
@@ -31,8 +35,8 @@ typedef struct row_job {
 
 struct ik_row_group {
     const row_job *job;
-    ik_strided own[2]; /* its rows of out and x */
-    ik_rows rows;      /* as the kernels see them, unless piecewise */
+    ik_strided own[OPERANDS];
+    ik_rows rows; /* as the kernels see them, unless piecewise */
     char *space;
     ik_row_pass pass;
     bool exps_pending; /* piecewise, so IK_PASS_EXP could not keep its values */
@@ -42,22 +46,61 @@ struct ik_row_group {
     double (*subtree_results)[IK_MOST_ROWS];
 };
 
-/* Elements [first, first + n) of the group's rows, staged if need be. */
+/* Moves elements [first, first + n) of an operand's rows to a tile, or from it if that is out.
+ * Where they span several axes, it takes a part of a line of the innermost, or whole lines. */
+static void stage_rows(const ik_row_group *group, int32_t k, int64_t first, int64_t n,
+                       ik_strided tile) {
+    const row_job *job = group->job;
+    const int64_t rows = group->rows.count;
+    if (job->elements.ndim < 2) {
+        const ik_strided own = ik_at(group->own[k], 0, first);
+        ik_transfer(job->ctx, rows, n, k == IK_OUT ? own : tile, k == IK_OUT ? tile : own);
+        return;
+    }
+    const ik_loop_axis *line = &job->elements.axes[0], *lines = &job->elements.axes[1];
+    for (int64_t done = 0; done < n;) {
+        ik_cursor at;
+        ik_cursor_seek(&at, &job->elements, first + done);
+        const int64_t length = ik_min(n - done, line->extent - at.index[0]);
+        const int64_t count =
+            length == line->extent ? ik_min((n - done) / length, lines->extent - at.index[1]) : 1;
+        ik_strided own = ik_moved(group->own[k], at.offsets[k]), part = ik_at(tile, 0, done);
+        own.item_step = lines->steps[k];
+        part.item_step = length * job->size;
+        ik_transfer_box(job->ctx, (int64_t[]){1, count, rows, length}, k == IK_OUT ? own : part,
+                        k == IK_OUT ? part : own);
+        done += count * length;
+    }
+}
+
+/* Elements [first, first + n) of an operand's rows, as the kernels see them. */
+IK_INLINE ik_strided open_operand(const ik_row_group *group, int32_t k, int64_t first, int64_t n,
+                                  char *space) {
+    const row_job *job = group->job;
+    if (!job->staged[k])
+        return ik_at(group->own[k], 0, first);
+    const ik_strided tile =
+        ik_dense(space + (k == GRAD ? job->grad_at : 0), job->plan->dtype, group->rows.count, n);
+    /* Piecewise rows are staged for each pass, which need not read every input. */
+    if (k != IK_OUT && !(job->piecewise && k == IK_X && group->pass == IK_PASS_GRAD_SUM))
+        stage_rows(group, k, first, n, tile);
+    return tile;
+}
+
 static ik_rows open_rows(const ik_row_group *group, int64_t first, int64_t n, char *space) {
     const row_job *job = group->job;
     const int64_t count = group->rows.count;
-    const ik_strided tile = ik_dense(space, job->plan->dtype, count, n);
-    const ik_strided own_x = ik_at(group->own[IK_X], 0, first),
-                     x = job->staged[IK_X] ? tile : own_x;
-    if (job->staged[IK_X])
-        ik_transfer(job->ctx, count, n, tile, own_x);
-    const ik_strided out = job->staged[IK_OUT] ? tile : ik_at(group->own[IK_OUT], 0, first);
+    const ik_strided out = open_operand(group, IK_OUT, first, n, space);
+    const ik_strided x = open_operand(group, IK_X, first, n, space);
+    const ik_strided grad = open_operand(group, GRAD, first, n, space);
     return (ik_rows){.out = out.data,
                      .x = x.data,
+                     .grad = grad.data,
                      .count = count,
                      .n = n,
                      .out_step = out.row_step,
                      .x_step = x.row_step,
+                     .grad_step = grad.row_step,
                      .rows_ahead = job->prefetches ? count : 0,
                      .non_temporal = job->non_temporal,
                      .stats = group->rows.stats};
@@ -65,19 +108,23 @@ static ik_rows open_rows(const ik_row_group *group, int64_t first, int64_t n, ch
 
 static void close_rows(const ik_row_group *group, int64_t first, int64_t n, char *space) {
     const row_job *job = group->job;
-    const int64_t count = group->rows.count;
     if (job->staged[IK_OUT])
-        ik_transfer(job->ctx, count, n, ik_at(group->own[IK_OUT], 0, first),
-                    ik_dense(space, job->plan->dtype, count, n));
+        stage_rows(group, IK_OUT, first, n,
+                   ik_dense(space, job->plan->dtype, group->rows.count, n));
 }
 
 static ik_rows block_of(const ik_row_group *group, int64_t first, int64_t n, char *space) {
-    if (group->job->piecewise)
-        return open_rows(group, first, n, space);
-    ik_rows rows = group->rows;
-    rows.x += first * group->job->size;
-    rows.out += first * group->job->size;
-    rows.n = n;
+    const row_job *job = group->job;
+    const int64_t offset = first * job->size;
+    ik_rows rows = job->piecewise ? open_rows(group, first, n, space) : group->rows;
+    if (!job->piecewise) {
+        rows.x += offset;
+        rows.out = rows.out ? rows.out + offset : NULL;
+        rows.grad = rows.grad ? rows.grad + offset : NULL;
+        rows.n = n;
+    }
+    rows.weight = job->plan->weight ? job->plan->weight + offset : NULL;
+    rows.bias = job->plan->bias ? job->plan->bias + offset : NULL;
     return rows;
 }
 
@@ -103,7 +150,7 @@ static void measure_range(const ik_row_group *group, double *results, int64_t fi
         run_pass(group->job, group->pass, &rows);
     } else {
         const int64_t split = ik_floor_power_of_2(n - 1);
-        const bool is_maximum = group->pass == IK_PASS_PEAK || group->pass == IK_PASS_MAGNITUDE;
+        const bool is_maximum = group->pass <= IK_PASS_LEAST;
         double later[IK_MOST_ROWS];
         measure_range(group, results, first, split, space, joins);
         measure_range(group, later, first + split, n - split, space, joins);
@@ -174,8 +221,8 @@ static void write_blocks(void *data, ik_share share) {
             run_pass(job, IK_PASS_EXP, &rows);
             read_back(&rows);
         }
-        rows.weight = plan->weight ? plan->weight + first * job->size : NULL;
-        rows.bias = plan->bias ? plan->bias + first * job->size : NULL;
+        const ik_strided coefficients = ik_at(group->own[PLANES], 0, first);
+        rows.coefficients = &coefficients;
         run_pass(job, group->pass, &rows);
         if (job->piecewise)
             close_rows(group, first, n, share.space);
@@ -187,6 +234,10 @@ void ik_write_rows(ik_row_group *group, ik_row_pass pass) {
     share_pass(group, ik_ceil_div(group->job->plan->n, IK_SUM_BLOCK), write_blocks);
 }
 
+double *ik_row_value(const ik_row_group *group, int32_t plane, int64_t row) {
+    return (double *)ik_box_at(group->own[PLANES], 0, plane, row, 0).data;
+}
+
 static void run_groups(void *data, ik_share share) {
     const row_job *job = data;
     ik_row_stats stats = {0};
@@ -194,12 +245,10 @@ static void run_groups(void *data, ik_share share) {
     ik_cursor_seek(&at, &job->rows.loop, share.begin);
     for (int64_t i = share.begin; i < share.end; i++, ik_cursor_next(&at, &job->rows.loop)) {
         const int64_t count = ik_group_width(&job->rows, &at);
-        ik_row_group group = {.job = job,
-                              .own = {job->own[IK_OUT], job->own[IK_X]},
-                              .rows = {.count = count, .stats = &stats},
-                              .space = share.space};
-        for (int32_t k = IK_OUT; k <= IK_X; k++)
-            group.own[k].data += at.offsets[k];
+        ik_row_group group = {
+            .job = job, .rows = {.count = count, .stats = &stats}, .space = share.space};
+        for (int32_t k = 0; k < OPERANDS; k++)
+            group.own[k] = ik_moved(job->own[k], at.offsets[k]);
         for (int64_t r = 0; r < count; r++) {
             stats.factor[r] = 1;
             stats.shift[r] = stats.correction[r] = 0;
@@ -219,7 +268,8 @@ static bool is_transposed(ik_strided x) { return ik_abs(x.row_step) < ik_abs(x.c
 /* Cuts the rows into groups, and decides whether `tasks` share those or each pass. */
 static void cut_groups(row_job *job, int32_t tasks) {
     const int64_t n = job->plan->n;
-    const bool transposed = is_transposed(job->own[IK_X]) || is_transposed(job->own[IK_OUT]);
+    const bool transposed = is_transposed(job->own[IK_X]) || is_transposed(job->own[IK_OUT]) ||
+                            is_transposed(job->own[GRAD]);
     const int64_t most =
         transposed ? IK_MOST_ROWS : ik_min(IK_TILE_BYTES / job->size / n, IK_MOST_ROWS);
     const bool is_long = ik_ceil_div(n, IK_SUM_BLOCK) >= LEAST_SHARED_BLOCKS * (int64_t)tasks;
@@ -227,36 +277,53 @@ static void cut_groups(row_job *job, int32_t tasks) {
     job->tasks_per_pass = is_long && !ik_shares_evenly(job->rows.loop.count, tasks) ? tasks : 1;
 }
 
-ik_status ik_run_rows(ik_call *call, const ik_row_plan *plan, const ik_view views[2],
-                      int32_t axis) {
+static void plan_loops(row_job *job) {
+    const ik_row_plan *plan = job->plan;
+    const ik_view *const views[OPERANDS] = {plan->out, plan->x, plan->grad,
+                                            plan->planes ? &plan->planes->first : NULL};
+    ik_loop_over_each(&job->elements, plan->x, views, OPERANDS, plan->axes);
+    ik_loop_over_each(&job->rows.loop, plan->x, views, OPERANDS, ~plan->axes);
+    ik_groups_choose(&job->rows, job->elements.count);
+    for (int32_t k = 0; k < OPERANDS; k++) {
+        const ik_view *view = views[k];
+        job->own[k] = ik_matrix(view ? view->data : NULL, view ? view->dtype : plan->dtype,
+                                job->rows.axis.steps[k], job->elements.axes[0].steps[k]);
+        if (k < PLANES)
+            job->staged[k] = view && (view->dtype != plan->dtype || job->elements.ndim > 1 ||
+                                      (job->elements.count > 1 && !ik_has_dense_rows(job->own[k])));
+    }
+    job->own[PLANES].item_step = plan->planes ? plan->planes->step : 0;
+}
+
+static bool is_in_place(const ik_row_plan *plan) {
+    return plan->x->data == plan->out->data || (plan->grad && plan->grad->data == plan->out->data);
+}
+
+ik_status ik_run_rows(ik_call *call, ik_row_plan *plan) {
     const ik_context *ctx = call->ctx;
-    const ik_view *out = &views[IK_OUT];
-    const int64_t n = plan->n, size = ik_size_of(plan->dtype);
+    plan->dtype = ik_f32_or_f64(plan->x->dtype);
     row_job job;
     job.ctx = ctx;
     job.plan = plan;
-    job.size = size;
-    ik_loop_over(&job.rows.loop, views, 2, ik_all_axes(out->ndim) & ~ik_axis_bit(axis));
-    ik_groups_choose(&job.rows, n);
-    for (int32_t k = IK_OUT; k <= IK_X; k++) {
-        job.own[k] =
-            ik_matrix(views[k].data, views[k].dtype, job.rows.axis.steps[k], views[k].steps[axis]);
-        job.staged[k] = views[k].dtype != plan->dtype || (n > 1 && !ik_has_dense_rows(job.own[k]));
-    }
+    plan_loops(&job);
+    const int64_t n = plan->n = job.elements.count, size = job.size = ik_size_of(plan->dtype);
     const int32_t tasks = ik_task_count(ctx, job.rows.loop.count * ik_ceil_div(n, IK_SUM_BLOCK),
-                                        plan->cost * (double)out->count);
+                                        plan->cost * (double)plan->x->count);
     cut_groups(&job, tasks);
 
-    const bool staged = job.staged[IK_X] || job.staged[IK_OUT];
+    const bool staged = job.staged[IK_X] || job.staged[IK_OUT] || job.staged[GRAD];
     const bool shares_passes = job.tasks_per_pass > 1;
     job.prefetches = !staged && n <= LARGEST_TILE_BYTES / size;
-    job.non_temporal = !staged && !shares_passes && views[IK_X].data != out->data &&
-                       ik_writes_non_temporal(ctx, out->count * size, n * size);
+    job.non_temporal = plan->out && !staged && !shares_passes && !is_in_place(plan) &&
+                       ik_writes_non_temporal(ctx, plan->x->count * size, n * size);
     job.piecewise = staged && n > IK_SUM_BLOCK && n > LARGEST_TILE_BYTES / size / job.rows.width;
     /* Piecewise rows are read again, so no pass may write them before the last. */
-    job.staged[IK_OUT] |= job.piecewise;
+    job.staged[IK_OUT] |= job.piecewise && plan->out;
     job.space = (ik_workspace){.tasks = shares_passes && !job.piecewise ? 1 : tasks};
-    ik_reserve(&job.space, staged ? job.rows.width * (job.piecewise ? IK_SUM_BLOCK : n) * size : 0);
+    const int64_t tile_bytes =
+        staged ? job.rows.width * (job.piecewise ? IK_SUM_BLOCK : n) * size : 0;
+    ik_reserve(&job.space, tile_bytes);
+    job.grad_at = ik_reserve(&job.space, job.staged[GRAD] ? tile_bytes : 0);
     IK_TRY(ik_allocate_workspace(call, &job.space));
     if (shares_passes && job.piecewise)
         run_groups(&job, (ik_share){.end = job.rows.loop.count});
