@@ -26,6 +26,7 @@ typedef struct row_job {
     ik_loop elements; /* of one row */
     int64_t grad_at;  /* its tile; out and x share the first */
     ik_groups rows;
+    bool transposed; /* in some operand, the rows lie closer together than their elements */
     bool piecewise;  /* a tile holds one block of each row, not all of it */
     bool prefetches; /* the next group, which fits the cache beside this one */
     bool non_temporal;
@@ -43,8 +44,18 @@ struct ik_row_group {
 
     /* For a pass that threads share. */
     int64_t subtree_length;
-    double (*subtree_results)[IK_MOST_ROWS];
+    double (*subtree_results)[IK_MOST_RESULTS];
 };
+
+/* Transposing into rows that lie a power of two apart would use few sets of the cache. */
+static int64_t tile_row_bytes(const row_job *job, int64_t n) {
+    return job->transposed && n * job->size > IK_CACHE_LINE ? ik_odd_lines(n * job->size)
+                                                            : n * job->size;
+}
+
+static ik_strided tile_at(const row_job *job, char *space, int64_t n) {
+    return ik_matrix(space, job->plan->dtype, tile_row_bytes(job, n), job->size);
+}
 
 /* Moves elements [first, first + n) of an operand's rows to a tile, or from it if that is out.
  * Where they span several axes, it takes a part of a line of the innermost, or whole lines. */
@@ -79,10 +90,8 @@ IK_INLINE ik_strided open_operand(const ik_row_group *group, int32_t k, int64_t 
     const row_job *job = group->job;
     if (!job->staged[k])
         return ik_at(group->own[k], 0, first);
-    const ik_strided tile =
-        ik_dense(space + (k == GRAD ? job->grad_at : 0), job->plan->dtype, group->rows.count, n);
-    /* Piecewise rows are staged for each pass, which need not read every input. */
-    if (k != IK_OUT && !(job->piecewise && k == IK_X && group->pass == IK_PASS_GRAD_SUM))
+    const ik_strided tile = tile_at(job, space + (k == GRAD ? job->grad_at : 0), n);
+    if (k != IK_OUT)
         stage_rows(group, k, first, n, tile);
     return tile;
 }
@@ -109,8 +118,7 @@ static ik_rows open_rows(const ik_row_group *group, int64_t first, int64_t n, ch
 static void close_rows(const ik_row_group *group, int64_t first, int64_t n, char *space) {
     const row_job *job = group->job;
     if (job->staged[IK_OUT])
-        stage_rows(group, IK_OUT, first, n,
-                   ik_dense(space, job->plan->dtype, group->rows.count, n));
+        stage_rows(group, IK_OUT, first, n, tile_at(job, space, n));
 }
 
 static ik_rows block_of(const ik_row_group *group, int64_t first, int64_t n, char *space) {
@@ -141,9 +149,10 @@ static void read_back(ik_rows *rows) {
 /* The tree of core/kernels/reduce.h. If `joins`, its leaves are the finished subtrees. */
 static void measure_range(const ik_row_group *group, double *results, int64_t first, int64_t n,
                           char *space, bool joins) {
+    const int64_t room = group->pass == IK_PASS_GRAD_SUMS ? IK_MOST_RESULTS : IK_MOST_ROWS;
     if (joins && n <= group->subtree_length) {
         memcpy(results, group->subtree_results[first / group->subtree_length],
-               sizeof *group->subtree_results);
+               room * sizeof(double));
     } else if (n <= IK_SUM_BLOCK) {
         ik_rows rows = block_of(group, first, n, space);
         rows.results = results;
@@ -151,13 +160,14 @@ static void measure_range(const ik_row_group *group, double *results, int64_t fi
     } else {
         const int64_t split = ik_floor_power_of_2(n - 1);
         const bool is_maximum = group->pass <= IK_PASS_LEAST;
-        double later[IK_MOST_ROWS];
+        double later[IK_MOST_RESULTS];
         measure_range(group, results, first, split, space, joins);
         measure_range(group, later, first + split, n - split, space, joins);
-        for (int64_t r = 0; r < group->rows.count; r++)
-            results[r] = !is_maximum             ? results[r] + later[r]
-                         : later[r] > results[r] ? later[r]
-                                                 : results[r];
+        for (int64_t set = 0; set < room; set += IK_MOST_ROWS)
+            for (int64_t r = set; r < set + group->rows.count; r++)
+                results[r] = !is_maximum             ? results[r] + later[r]
+                             : later[r] > results[r] ? later[r]
+                                                     : results[r];
     }
 }
 
@@ -185,7 +195,7 @@ static void measure_subtrees(void *data, ik_share share) {
 
 static void measure_in_parallel(ik_row_group *group, double *results) {
     const int64_t n = group->job->plan->n;
-    double subtree_results[MOST_SUBTREES][IK_MOST_ROWS];
+    double subtree_results[MOST_SUBTREES][IK_MOST_RESULTS];
     ik_row_group shared = *group;
     shared.subtree_results = subtree_results;
     shared.subtree_length = IK_SUM_BLOCK;
@@ -195,7 +205,7 @@ static void measure_in_parallel(ik_row_group *group, double *results) {
     measure_range(&shared, results, 0, n, NULL, true);
 }
 
-void ik_measure_rows(ik_row_group *group, ik_row_pass pass, double results[IK_MOST_ROWS]) {
+void ik_measure_rows(ik_row_group *group, ik_row_pass pass, double *results) {
     const row_job *job = group->job;
     group->pass = pass;
     if (job->tasks_per_pass > 1)
@@ -268,10 +278,10 @@ static bool is_transposed(ik_strided x) { return ik_abs(x.row_step) < ik_abs(x.c
 /* Cuts the rows into groups, and decides whether `tasks` share those or each pass. */
 static void cut_groups(row_job *job, int32_t tasks) {
     const int64_t n = job->plan->n;
-    const bool transposed = is_transposed(job->own[IK_X]) || is_transposed(job->own[IK_OUT]) ||
-                            is_transposed(job->own[GRAD]);
+    job->transposed = is_transposed(job->own[IK_X]) || is_transposed(job->own[IK_OUT]) ||
+                      is_transposed(job->own[GRAD]);
     const int64_t most =
-        transposed ? IK_MOST_ROWS : ik_min(IK_TILE_BYTES / job->size / n, IK_MOST_ROWS);
+        job->transposed ? IK_MOST_ROWS : ik_min(IK_TILE_BYTES / job->size / n, IK_MOST_ROWS);
     const bool is_long = ik_ceil_div(n, IK_SUM_BLOCK) >= LEAST_SHARED_BLOCKS * (int64_t)tasks;
     ik_groups_cut(&job->rows, 1, ik_max(most, 1), is_long ? 1 : tasks);
     job->tasks_per_pass = is_long && !ik_shares_evenly(job->rows.loop.count, tasks) ? tasks : 1;
@@ -321,7 +331,7 @@ ik_status ik_run_rows(ik_call *call, ik_row_plan *plan) {
     job.staged[IK_OUT] |= job.piecewise && plan->out;
     job.space = (ik_workspace){.tasks = shares_passes && !job.piecewise ? 1 : tasks};
     const int64_t tile_bytes =
-        staged ? job.rows.width * (job.piecewise ? IK_SUM_BLOCK : n) * size : 0;
+        staged ? job.rows.width * tile_row_bytes(&job, job.piecewise ? IK_SUM_BLOCK : n) : 0;
     ik_reserve(&job.space, tile_bytes);
     job.grad_at = ik_reserve(&job.space, job.staged[GRAD] ? tile_bytes : 0);
     IK_TRY(ik_allocate_workspace(call, &job.space));

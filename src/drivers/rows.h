@@ -33,8 +33,9 @@ struct ik_row_plan {
     int64_t n;
 };
 
-/* A pass that gives a result for each row. `results` may be a part of the stats that it ignores. */
-void ik_measure_rows(ik_row_group *group, ik_row_pass pass, double results[IK_MOST_ROWS]);
+/* A pass that gives a result for each row. `results` may be a part of the stats that it ignores.
+ * It has room for IK_MOST_ROWS, or for IK_PASS_GRAD_SUMS, IK_MOST_RESULTS. */
+void ik_measure_rows(ik_row_group *group, ik_row_pass pass, double *results);
 
 /* The last pass. After IK_PASS_EXP, it reads what that wrote. */
 void ik_write_rows(ik_row_group *group, ik_row_pass pass);

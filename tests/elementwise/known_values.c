@@ -22,6 +22,8 @@ static const example examples[] = {
     {"remainder", IK_F64, NAN, 1, 0},
     {"remainder", IK_I32, 0, INT32_MIN, -1},
     {"remainder", IK_I64, 2, -7, 3},
+    {"hardswish_backward", IK_F32, 0, INFINITY, -3},
+    {"hardswish_backward", IK_F32, 5, 5, 3},
     {"rem_floor", IK_F32, 0.5, -5.5, 2},
     {"div", IK_I32, INT32_MIN, INT32_MIN, -1},
     {"div", IK_I32, INT32_MAX, 5, 0},
@@ -178,7 +180,25 @@ START_TEST(unsupported_is_not_invalid) {
 }
 END_TEST
 
+START_TEST(logarithms_are_exact_at_powers_of_their_base) {
+    const ik_dtype dtype = _i ? IK_F64 : IK_F32;
+    double x, y, ten_to_k = 1;
+    for (int32_t k = _i ? -1074 : -149; k < (_i ? 1024 : 128); k++) {
+        ik_set_real(&x, dtype, 0, ldexp(1, k));
+        EXPECT_OK(ik_unary(NULL, IK_LOG2, IK_SCALAR(&y, dtype), IK_SCALAR(&x, dtype)));
+        EXPECT(ik_get_real(&y, dtype, 0) == k, "log2 is not exact at 2^%d", k);
+    }
+    for (int32_t k = 0; k <= (_i ? 22 : 10); k++) { /* the powers that the dtype holds */
+        ik_set_real(&x, dtype, 0, ten_to_k);
+        EXPECT_OK(ik_unary(NULL, IK_LOG10, IK_SCALAR(&y, dtype), IK_SCALAR(&x, dtype)));
+        EXPECT(ik_get_real(&y, dtype, 0) == k, "log10 is not exact at 10^%d", k);
+        ten_to_k *= 10;
+    }
+}
+END_TEST
+
 void ADD_TESTS(TCase *tests) {
+    tcase_add_loop_test(tests, logarithms_are_exact_at_powers_of_their_base, 0, 2);
     tcase_add_loop_test(tests, examples_hold, 0, IK_COUNT(examples));
     tcase_add_test(tests, complex_numbers_do_not_overflow_early);
     tcase_add_test(tests, a_moved_nan_keeps_its_bits_and_a_computed_one_does_not);

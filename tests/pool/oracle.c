@@ -32,26 +32,36 @@ static bool ranks_above(const site *s, int64_t a, int64_t b) {
         return ((const uint64_t *)s->x->values)[a] > ((const uint64_t *)s->x->values)[b];
     const double p = ik_get_real(s->x->values, s->x->dtype, a);
     const double q = ik_get_real(s->x->values, s->x->dtype, b);
-    return isnan(p) || p > q || (p == 0 && q == 0 && signbit(q));
+    const bool zeros_tie = s->c->spec.op.id == IK_OP_MAX_POOL_WITH_INDICES;
+    return isnan(p) || p > q || (p == 0 && q == 0 && signbit(q) && !zeros_tie);
+}
+
+static int64_t tap_position(const site *s, int32_t d, int64_t tap) {
+    const int64_t *kernel = s->c->integers, *stride = kernel + 2, *padding = kernel + 4,
+                  *dilation = kernel + 6;
+    return s->at[d] * (stride[d] ? stride[d] : kernel[d]) + tap * ik_max(dilation[d], 1) -
+           padding[d];
 }
 
 /* Returns the mean, and sets *greatest to the index of the maximum. */
 static double scan_window(const site *s, int64_t *greatest) {
-    const int64_t *kernel = s->c->integers, *stride = kernel + 2, *padding = kernel + 4;
-    double sum = 0;
+    const int64_t *kernel = s->c->integers, *padding = kernel + 4, divisor = kernel[8];
+    double sum = 0, count = 0;
     *greatest = -1;
     for (int64_t i = 0; i < kernel[0]; i++) {
         for (int64_t j = 0; j < kernel[1]; j++) {
-            const int64_t row = s->at[0] * (stride[0] ? stride[0] : kernel[0]) + i - padding[0];
-            const int64_t column = s->at[1] * (stride[1] ? stride[1] : kernel[1]) + j - padding[1];
+            const int64_t row = tap_position(s, 0, i), column = tap_position(s, 1, j);
+            if (!(s->c->flags & IK_POOL_EXCLUDE_PADDING))
+                count += row < s->in[0] + padding[0] && column < s->in[1] + padding[1];
             if (row < 0 || row >= s->in[0] || column < 0 || column >= s->in[1])
                 continue;
+            count += (s->c->flags & IK_POOL_EXCLUDE_PADDING) != 0;
             sum += pixel(s, row, column);
             if (*greatest < 0 || ranks_above(s, index_of(s, row, column), *greatest))
                 *greatest = index_of(s, row, column);
         }
     }
-    return rounded(s, sum / (double)(kernel[0] * kernel[1]));
+    return rounded(s, sum / (divisor ? (double)divisor : count));
 }
 
 static double position(const site *s, int32_t d) {
@@ -78,8 +88,9 @@ static double bilinear(const site *s) {
                mix(s, pixel(s, bottom, left), pixel(s, bottom, right), x), y);
 }
 
-static void expected_element(const site *s, char *to) {
-    const int32_t op = s->c->spec.op.id;
+/* Returns the pixel that it comes from, if it is one. */
+static int64_t expected_element(const site *s, char *to) {
+    const int32_t op = s->c->count > 2 ? IK_OP_MAX_POOL : s->c->spec.op.id;
     const int64_t size = ik_size_of(s->x->dtype);
     int64_t moved = index_of(s, s->at[0] * s->in[0] / s->out[0], s->at[1] * s->in[1] / s->out[1]);
     double value = op == IK_OP_BILINEAR ? bilinear(s)
@@ -91,6 +102,7 @@ static void expected_element(const site *s, char *to) {
         ik_set_real(to, s->x->dtype, 0, isnan(value) ? NAN : value);
     else
         memcpy(to, (const char *)s->x->values + moved * size, size);
+    return moved - index_of(s, 0, 0);
 }
 
 static ik_outputs oracle(const ik_case *c) {
@@ -102,18 +114,21 @@ static ik_outputs oracle(const ik_case *c) {
               {last == 3 ? x->extents[2] : 1, x->extents[last]},
               {last == 3 ? out->extents[2] : 1, out->extents[last]}};
     char *result = ik_must_allocate(ik_operand_bytes(&c->operands[0]));
+    char *indices = c->count > 2 ? ik_must_allocate(ik_operand_bytes(&c->operands[2])) : NULL;
     for (int64_t i = 0; i < ik_shape_count(out); i++) {
         s.plane = i / (s.out[0] * s.out[1]);
         s.at[0] = i / s.out[1] % s.out[0];
         s.at[1] = i % s.out[1];
-        expected_element(&s, result + i * ik_size_of(s.x->dtype));
+        const int64_t index = expected_element(&s, result + i * ik_size_of(s.x->dtype));
+        if (indices)
+            ik_set_real(indices, c->operands[2].dtype, i, (double)index);
     }
-    return (ik_outputs){.values = {result}};
+    return (ik_outputs){.values = {result, NULL, indices}};
 }
 
 /* Rearranges the dense operands that the fixture has placed. */
 static void make_channels_last(const ik_case *c) {
-    for (int32_t k = 0; k < 2; k++) {
+    for (int32_t k = 0; k < c->count; k++) {
         const ik_operand *operand = &c->operands[k];
         const int64_t *shape = operand->shape.extents, size = ik_size_of(operand->dtype);
         const int32_t last = operand->shape.ndim - 1;
@@ -161,7 +176,8 @@ static void expect_oracle(ik_case *c, uint64_t seed) {
 START_TEST(random_shapes_and_parameters) {
     ik_rng rng = {1};
     FOR_EACH_OP(op) {
-        for (int64_t i = 0; op.family == &ik_pool_family && i < repeats(18); i++) {
+        const bool is_forward = op.family == &ik_pool_family && op.id < IK_OP_MAX_POOL_BACKWARD;
+        for (int64_t i = 0; is_forward && i < repeats(18); i++) {
             const int64_t size = ik_rng_between(&rng, 1, i % 6 ? 600 : 12000);
             ik_case c;
             ik_case_make(&c, &(ik_case_spec){.op = op,

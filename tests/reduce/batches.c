@@ -1,22 +1,27 @@
 /* A row alone gives the bits that it gives in a batch, whichever way the batch lies in memory. */
+#include "core/kernels/normalize.h"
 #include "support/harness.h"
 #include <stdlib.h>
 #include <string.h>
 
-/* The op along the last axis. A reduction keeps that axis. */
+static bool is_reduction(ik_typed_op op) {
+    return op.family == &ik_reduce_family && op.info->kind != IK_SCAN;
+}
+
+/* The op along the last axis. A reduction keeps that axis, and a gradient takes x twice. */
 static void run_along_rows(const ik_context *ctx, ik_typed_op op, const ik_tensor *out,
                            const ik_tensor *x) {
-    ik_case c = {.spec = {.op = op}, .reals = {1e-5}};
-    const bool reduces = strstr(op.info->function, "reduce");
+    ik_case c = {.spec = {.op = op}, .reals = {op.family == &ik_reduce_family ? 2 : 1e-5}};
+    const bool reduces = is_reduction(op);
     c.flags = reduces ? IK_REDUCE_KEEP_DIMS : 0;
     ik_case_add_integer(&c, -1);
-    EXPECT_OK(op.generator->call(ctx, &c, (ik_tensor[]){*out, *x}));
+    EXPECT_OK(op.generator->call(ctx, &c, (ik_tensor[]){*out, *x, *x}));
 }
 
 static void compare_rows(const ik_context *ctx, ik_typed_op op, int64_t rows, int64_t n,
                          bool column_major) {
     const int32_t id = op.id;
-    const bool reduces = strstr(op.info->function, "reduce");
+    const bool reduces = is_reduction(op);
     const ik_dtype dtype = !reduces                             ? op.dtype
                            : id == IK_ANY || id == IK_ALL       ? IK_BOOL
                            : id == IK_ARGMAX || id == IK_ARGMIN ? IK_I32
@@ -48,7 +53,8 @@ START_TEST(a_row_alone_equals_the_row_in_a_batch) {
     static const int32_t threads[] = {1, 2, 1, 3, 1, 7, 1};
     int32_t turn = 0;
     FOR_EACH_OP(op) {
-        if (op.family != &ik_reduce_family && op.family != &ik_normalize_family)
+        const bool takes_axis = op.family == &ik_normalize_family && op.id < IK_NORMALIZE_OP;
+        if (op.family != &ik_reduce_family && !takes_axis)
             continue;
         FOR_EACH_LEVEL(level) {
             for (int32_t k = 0; k < ik_min(IK_COUNT(shapes), repeats(IK_COUNT(shapes)));

@@ -5,7 +5,7 @@
 #include "core/strided.h"
 
 /* Rows go through each pass together, so that the work on one hides the latency of another. */
-enum { IK_MOST_ROWS = 16 };
+enum { IK_MOST_ROWS = 16, IK_MOST_RESULTS = 2 * IK_MOST_ROWS };
 
 /* What the passes so far have found for each row. An element's deviation is
  * fma(x, factor, -shift) - correction. Sums take it in f64, where f32 elements need only x - shift.
@@ -39,10 +39,12 @@ typedef enum ik_row_pass {
     IK_PASS_ABS_SUM,   /* the sum of |x| */
     IK_PASS_NONZERO,   /* how many are not zero */
     IK_PASS_POWER_SUM, /* the sum of (|x| / shift)^scale, in f64 */
-    IK_PASS_GRAD_SUM,  /* the sum of grad * weight */
-    IK_PASS_GRAD_DOT,  /* the sum of grad * weight * deviation */
-    /* With z = deviation * scale, this adds each row's grad to results[0, n), and its grad * z to
-     * results[n, 2 n), from the first row to the last. */
+    /* With z = deviation * scale and g = grad * weight, this gives the sums of g, and from
+     * results[IK_MOST_ROWS] on those of g * z. Each lane of a sum is a chain in the kernel's dtype,
+     * and the lanes are then added in f64. */
+    IK_PASS_GRAD_SUMS,
+    /* This adds the chain of grad down each column to results[0, n), and that of grad * z to
+     * results[n, 2 n). */
     IK_PASS_COLUMN_SUMS,
     /* These only write. */
     IK_PASS_SCALE,            /* out = x * scale */

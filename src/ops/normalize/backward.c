@@ -11,10 +11,12 @@
 #include "ops/normalize/columns.h"
 #include "ops/normalize/norms.h"
 
-/* The planes of the statistics start with the coefficients up to the slope. */
-enum { MEAN = IK_SLOPE + 1, PLANES };
+/* The planes of the statistics are the coefficients up to the slope. */
+enum { PLANES = IK_SLOPE + 1 };
 /* Planes of sums, and the parameters whose gradients they are. */
 enum { PLAIN, TIMES_Z, SUMS };
+
+enum { LEAST_ROW = 128 }; /* elements, to repay a partial sum of their own */
 
 typedef struct problem {
     ik_call *call;
@@ -39,27 +41,49 @@ static ik_row_plan plan_rows(const problem *p, ik_row_method *method, ik_axis_se
                          .cost = ik_normalize_family.ops[IK_NORMALIZE_BACKWARD_OP].cost};
 }
 
-/* The planes start with each row's mean and scale, and end with its sums. */
+static void sum_grads(ik_row_group *group, ik_row_stats *stats, int64_t count,
+                      double sums[IK_MOST_RESULTS]) {
+    for (int64_t r = 0; r < count; r++) {
+        stats->shift[r] = *ik_row_value(group, IK_SHIFT, r);
+        stats->correction[r] = *ik_row_value(group, IK_CORRECTION, r);
+        stats->scale[r] = *ik_row_value(group, IK_SCALE, r);
+    }
+    ik_measure_rows(group, IK_PASS_GRAD_SUMS, sums);
+}
+
+/* The planes start as the coefficients of z, and the sums replace the first two. */
 static void sum_rows(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
                      int64_t count) {
     (void)plan;
-    for (int64_t r = 0; r < count; r++)
-        stats->shift[r] = *ik_row_value(group, PLAIN, r);
-    ik_measure_rows(group, IK_PASS_GRAD_SUM, stats->offset);
-    ik_measure_rows(group, IK_PASS_GRAD_DOT, stats->slope);
+    double sums[IK_MOST_RESULTS];
+    sum_grads(group, stats, count, sums);
     for (int64_t r = 0; r < count; r++) {
-        *ik_row_value(group, PLAIN, r) = stats->offset[r];
-        *ik_row_value(group, TIMES_Z, r) *= stats->slope[r];
+        *ik_row_value(group, PLAIN, r) = sums[r];
+        *ik_row_value(group, TIMES_Z, r) = sums[IK_MOST_ROWS + r];
     }
 }
 
-static ik_status find_partials(problem *p, ik_axis_set axes) {
+/* Those of the axes that come after all others, if they make a long row: it is usually dense. */
+static ik_axis_set prefer_last_axes(const ik_view *x, ik_axis_set axes) {
+    ik_axis_set last = 0;
+    int64_t length = 1;
+    for (int32_t axis = x->ndim - 1; axis >= 0 && (x->shape[axis] == 1 || axes >> axis & 1);
+         axis--) {
+        last |= axes & ik_axis_bit(axis);
+        length *= x->shape[axis];
+    }
+    return length >= LEAST_ROW ? last : axes;
+}
+
+/* Sums along some or all of the axes. */
+static ik_status find_partials(problem *p, ik_axis_set most) {
+    const ik_axis_set axes = prefer_last_axes(&p->x, most);
     if (axes && axes == p->summed_axes)
         return IK_OK;
     p->summed_axes = axes;
-    IK_TRY(ik_make_planes(p->call, &p->partials, SUMS, IK_F64, &p->x, ~axes));
-    ik_copy_plane(p->call->ctx, &p->partials, PLAIN, &p->statistics, MEAN);
-    ik_copy_plane(p->call->ctx, &p->partials, TIMES_Z, &p->statistics, IK_SCALE);
+    IK_TRY(ik_make_planes(p->call, &p->partials, IK_SCALE + 1, IK_F64, &p->x, ~axes));
+    for (int32_t k = IK_SHIFT; k <= IK_SCALE; k++)
+        ik_copy_plane(p->call->ctx, &p->partials, k, &p->statistics, k);
     ik_row_plan plan = plan_rows(p, sum_rows, axes, &p->partials);
     return ik_run_rows(p->call, &plan);
 }
@@ -109,16 +133,11 @@ static void find_line(const problem *p, double *offset, double *slope, int64_t n
 static void write_x_grad_rows(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
                               int64_t count) {
     const problem *p = plan->state;
-    for (int64_t r = 0; r < count; r++)
-        stats->shift[r] = *ik_row_value(group, MEAN, r);
-    if (!(p->flags & IK_NORMALIZE_UNCENTRED))
-        ik_measure_rows(group, IK_PASS_GRAD_SUM, stats->offset);
-    ik_measure_rows(group, IK_PASS_GRAD_DOT, stats->slope);
+    double sums[IK_MOST_RESULTS];
+    sum_grads(group, stats, count, sums);
     for (int64_t r = 0; r < count; r++) {
-        stats->shift[r] = *ik_row_value(group, IK_SHIFT, r);
-        stats->correction[r] = *ik_row_value(group, IK_CORRECTION, r);
-        stats->scale[r] = *ik_row_value(group, IK_SCALE, r);
-        stats->slope[r] *= stats->scale[r];
+        stats->offset[r] = sums[r];
+        stats->slope[r] = sums[IK_MOST_ROWS + r];
         find_line(p, &stats->offset[r], &stats->slope[r], plan->n);
     }
     ik_write_rows(group, IK_PASS_NORMALIZE_GRAD);
@@ -171,15 +190,12 @@ static ik_status read_statistics(problem *p, const ik_tensor *mean,
     p->axes = ik_long_axes(&p->x) & ~given[1].varying;
     IK_TRY(ik_make_planes(p->call, &p->statistics, PLANES, IK_F64, &p->x, given[1].varying));
     if (mean)
-        ik_read_plane(ctx, planes, MEAN, &given[0].view);
+        ik_read_plane(ctx, planes, IK_SHIFT, &given[0].view);
     ik_read_plane(ctx, planes, IK_SCALE, &given[1].view);
     ik_fill_plane(planes, IK_FACTOR, 1);
-    double *shifts = ik_plane_values(planes, IK_SHIFT);
-    for (int64_t i = 0; i < planes->first.count; i++) {
-        shifts[i] = ik_plane_values(planes, MEAN)[i];
-        if (p->x.dtype != IK_F64)
-            ik_split_shift(&shifts[i], ik_plane_values(planes, IK_CORRECTION) + i);
-    }
+    for (int64_t i = 0; p->x.dtype != IK_F64 && i < planes->first.count; i++)
+        ik_split_shift(ik_plane_values(planes, IK_SHIFT) + i,
+                       ik_plane_values(planes, IK_CORRECTION) + i);
     return IK_OK;
 }
 

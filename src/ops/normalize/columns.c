@@ -9,6 +9,7 @@
 
 enum { SUMS, X, GRAD, STATISTICS, OPERANDS };
 enum { MOST_COLUMNS = 1024, STRIP_UNIT = 16 }; /* a strip's sums take half of L1 */
+enum { CHAIN_ROWS = 8 };                       /* results depend on it */
 
 #define ELEMENT_NS 0.25
 
@@ -38,8 +39,8 @@ static void add_sheet(const job *j, const ik_strided own[OPERANDS], int64_t colu
     ik_rows_kernel *kernel = IK_KERNEL(j->ctx, normalize.pass[IK_PASS_COLUMN_SUMS][j->dtype]);
     const int64_t plane = j->statistics->first.count;
     ik_row_stats stats = {0};
-    for (int64_t first = 0; first < j->rows.extent; first += IK_MOST_ROWS) {
-        const int64_t count = ik_min(IK_MOST_ROWS, j->rows.extent - first);
+    for (int64_t first = 0; first < j->rows.extent; first += CHAIN_ROWS) {
+        const int64_t count = ik_min(CHAIN_ROWS, j->rows.extent - first);
         for (int64_t r = 0; r < count; r++) {
             const double *values = (const double *)ik_address(own[STATISTICS], first + r, 0);
             stats.factor[r] = values[IK_FACTOR * plane];
@@ -56,6 +57,7 @@ static void add_sheet(const job *j, const ik_strided own[OPERANDS], int64_t colu
                           .n = columns,
                           .x_step = x.row_step,
                           .grad_step = grad.row_step,
+                          .rows_ahead = j->staged[X] || j->staged[GRAD] ? 0 : CHAIN_ROWS,
                           .stats = &stats,
                           .results = (double *)(space + j->at[SUMS])});
     }
@@ -94,8 +96,12 @@ ik_status ik_sum_columns(ik_call *call, const ik_planes *sums, const ik_view *x,
              statistics,
              ik_f32_or_f64(x->dtype)};
     const ik_axis_set kept = ik_long_axes(&sums->first);
-    ik_loop_over_each(&j.sheets, x, j.views, OPERANDS, ~kept);
+    /* The rows are one axis of x, so that no layout changes which of them share a chain. */
+    const ik_axis_set summed = ik_long_axes(x) & ~kept;
+    const ik_axis_set rows = summed ? ik_axis_bit(ik_bit_length(summed) - 1) : 0;
+    ik_loop_over_each(&j.sheets, x, j.views, OPERANDS, rows);
     j.rows = ik_loop_take(&j.sheets, 0);
+    ik_loop_over_each(&j.sheets, x, j.views, OPERANDS, summed & ~rows);
     ik_loop_over_each(&j.kept, x, j.views, OPERANDS, kept);
     int32_t axis = 0;
     while (axis < j.kept.ndim && j.kept.axes[axis].steps[STATISTICS] != 0)
@@ -112,7 +118,7 @@ ik_status ik_sum_columns(ik_call *call, const ik_planes *sums, const ik_view *x,
     for (int32_t k = X; k <= GRAD; k++) {
         const int64_t size = ik_size_of(j.dtype);
         j.staged[k] = x->dtype != j.dtype || j.columns.steps[k] != size;
-        j.at[k] = ik_reserve(&space, j.staged[k] ? IK_MOST_ROWS * j.strips.largest * size : 0);
+        j.at[k] = ik_reserve(&space, j.staged[k] ? CHAIN_ROWS * j.strips.largest * size : 0);
     }
     IK_TRY(ik_allocate_workspace(call, &space));
     ik_parallel_in(call->ctx, &space, j.kept.count * j.strips.count, sum_strips, &j);

@@ -23,17 +23,27 @@ static void log_softmax(const ik_row_plan *plan, ik_row_group *group, ik_row_sta
     ik_write_rows(group, IK_PASS_LOG_SHIFT);
 }
 
+/* Leaves in the scale the sums of grad, or those of grad * x. */
+static void sum_grads(ik_row_group *group, ik_row_stats *stats, int64_t count, bool times_x) {
+    double sums[IK_MOST_RESULTS];
+    for (int64_t r = 0; r < count; r++)
+        stats->scale[r] = 1;
+    ik_measure_rows(group, IK_PASS_GRAD_SUMS, sums);
+    for (int64_t r = 0; r < count; r++)
+        stats->scale[r] = sums[times_x ? IK_MOST_ROWS + r : r];
+}
+
 static void softmax_backward(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
                              int64_t count) {
-    (void)plan, (void)count;
-    ik_measure_rows(group, IK_PASS_GRAD_DOT, stats->scale);
+    (void)plan;
+    sum_grads(group, stats, count, true);
     ik_write_rows(group, IK_PASS_SOFTMAX_GRAD);
 }
 
 static void log_softmax_backward(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
                                  int64_t count) {
-    (void)plan, (void)count;
-    ik_measure_rows(group, IK_PASS_GRAD_SUM, stats->scale);
+    (void)plan;
+    sum_grads(group, stats, count, false);
     ik_write_rows(group, IK_PASS_LOG_SOFTMAX_GRAD);
 }
 

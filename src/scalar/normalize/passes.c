@@ -84,21 +84,9 @@ static double add_power(double sum, const void *terms, int64_t i) {
     return sum + SLEEF_FOR(f64, pow, u10)(MATH(fabs)(at->x[i]) / at->shift, at->scale);
 }
 
-static number weighted_grad(const row *at, int64_t i) {
-    return at->weight ? at->grad[i] * at->weight[i] : at->grad[i];
-}
-
-static double add_grad(double sum, const void *at, int64_t i) { return sum + weighted_grad(at, i); }
-
-static double add_grad_product(double sum, const void *at, int64_t i) {
-    return fma(weighted_grad(at, i), deviation(at, i), sum);
-}
-
 static void abs_sum_pass(const ik_rows *rows) { sum_rows(rows, add_magnitude); }
 static void nonzero_pass(const ik_rows *rows) { sum_rows(rows, add_nonzero); }
 static void power_sum_pass(const ik_rows *rows) { sum_rows(rows, add_power); }
-static void grad_sum_pass(const ik_rows *rows) { sum_rows(rows, add_grad); }
-static void grad_dot_pass(const ik_rows *rows) { sum_rows(rows, add_grad_product); }
 static void sum_pass(const ik_rows *rows) { sum_rows(rows, add_deviation); }
 static void squares_pass(const ik_rows *rows) { sum_rows(rows, add_square); }
 static void exp_pass(const ik_rows *rows) { sum_rows(rows, add_and_keep_exp); }
@@ -144,14 +132,35 @@ static void normalize_pass(const ik_rows *rows) {
     }
 }
 
-static void column_sums_pass(const ik_rows *rows) {
-    double *sums = rows->results, *dots = sums + rows->n;
+static double add_chain(double sum, const void *chains, int64_t i) {
+    (void)sum;
+    return ((const number *)chains)[i];
+}
+
+static void grad_sums_pass(const ik_rows *rows) {
     for (int64_t r = 0; r < rows->count; r++) {
         const row at = row_at(rows, r);
+        number sums[IK_SUM_LANES] = {0}, dots[IK_SUM_LANES] = {0};
         for (int64_t i = 0; i < rows->n; i++) {
-            sums[i] += at.grad[i];
-            dots[i] = fma(at.grad[i], normal(&at, i), dots[i]);
+            const number g = at.weight ? at.grad[i] * at.weight[i] : at.grad[i];
+            sums[i % IK_SUM_LANES] += g;
+            dots[i % IK_SUM_LANES] = fused(g, normal(&at, i), dots[i % IK_SUM_LANES]);
         }
+        rows->results[r] = ordered_sum(add_chain, sums, IK_SUM_LANES);
+        rows->results[IK_MOST_ROWS + r] = ordered_sum(add_chain, dots, IK_SUM_LANES);
+    }
+}
+
+static void column_sums_pass(const ik_rows *rows) {
+    for (int64_t i = 0; i < rows->n; i++) {
+        number sum = 0, dot = 0;
+        for (int64_t r = 0; r < rows->count; r++) {
+            const row at = row_at(rows, r);
+            sum += at.grad[i];
+            dot = fused(at.grad[i], normal(&at, i), dot);
+        }
+        rows->results[i] += sum;
+        rows->results[rows->n + i] += dot;
     }
 }
 
@@ -223,8 +232,7 @@ void INSTALL_KERNELS(ik_normalize_kernels *table) {
     table->pass[IK_PASS_ABS_SUM][DTYPE] = abs_sum_pass;
     table->pass[IK_PASS_NONZERO][DTYPE] = nonzero_pass;
     table->pass[IK_PASS_POWER_SUM][DTYPE] = power_sum_pass;
-    table->pass[IK_PASS_GRAD_SUM][DTYPE] = grad_sum_pass;
-    table->pass[IK_PASS_GRAD_DOT][DTYPE] = grad_dot_pass;
+    table->pass[IK_PASS_GRAD_SUMS][DTYPE] = grad_sums_pass;
     table->pass[IK_PASS_COLUMN_SUMS][DTYPE] = column_sums_pass;
     table->pass[IK_PASS_SOFTMAX_GRAD][DTYPE] = softmax_grad_pass;
     table->pass[IK_PASS_LOG_SOFTMAX_GRAD][DTYPE] = log_softmax_grad_pass;
