@@ -1,7 +1,7 @@
 """Trains a small GPT-2 and ResNet-18 from a seed, with dropout and AdamW, on each ISA.
 
-Stock PyTorch reaches a different checkpoint on each, and isokern reaches one. With --time it compares
-the speed of a step instead. It needs torch, transformers and timm, and downloads nothing.
+Stock PyTorch reaches a different checkpoint on each, and isokern reaches one. With --time it
+compares the speed of a step. It needs torch, transformers and timm, and downloads nothing.
 """
 
 import hashlib
@@ -115,7 +115,9 @@ def follows_stock(make: Callable[[float, bool], Task]) -> bool:
     with on_isokern():
         ours = losses()
     gap = max(abs(a - b) for a, b in zip(ours, losses(), strict=True))
-    print(f"{make.__name__}, no dropout: loss {ours[0]:.3f} to {ours[-1]:.3f}, {gap:.1e} from stock")
+    print(
+        f"{make.__name__}, no dropout: loss {ours[0]:.3f} to {ours[-1]:.3f}, {gap:.1e} from stock"
+    )
     return gap <= 1e-3
 
 
@@ -133,7 +135,9 @@ def compare_times(make: Callable[[float, bool], Task]) -> None:
         with on_isokern():
             ours.append(seconds())
     ratio = median(a / b for a, b in zip(stock, ours, strict=True))
-    print(f"{ratio:.2f}x {make.__name__}: {1e3 * median(stock):.0f} ms to {1e3 * median(ours):.0f} ms")
+    print(
+        f"{ratio:.2f}x {make.__name__}: {1e3 * median(stock):.0f} ms to {1e3 * median(ours):.0f} ms"
+    )
 
 
 if __name__ == "__main__":

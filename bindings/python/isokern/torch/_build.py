@@ -42,14 +42,11 @@ def _compile(target: Path) -> None:
     compiler = shlex.split(os.environ.get("CXX", "")) or ["c++"]
     if not shutil.which(compiler[0]):
         raise RuntimeError(
-            f"isokern.torch compiles itself at first use, but found no C++ compiler {compiler[0]!r}."
-            " Install g++ 11 or later, or set CXX."
+            "isokern.torch compiles itself at first use, but found no C++ compiler"
+            f" {compiler[0]!r}. Install g++ 11 or later, or set CXX."
         )
-    print(
-        f"isokern: compiling the backend for PyTorch {torch.__version__}, once, into {target.parent}",
-        file=sys.stderr,
-        flush=True,
-    )
+    notice = f"isokern: compiling the backend for PyTorch {torch.__version__}, once"
+    print(f"{notice}, into {target.parent}", file=sys.stderr, flush=True)
     partial, libraries = target.with_suffix(".partial"), Path(torch.__file__).parent / "lib"
     command = [*compiler, "-O2", "-shared", "-fPIC", "-fvisibility=hidden", *compiler_arguments()]
     command += [str(NATIVE), f"-L{libraries}", "-ltorch_cpu", "-lc10", "-o", str(partial)]

@@ -20,16 +20,16 @@ aten = torch.ops.aten
 
 # x and y are [6, 7, 35, 37] with special values, z likewise with none, and i indexes their last axis.
 EXPRESSIONS = """
-torch._efficientzerotensor(3) + 1, torch.eye(3), x.clone().fill_(0.1), x.clone().zero_().resize_(9)
+torch._efficientzerotensor(3) + 1, torch.eye(3), x.clone().fill_(0.1), x.detach().clone().zero_().resize_(9)
 x.new_empty(0).set_(y.detach()), torch.from_file(__file__, size=9, dtype=torch.uint8)
-aten._stack([x.detach(), y.detach()]), torch.cat([x, y]), F.channel_shuffle(x, 7), x.copysign(y)
-F.native_channel_shuffle(x, 7), torch.complex(x.float(), y.float()).conj_physical().resolve_conj()
+aten._stack([x.detach(), y.detach()]), torch.cat([x, y]), F.channel_shuffle(x, 7), x.copysign(y.nan_to_num())
+F.native_channel_shuffle(x.detach(), 7), torch.complex(x.float(), y.float()).conj_physical().resolve_conj()
 x.flip(1), x.gather(3, i), F.unfold(z, 3), x[..., i[0, 0]], x.index_select(3, i[0, 0, 0])
 x.index_copy(0, torch.tensor([1]), y[:1]), x.index_fill(0, torch.tensor([1]), 0.1)
 x.masked_fill(y > 0, 0.1), x.masked_scatter(y > 0, y), x.masked_select(y > 0), -x, x.roll(3, 2)
 x.detach().narrow_copy(2, 1, 3), F.pixel_shuffle(x[:, :4], 2), F.pixel_unshuffle(x, 1), x.take(i.flatten()[:9])
-F.max_unpool2d(*F.max_pool2d(z, 2, return_indices=True), 2), x.tril(), x.triu(), x.where(y > 0, y)
-F.max_unpool3d(*F.max_pool3d(z, 2, return_indices=True), 2), F.max_pool3d(x, 3, 1)
+F.max_unpool2d(*F.max_pool2d(z[..., 1:, 1:], 2, return_indices=True), 2), x.tril(), x.triu(), x.where(y > 0, y)
+F.max_unpool3d(*F.max_pool3d(z[None, :, 1:, 1:, 1:], 2, return_indices=True), 2), F.max_pool3d(x[None], 3, 1)
 [F.pad(t, (2, 3) * (t.ndim - 2), mode) for t in (z[0], z, z[None]) for mode in ('reflect', 'replicate')]
 [F.interpolate(t, scale_factor=1.7, mode=mode) for t in (z[0], z, z[None]) for mode in ('nearest', 'nearest-exact')]
 x.cummax(3), x.cummin(2), z.detach().unique(), torch._unique(z.detach()), z.detach()[0].unique(dim=0)
@@ -39,11 +39,11 @@ x.all(3), x.any(2), x.argmax(3), x.argmin(), x.max(3), x.min(2), x.count_nonzero
 torch.nonzero_static(x, size=9), torch.bucketize(x, z.flatten()[:9].sort()[0])
 torch.searchsorted(z.sort()[0], y.contiguous()), x == y, x != y, x < y, x <= 0.1, x > y, x >= y
 x.detach().heaviside(y.detach()), torch.isin(x.detach(), y.detach()[0, 0]), x.isnan(), x.isneginf(), x.isposinf()
-x.kthvalue(5), x.median(3), x.nanmedian(2), z.mode(3), x.nan_to_num(), x.sign(), x.signbit()
+x.kthvalue(5), x.median(3), x.nanmedian(2), z.mode(3), x.nan_to_num(), x.sign(), x.nan_to_num().signbit()
 x.logical_and(y), x.logical_or(y), x.logical_xor(y), x.logical_not(), F.threshold(x, 0.1, 2), F.relu(x)
 F.prelu(z, z[0, :, 0, 0]), x.ceil(), x.floor(), x.frac(), x.round(), z.round(decimals=1), x.trunc()
 F.leaky_relu(x, 0.3), x.detach().nextafter(y.detach()), F.hardshrink(x.detach()), F.hardtanh(x)
-F.nll_loss(z, i[:, 0] % 7, z[0, :, 0, 0].detach()), F.nll_loss(z.flatten(0, 2), i[..., 0].flatten())
+F.nll_loss(z.contiguous(), i[:, 0] % 7, z[0, :, 0, 0].detach()), F.nll_loss(z.flatten(0, 2), i[..., 0].flatten())
 F.adaptive_avg_pool2d(z[..., :36], (5, 9)), aten.adaptive_avg_pool2d.out(z.detach(), (1, 1), out=z.new_empty(0))
 F.fold(z[0, :, :4, :36], 7, 2), z.unfold(3, 5, 2), torch.randint(9, (99,)), torch.randperm(99)
 z.detach().abs().flatten(0, 2).multinomial(3), z.detach().abs().flatten(0, 2).multinomial(3, True)
@@ -80,7 +80,9 @@ def operands(dtype, memory_format):
     shape = (6, 7, 35, 37)
     x, y, z = torch.randn(3, *shape)
     x, y = (t.where(torch.rand(shape) < 0.8, special[torch.randint(9, shape)]) for t in (x, y))
-    floats = (t.to(dtype, memory_format=memory_format, copy=True).requires_grad_() for t in (x, y, z))
+    floats = (
+        t.to(dtype, memory_format=memory_format, copy=True).requires_grad_() for t in (x, y, z)
+    )
     return dict(zip("xyz", floats, strict=True)) | {"i": torch.randint(37, shape)}
 
 

@@ -64,7 +64,9 @@ def test_errors_are_stocks(expression):
     assert str(ours.value) == str(stock.value)
 
 
-@pytest.mark.parametrize("expression", ["torch.fft.hfft(X)", "F.conv3d(IMAGES[None], IMAGES[None])"])
+@pytest.mark.parametrize(
+    "expression", ["torch.fft.hfft(X)", "F.conv3d(IMAGES[None], IMAGES[None])"]
+)
 @pytest.mark.filterwarnings("ignore:isokern left")
 def test_other_ops_are_announced_and_untouched(expression):
     with ik.torch.backend() as report:

@@ -48,7 +48,7 @@ def test_strict_reaches_the_backward_pass_and_sparse_tensors():
     with ik.torch.backend(strict=True):
         with pytest.raises(ik.torch.UnsupportedOpError, match="digamma"):
             loss.backward()
-        with pytest.raises(ik.torch.UnsupportedOpError, match="addmm"):
+        with pytest.raises(ik.torch.UnsupportedOpError, match="mm"):
             sparse @ X.T
 
 

@@ -23,8 +23,8 @@ OPEN_VALUES = {
     "resize_",  # what it grows by
     "resize_as_",
 }
-# Stock leaves the order of ties open, so their indices are not compared.
-OPEN_INDICES = {"topk"}
+# Stock leaves the order of ties open, and with it these ops' indices and gradients.
+OPEN_TIES = {"argsort", "msort", "sort", "topk"}
 
 
 def column_major(x):
@@ -84,15 +84,15 @@ def is_close(actual, expected, dtype):
     return actual.isclose(expected, tolerance, tolerance * min(size, 1) + 1e-6, equal_nan=True)
 
 
-def check_tensor(actual, expected, exact, dtype, name):
+def check_tensor(actual, expected, exact, dtype, is_open):
     assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
     actual, expected = actual.to_dense(), expected.to_dense()
     for extent, ours, theirs in zip(actual.shape, actual.stride(), expected.stride(), strict=True):
         assert extent == 1 or not actual.numel() or ours == theirs, "strides"
-    if name in OPEN_VALUES:
+    if is_open:
         return
     if not (actual.is_floating_point() or actual.is_complex()):
-        assert name in OPEN_INDICES or actual.equal(expected)
+        assert actual.equal(expected)
         return
     close = is_close(actual, expected, dtype)
     if not close.all():
@@ -101,6 +101,12 @@ def check_tensor(actual, expected, exact, dtype, name):
         error, stocks_error = ((x.detach() - truth).abs() for x in (actual, expected))
         close |= is_close(actual, truth, dtype) | (error <= 2 * stocks_error.nan_to_num(0).max())
     assert close.all(), f"{actual[~close][:5]} is not {expected[~close][:5]}"
+
+
+def has_open_ties(op, sample):
+    if op.name not in OPEN_TIES or sample.kwargs.get("stable"):
+        return False
+    return sample.input.detach().unique().numel() < sample.input.numel()
 
 
 def check(op, function, sample, dtype, layout=lambda x: x):
@@ -116,7 +122,8 @@ def check(op, function, sample, dtype, layout=lambda x: x):
             def exact(i=i):
                 return outcome(function, sample, lambda x: as_float64(layout(x)))[i].detach()
 
-            check_tensor(ours, theirs, exact, dtype, op.name)
+            is_order = has_open_ties(op, sample) and (i > 0 or op.name == "argsort")
+            check_tensor(ours, theirs, exact, dtype, is_order or op.name in OPEN_VALUES)
         else:
             assert ours == theirs or ours != ours
 
@@ -171,7 +178,13 @@ def test_samples(op):
     "op", [op for op in CPU_OPS if op.error_inputs_func], ids=lambda op: op.formatted_name
 )
 def test_error_inputs(op):
-    for case in op.error_inputs("cpu"):
-        sample = case.sample_input
-        with pytest.raises(case.error_type), ik.torch.backend():
+    def error_of(sample):
+        try:
             op(sample.input, *sample.args, **sample.kwargs)
+        except Exception as error:
+            return type(error)
+
+    for case in op.error_inputs("cpu"):
+        with ik.torch.backend():
+            actual = error_of(case.sample_input)
+        assert actual is error_of(case.sample_input)

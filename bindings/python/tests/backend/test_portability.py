@@ -23,8 +23,10 @@ CAPS = {
 def hashes(isa, threads):
     names = ("ATEN_CPU_CAPABILITY", "MKL_ENABLE_INSTRUCTIONS", "ONEDNN_MAX_CPU_ISA")
     variables = dict(zip(names, CAPS[isa], strict=True))
-    variables |= {"ISOKERN_ISA": isa, "OMP_NUM_THREADS": str(threads)}
-    output = subprocess.check_output([sys.executable, portable.__file__], env=os.environ | variables)
+    variables |= {"ISOKERN_ISA": isa, "OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive"}
+    output = subprocess.check_output(
+        [sys.executable, portable.__file__], env=os.environ | variables
+    )
     return json.loads(output)
 
 
@@ -44,4 +46,7 @@ def test_every_kept_op_is_tried():
         for line in portable.EXPRESSIONS:
             portable.evaluate(line, given)
     assert len(kept) > 100
-    assert kept - {event.name.removeprefix("aten::").rstrip("_") for event in profile.events()} == set()
+    assert (
+        kept - {event.name.removeprefix("aten::").rstrip("_") for event in profile.events()}
+        == set()
+    )

@@ -84,7 +84,9 @@ def test_training_follows_stock_to_one_checkpoint(make, optimiser, foreach):
     for threads, isa in enumerate(ik.supported_isas(), 1):
         with ik.torch.backend(ik.Context(isa, threads), strict=True):
             runs.append(train(model, batch, optimiser, foreach))
-    torch.testing.assert_close(runs[0], train(model, batch, optimiser, foreach), rtol=1e-3, atol=1e-4)
+    torch.testing.assert_close(
+        runs[0], train(model, batch, optimiser, foreach), rtol=1e-3, atol=1e-4
+    )
     torch.testing.assert_close(runs[1:], runs[:-1], rtol=0, atol=0)
 
 

@@ -43,8 +43,8 @@ auto counts_by_name(const Session &session) {
 PYBIND11_MODULE(_backend, module) {
     for (const auto serve_family :
          {serve_activations, serve_arithmetic, serve_attention, serve_convolutions, serve_indexing,
-          serve_losses, serve_norms, serve_pooling, serve_products, serve_random, serve_reductions,
-          serve_resampling})
+          serve_losses, serve_lstm, serve_norms, serve_pooling, serve_products, serve_random,
+          serve_reductions, serve_resampling})
         serve_family();
     op_names = install_router(raise_unsupported);
 

@@ -50,7 +50,7 @@ std::vector<std::string> install_router(void (*refuse)(const std::string &messag
 
 // Each fills the table with a family.
 void serve_activations(), serve_arithmetic(), serve_attention(), serve_convolutions(),
-    serve_indexing(), serve_losses(), serve_norms(), serve_pooling(), serve_products(),
-    serve_random(), serve_reductions(), serve_resampling();
+    serve_indexing(), serve_losses(), serve_lstm(), serve_norms(), serve_pooling(),
+    serve_products(), serve_random(), serve_reductions(), serve_resampling();
 
 } // namespace isokern

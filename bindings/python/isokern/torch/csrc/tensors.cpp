@@ -13,7 +13,8 @@ bool is_aligned(const void *data, const Tensor &x) {
 // Parameters that are mapped from a file move once, or every call would have to copy them.
 void align_parameter(const Tensor &x) {
     static std::mutex mutex;
-    static std::vector<at::DataPtr> vacated; // another thread may still be reading
+    // Never freed, since another thread may still be reading.
+    static auto &vacated = *new std::vector<at::DataPtr>;
     const std::scoped_lock lock(mutex);
     const at::Storage &storage = x.storage();
     if (!(x.is_view() ? x._base() : x).requires_grad() || is_aligned(storage.data(), x))

@@ -18,13 +18,6 @@ Expr within(const Expr &x, double low, double high, const Expr &value) {
     return where(x <= low, 0.0, where(x >= high, 0.0, value));
 }
 
-// These have an operand's order and layout, which are not the schema's.
-struct InputFirst : at::TensorIteratorBase {
-    void meta(const Tensor &g, const Tensor &x) {
-        build_borrowing_binary_op(maybe_get_output(), x, g);
-    }
-};
-
 void glu(const Results &y, const Tensor &x, int64_t dim) {
     require_floats({x, y[0]});
     const std::vector<Tensor> halves = x.chunk(2, dim);
@@ -72,8 +65,12 @@ void serve_gradients() {
           pointwise<Binary>([](const Expr &g, const Expr &x, double low, double high) {
               return within(x, low, high, g);
           }));
-    serve("log_sigmoid_backward",
-          pointwise<InputFirst>([](const Expr &g, const Expr &x) { return g * sigmoid(-x); }));
+    serve("log_sigmoid_backward", functional([](const Tensor &g, const Tensor &x) {
+              require_floats({x, g});
+              Tensor x_grad = at::empty_like(g);
+              evaluate(x_grad, Expr(g) * sigmoid(-Expr(x)));
+              return x_grad;
+          }));
     serve("mish_backward", pointwise<Binary>([](const Expr &g, const Expr &x) {
               const Expr gate(IK_TANH, softplus(x));
               return g * (gate + x * sigmoid(x) * (1.0 - square(gate)));

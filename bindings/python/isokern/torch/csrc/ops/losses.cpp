@@ -31,10 +31,11 @@ Tensor reduced(const Tensor &x, const Tensor &target, int64_t reduction, const E
 }
 
 Tensor loss_gradient(const Tensor &g, const Tensor &x, const Tensor &target, int64_t reduction,
-                     const Expr &derivative) {
+                     const Expr &derivative,
+                     at::MemoryFormat format = at::MemoryFormat::Contiguous) {
     loss_type(x, target, reduction);
     require_floats({x, g});
-    Tensor x_grad = empty(x.sizes(), x.scalar_type());
+    Tensor x_grad = at::empty_like(x, format);
     const auto count = static_cast<double>(reduction == at::Reduction::Mean ? x.numel() : 1);
     evaluate(x_grad, derivative * Expr(g) / count);
     return x_grad;
@@ -72,8 +73,10 @@ void negative_likelihood(const Results &y, const Tensor &x, const Tensor &target
                          const Tensor &weight, int64_t reduction, int64_t ignored) {
     require_floats({x, weight});
     const Tensor rows = x.dim() == 1 ? x.unsqueeze(0) : x;
-    const Tensor labels = (x.dim() == 1 ? target.reshape(-1) : target).to(at::kLong).unsqueeze(1),
-                 skipped = labels == ignored;
+    const Tensor
+        labels =
+            (x.dim() == 1 ? target.reshape(-1) : target).to(at::kLong).contiguous().unsqueeze(1),
+        skipped = labels == ignored;
     const Tensor classes = labels.masked_fill(skipped, INT64_MAX),
                  picked = empty(classes.sizes(), x.scalar_type());
     check(ik_gather(context(), out(picked), in(rows), in(classes), 1, IK_INDEX_SKIP_SENTINEL));
@@ -146,7 +149,8 @@ void serve_losses() {
                         int64_t reduction) {
               const Expr p = x;
               return loss_gradient(g, x, t, reduction,
-                                   weighted(error(x, t) / clamp((1.0 - p) * p, 1e-12, {}), weight));
+                                   weighted(error(x, t) / clamp((1.0 - p) * p, 1e-12, {}), weight),
+                                   at::MemoryFormat::Preserve);
           }));
 }
 

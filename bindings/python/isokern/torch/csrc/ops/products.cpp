@@ -34,26 +34,6 @@ Tensor inner_product(const Tensor &a, const Tensor &b) {
     return y[0];
 }
 
-// PyTorch gives an LSTM to oneDNN whole, but runs one on packed sequences as products and
-// activations. So a batch is packed.
-bool lstm_on_packed_batch(torch::jit::Stack &stack) {
-    const Arguments arguments = torch::jit::last(stack, 9);
-    const bool batch_first = arguments[8].toBool();
-    Tensor x = arguments[0].toTensor();
-    if (x.dim() != 3 || x.numel() == 0)
-        return false;
-    if (batch_first)
-        x = x.transpose(0, 1);
-    const auto [packed, hidden, cell] = at::lstm(
-        x.flatten(0, 1), at::full({x.size(0)}, x.size(1), at::kLong), arguments[1].toTensorVector(),
-        arguments[2].toTensorVector(), arguments[3].toBool(), arguments[4].toInt(),
-        arguments[5].toDouble(), arguments[6].toBool(), arguments[7].toBool());
-    const Tensor y = packed.view({x.size(0), x.size(1), -1});
-    torch::jit::drop(stack, arguments.size());
-    torch::jit::push(stack, batch_first ? y.transpose(0, 1) : y, hidden, cell);
-    return true;
-}
-
 } // namespace
 
 void serve_products() {
@@ -65,7 +45,6 @@ void serve_products() {
     serve("dot", functional(inner_product));
     serve("vdot",
           functional([](const Tensor &a, const Tensor &b) { return inner_product(a.conj(), b); }));
-    recompose("lstm.input", lstm_on_packed_batch);
 }
 
 } // namespace isokern

@@ -12,6 +12,17 @@ using Generator = std::optional<at::Generator>;
 
 constexpr double TURN = 2 * std::numbers::pi;
 
+// Older releases of PyTorch draw only as many bits as a narrow float has.
+ScalarType draw_type(const Tensor &y) {
+    static const bool draws_wide = [] {
+        const auto first = [](ScalarType type) {
+            return at::rand({1}, at::detail::createCPUGenerator(1), type);
+        };
+        return first(at::kFloat).to(at::kHalf).equal(first(at::kHalf));
+    }();
+    return draws_wide ? wide(y) : y.scalar_type();
+}
+
 // PyTorch draws in the order of y's memory.
 Tensor unit_draws_like(const Tensor &y, ScalarType type, const Generator &generator) {
     require_floats({y});
@@ -24,7 +35,7 @@ void uniform(Call & /*call*/, const Tensor &y, double low, double high,
              const Generator &generator) {
     const Tensor bounds = at::tensor({low, high, high - low}, at::kDouble).to(y.scalar_type());
     require(low <= high && bounds.isfinite().all().item<bool>(), "a finite interval");
-    evaluate(y, Expr(unit_draws_like(y, wide(y), generator)) * (high - low) + low);
+    evaluate(y, Expr(unit_draws_like(y, draw_type(y), generator)) * (high - low) + low);
     if (low < high) // rounding may reach the open end
         y.masked_fill_(y == bounds[1], bounds[0]);
 }
@@ -74,10 +85,14 @@ void normal(Call & /*call*/, const Tensor &y, double mean, double deviation,
     if (count < BLOCK || !y.is_contiguous())
         return normal_pairs(y, mean, deviation, generator);
     const Tensor flat = y.view(-1), last = flat.slice(0, -BLOCK);
+    // PyTorch draws for a partial block too, unless it widens the draws. Then it redoes the
+    // last 16.
+    const Tensor drawn = flat.slice(0, 0, draw_type(y) == y.scalar_type() ? count : whole);
     normal_blocks(flat.slice(0, 0, whole),
-                  unit_draws_like(flat, wide(y), generator).slice(0, 0, whole), mean, deviation);
+                  unit_draws_like(drawn, draw_type(y), generator).slice(0, 0, whole), mean,
+                  deviation);
     if (whole < count)
-        normal_blocks(last, unit_draws_like(last, wide(y), generator), mean, deviation);
+        normal_blocks(last, unit_draws_like(last, draw_type(y), generator), mean, deviation);
 }
 
 void exponential(Call & /*call*/, const Tensor &y, double rate, const Generator &generator) {

@@ -113,6 +113,12 @@ void serve_reductions() {
     serve("mean.dim", structured<structured_mean_dim>(reduce<IK_MEAN>));
     serve("amax", structured<structured_amax>(reduce<IK_MAX>));
     serve("amin", structured<structured_amin>(reduce<IK_MIN>));
+    serve("aminmax", structured<structured_aminmax>([](const Results &y, const Tensor &x,
+                                                       std::optional<int64_t> dim, bool keep) {
+              const Ints dims = dim ? Ints{*dim} : Ints();
+              reduce<IK_MIN>({y[0]}, x, dims, keep);
+              reduce<IK_MAX>({y[1]}, x, dims, keep);
+          }));
     serve("prod.dim_int", structured<structured_prod_dim_int>(
                               [](const Results &y, const Tensor &x, int64_t dim, bool keep) {
                                   reduce<IK_PROD>(y, x, {dim}, keep);
