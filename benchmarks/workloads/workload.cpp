@@ -38,8 +38,9 @@ void Workloads::add(const Workload &workload, const char *row) {
 const std::vector<Workload> &workloads() {
     static Workloads list;
     if (list.all.empty())
-        for (const auto add : {add_elementwise, add_reductions, add_moves, add_sampling,
-                               add_products, add_layers, add_attention, add_images, add_ggml})
+        for (const auto add :
+             {add_elementwise, add_reductions, add_moves, add_sampling, add_products, add_layers,
+              add_attention, add_images, add_training, add_ggml})
             add(list);
     return list.all;
 }

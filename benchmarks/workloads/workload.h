@@ -79,6 +79,7 @@ void add_products(Workloads &list);
 void add_layers(Workloads &list);
 void add_attention(Workloads &list);
 void add_images(Workloads &list);
+void add_training(Workloads &list);
 void add_ggml(Workloads &list);
 
 // Linear layers. The form is "packed", or the order of the weights in memory: "nk" or "kn".

@@ -111,19 +111,26 @@ void ik_view_dense(ik_view *view, void *data, ik_dtype dtype, int32_t ndim, cons
     (void)ik_view_shape("isokern", view, &(ik_tensor){data, dtype, ndim, shape, NULL}, "scratch");
 }
 
-ik_status ik_view_broadcast(const char *function, ik_view *view, const ik_view *target) {
+ik_status ik_check_broadcasts(const char *function, const ik_view *view, const ik_view *target) {
     const int32_t added = target->ndim - view->ndim;
-    bool fits = added >= 0, same = added == 0;
-    for (int32_t axis = 0; fits && axis < view->ndim; axis++) {
-        same &= view->shape[axis] == target->shape[added + axis];
+    bool fits = added >= 0;
+    for (int32_t axis = 0; fits && axis < view->ndim; axis++)
         fits = view->shape[axis] == target->shape[added + axis] || view->shape[axis] == 1;
-    }
-    if (same)
-        return IK_OK;
     if (!fits)
         return IK_FAIL(function, IK_INVALID_SHAPE, "%s is %s, which does not broadcast to %s, %s",
                        view->name, ik_shape_text(view).text, target->name,
                        ik_shape_text(target).text);
+    return IK_OK;
+}
+
+ik_status ik_view_broadcast(const char *function, ik_view *view, const ik_view *target) {
+    const int32_t added = target->ndim - view->ndim;
+    bool same = added == 0;
+    for (int32_t axis = 0; same && axis < view->ndim; axis++)
+        same = view->shape[axis] == target->shape[axis];
+    if (same)
+        return IK_OK;
+    IK_TRY(ik_check_broadcasts(function, view, target));
     for (int32_t axis = target->ndim - 1; axis >= 0; axis--) {
         view->shape[axis] = target->shape[axis];
         view->steps[axis] = axis >= added && target->count > 0 ? view->steps[axis - added] : 0;

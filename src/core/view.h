@@ -87,6 +87,9 @@ void ik_view_dense(ik_view *view, void *data, ik_dtype dtype, int32_t ndim, cons
 /* Gives `view` the shape of `target` by NumPy's rules, with steps of 0 on the stretched axes. */
 ik_status ik_view_broadcast(const char *function, ik_view *view, const ik_view *target);
 
+/* Its check alone. */
+ik_status ik_check_broadcasts(const char *function, const ik_view *view, const ik_view *target);
+
 /* Widens `shape` to what it and the given extents broadcast to; false if they don't. */
 bool ik_shape_broadcast(ik_shape *shape, int32_t ndim, const int64_t *extents);
 

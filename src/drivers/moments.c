@@ -1,19 +1,5 @@
 #include "drivers/moments.h"
 
-#include <float.h>
-
-double ik_factor_for(double magnitude, double least, double most) {
-    const double clamped = magnitude > most ? most : magnitude > least ? magnitude : least;
-    union {
-        double value;
-        uint64_t bits;
-    } power = {clamped};
-    enum { BIAS = DBL_MAX_EXP - 1, FRACTION_BITS = DBL_MANT_DIG - 1 };
-    const int64_t exponent = (int64_t)(power.bits >> FRACTION_BITS) - BIAS;
-    power.bits = (uint64_t)(BIAS - exponent) << FRACTION_BITS;
-    return power.value;
-}
-
 /* The squares of f32 values fit f64. Those of f64 values fit once a power of two has brought the
  * row, or sqrt(eps) if that is larger, close to 1. */
 static void choose_factors(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,

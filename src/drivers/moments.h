@@ -3,23 +3,39 @@
 #define IK_DRIVERS_MOMENTS_H
 
 #include "drivers/rows.h"
+#include <float.h>
 #include <math.h>
 
 /* The power of two that brings a magnitude into [1, 2), once that is clamped to [least, most]. */
-double ik_factor_for(double magnitude, double least, double most);
+static inline double ik_factor_for(double magnitude, double least, double most) {
+    const double clamped = magnitude > most ? most : magnitude > least ? magnitude : least;
+    union {
+        double value;
+        uint64_t bits;
+    } power = {clamped};
+    enum { BIAS = DBL_MAX_EXP - 1, FRACTION_BITS = DBL_MANT_DIG - 1 };
+    const int64_t exponent = (int64_t)(power.bits >> FRACTION_BITS) - BIAS;
+    power.bits = (uint64_t)(BIAS - exponent) << FRACTION_BITS;
+    return power.value;
+}
 
 /* For a row method. It sets the stats so that the deviations are from the mean, or from 0 unless
  * `centred`, and leaves the sum of their squares in the scale. */
 void ik_measure_moments(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
                         int64_t count, bool centred);
 
+/* The test spares all but f64 rows a division. */
+static inline double ik_unscaled(const ik_row_stats *stats, int64_t r, double value) {
+    return stats->factor[r] == 1 ? value : value / stats->factor[r];
+}
+
 static inline double ik_row_mean(const ik_row_stats *stats, int64_t r) {
     const double shift = stats->shift[r];
-    return isfinite(shift) ? (shift + stats->correction[r]) / stats->factor[r] : shift;
+    return isfinite(shift) ? ik_unscaled(stats, r, shift + stats->correction[r]) : shift;
 }
 
 static inline double ik_row_variance(const ik_row_stats *stats, int64_t r, double divisor) {
-    return stats->scale[r] / divisor / stats->factor[r] / stats->factor[r];
+    return ik_unscaled(stats, r, ik_unscaled(stats, r, stats->scale[r] / divisor));
 }
 
 #endif

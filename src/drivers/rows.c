@@ -96,23 +96,28 @@ IK_INLINE ik_strided open_operand(const ik_row_group *group, int32_t k, int64_t 
     return tile;
 }
 
-static ik_rows open_rows(const ik_row_group *group, int64_t first, int64_t n, char *space) {
+/* It sets each field in place: a kernel would stall on loading a struct that was just copied. */
+static void open_rows(ik_rows *rows, const ik_row_group *group, int64_t first, int64_t n,
+                      char *space) {
     const row_job *job = group->job;
-    const int64_t count = group->rows.count;
     const ik_strided out = open_operand(group, IK_OUT, first, n, space);
     const ik_strided x = open_operand(group, IK_X, first, n, space);
     const ik_strided grad = open_operand(group, GRAD, first, n, space);
-    return (ik_rows){.out = out.data,
-                     .x = x.data,
-                     .grad = grad.data,
-                     .count = count,
-                     .n = n,
-                     .out_step = out.row_step,
-                     .x_step = x.row_step,
-                     .grad_step = grad.row_step,
-                     .rows_ahead = job->prefetches ? count : 0,
-                     .non_temporal = job->non_temporal,
-                     .stats = group->rows.stats};
+    rows->out = out.data;
+    rows->x = x.data;
+    rows->grad = grad.data;
+    rows->count = group->rows.count;
+    rows->n = n;
+    rows->out_step = out.row_step;
+    rows->x_step = x.row_step;
+    rows->grad_step = grad.row_step;
+    rows->rows_ahead = job->prefetches ? rows->count : 0;
+    rows->non_temporal = job->non_temporal;
+    rows->stats = group->rows.stats;
+    rows->results = NULL;
+    rows->weight = job->plan->weight;
+    rows->bias = job->plan->bias;
+    rows->coefficients = &group->own[PLANES];
 }
 
 static void close_rows(const ik_row_group *group, int64_t first, int64_t n, char *space) {
@@ -124,8 +129,11 @@ static void close_rows(const ik_row_group *group, int64_t first, int64_t n, char
 static ik_rows block_of(const ik_row_group *group, int64_t first, int64_t n, char *space) {
     const row_job *job = group->job;
     const int64_t offset = first * job->size;
-    ik_rows rows = job->piecewise ? open_rows(group, first, n, space) : group->rows;
-    if (!job->piecewise) {
+    ik_rows rows;
+    if (job->piecewise) {
+        open_rows(&rows, group, first, n, space);
+    } else {
+        rows = group->rows;
         rows.x += offset;
         rows.out = rows.out ? rows.out + offset : NULL;
         rows.grad = rows.grad ? rows.grad + offset : NULL;
@@ -208,7 +216,10 @@ static void measure_in_parallel(ik_row_group *group, double *results) {
 void ik_measure_rows(ik_row_group *group, ik_row_pass pass, double *results) {
     const row_job *job = group->job;
     group->pass = pass;
-    if (job->tasks_per_pass > 1)
+    group->rows.results = results;
+    if (job->plan->n <= IK_SUM_BLOCK)
+        run_pass(job, pass, &group->rows);
+    else if (job->tasks_per_pass > 1)
         measure_in_parallel(group, results);
     else
         measure_range(group, results, 0, job->plan->n, group->space, false);
@@ -241,7 +252,10 @@ static void write_blocks(void *data, ik_share share) {
 
 void ik_write_rows(ik_row_group *group, ik_row_pass pass) {
     group->pass = pass;
-    share_pass(group, ik_ceil_div(group->job->plan->n, IK_SUM_BLOCK), write_blocks);
+    if (group->job->plan->n <= IK_SUM_BLOCK)
+        run_pass(group->job, pass, &group->rows);
+    else
+        share_pass(group, ik_ceil_div(group->job->plan->n, IK_SUM_BLOCK), write_blocks);
 }
 
 double *ik_row_value(const ik_row_group *group, int32_t plane, int64_t row) {
@@ -251,12 +265,16 @@ double *ik_row_value(const ik_row_group *group, int32_t plane, int64_t row) {
 static void run_groups(void *data, ik_share share) {
     const row_job *job = data;
     ik_row_stats stats = {0};
+    ik_row_group group;
+    group.job = job;
+    group.space = share.space;
+    group.rows.stats = &stats;
     ik_cursor at;
     ik_cursor_seek(&at, &job->rows.loop, share.begin);
     for (int64_t i = share.begin; i < share.end; i++, ik_cursor_next(&at, &job->rows.loop)) {
         const int64_t count = ik_group_width(&job->rows, &at);
-        ik_row_group group = {
-            .job = job, .rows = {.count = count, .stats = &stats}, .space = share.space};
+        group.rows.count = count;
+        group.exps_pending = false;
         for (int32_t k = 0; k < OPERANDS; k++)
             group.own[k] = ik_moved(job->own[k], at.offsets[k]);
         for (int64_t r = 0; r < count; r++) {
@@ -264,7 +282,7 @@ static void run_groups(void *data, ik_share share) {
             stats.shift[r] = stats.correction[r] = 0;
         }
         if (!job->piecewise)
-            group.rows = open_rows(&group, 0, job->plan->n, group.space);
+            open_rows(&group.rows, &group, 0, job->plan->n, group.space);
         job->plan->method(job->plan, &group, &stats, count);
         if (!job->piecewise)
             close_rows(&group, 0, job->plan->n, group.space);

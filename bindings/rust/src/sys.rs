@@ -291,6 +291,20 @@ extern "C" {
         options: *const ik_conv_options,
     ) -> ik_status;
 }
+pub const IK_CONV_TRANSPOSED: u32 = 1;
+extern "C" {
+    pub fn ik_conv_backward(
+        ctx: *const ik_context,
+        x_grad: *const ik_tensor,
+        weight_grad: *const ik_tensor,
+        bias_grad: *const ik_tensor,
+        out_grad: *const ik_tensor,
+        x: *const ik_tensor,
+        weight: *const ik_tensor,
+        options: *const ik_conv_options,
+        flags: u32,
+    ) -> ik_status;
+}
 pub const IK_EXP: ik_unary_op = 1;
 pub const IK_EXPM1: ik_unary_op = 2;
 pub const IK_LOG: ik_unary_op = 3;
@@ -319,6 +333,8 @@ pub const IK_SIGN: ik_unary_op = 25;
 pub const IK_RELU: ik_unary_op = 26;
 pub const IK_CONJ: ik_unary_op = 27;
 pub const IK_HARDSWISH: ik_unary_op = 28;
+pub const IK_LOG2: ik_unary_op = 29;
+pub const IK_LOG10: ik_unary_op = 30;
 pub type ik_unary_op = core::ffi::c_uint;
 pub const IK_ADD: ik_binary_op = 101;
 pub const IK_SUB: ik_binary_op = 102;
@@ -344,6 +360,8 @@ pub const IK_GELU_TANH_BACKWARD: ik_binary_op = 121;
 pub const IK_SWIGLU: ik_binary_op = 122;
 pub const IK_GEGLU: ik_binary_op = 123;
 pub const IK_GEGLU_TANH: ik_binary_op = 124;
+pub const IK_SILU_BACKWARD: ik_binary_op = 125;
+pub const IK_HARDSWISH_BACKWARD: ik_binary_op = 126;
 pub type ik_binary_op = core::ffi::c_uint;
 extern "C" {
     pub fn ik_unary(
@@ -468,7 +486,6 @@ impl Default for ik_layer_options {
         }
     }
 }
-pub const IK_CONV_TRANSPOSED: u32 = 1;
 extern "C" {
     pub fn ik_fused_matmul(
         ctx: *const ik_context,
@@ -965,7 +982,65 @@ extern "C" {
         bias: *const ik_tensor,
         eps: f64,
     ) -> ik_status;
+    pub fn ik_softmax_backward(
+        ctx: *const ik_context,
+        x_grad: *const ik_tensor,
+        out_grad: *const ik_tensor,
+        out: *const ik_tensor,
+        axis: i32,
+    ) -> ik_status;
+    pub fn ik_log_softmax_backward(
+        ctx: *const ik_context,
+        x_grad: *const ik_tensor,
+        out_grad: *const ik_tensor,
+        out: *const ik_tensor,
+        axis: i32,
+    ) -> ik_status;
 }
+pub const IK_NORMALIZE_GIVEN_STATISTICS: u32 = 1;
+pub const IK_NORMALIZE_UNCENTRED: u32 = 2;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ik_normalize_options {
+    pub size: usize,
+    pub weight: *const ik_tensor,
+    pub bias: *const ik_tensor,
+    pub eps: f64,
+    pub flags: u32,
+    pub reserved: u32,
+}
+impl Default for ik_normalize_options {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+extern "C" {
+    pub fn ik_normalize(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        mean: *const ik_tensor,
+        variance: *const ik_tensor,
+        x: *const ik_tensor,
+        options: *const ik_normalize_options,
+    ) -> ik_status;
+    pub fn ik_normalize_backward(
+        ctx: *const ik_context,
+        x_grad: *const ik_tensor,
+        weight_grad: *const ik_tensor,
+        bias_grad: *const ik_tensor,
+        out_grad: *const ik_tensor,
+        x: *const ik_tensor,
+        mean: *const ik_tensor,
+        inverse_deviation: *const ik_tensor,
+        options: *const ik_normalize_options,
+    ) -> ik_status;
+}
+pub const IK_POOL_CEIL_MODE: u32 = 1;
+pub const IK_POOL_EXCLUDE_PADDING: u32 = 2;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct ik_pool2d_options {
@@ -973,6 +1048,10 @@ pub struct ik_pool2d_options {
     pub kernel: [i64; 2usize],
     pub stride: [i64; 2usize],
     pub padding: [i64; 2usize],
+    pub dilation: [i64; 2usize],
+    pub divisor: i64,
+    pub flags: u32,
+    pub reserved: u32,
 }
 extern "C" {
     pub fn ik_avg_pool2d(
@@ -985,6 +1064,25 @@ extern "C" {
         ctx: *const ik_context,
         out: *const ik_tensor,
         x: *const ik_tensor,
+        options: *const ik_pool2d_options,
+    ) -> ik_status;
+    pub fn ik_max_pool2d_with_indices(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        indices: *const ik_tensor,
+        x: *const ik_tensor,
+        options: *const ik_pool2d_options,
+    ) -> ik_status;
+    pub fn ik_max_pool2d_backward(
+        ctx: *const ik_context,
+        x_grad: *const ik_tensor,
+        out_grad: *const ik_tensor,
+        indices: *const ik_tensor,
+    ) -> ik_status;
+    pub fn ik_avg_pool2d_backward(
+        ctx: *const ik_context,
+        x_grad: *const ik_tensor,
+        out_grad: *const ik_tensor,
         options: *const ik_pool2d_options,
     ) -> ik_status;
     pub fn ik_pool2d_shape(
@@ -1017,6 +1115,12 @@ extern "C" {
         ctx: *const ik_context,
         out: *const ik_tensor,
         x: *const ik_tensor,
+        options: *const ik_upsample_options,
+    ) -> ik_status;
+    pub fn ik_upsample_bilinear2d_backward(
+        ctx: *const ik_context,
+        x_grad: *const ik_tensor,
+        out_grad: *const ik_tensor,
         options: *const ik_upsample_options,
     ) -> ik_status;
     pub fn ik_upsample_shape(
@@ -1096,6 +1200,25 @@ extern "C" {
         out: *const ik_tensor,
         x: *const ik_tensor,
         axis: i32,
+        flags: u32,
+    ) -> ik_status;
+    pub fn ik_variance(
+        ctx: *const ik_context,
+        variance: *const ik_tensor,
+        mean: *const ik_tensor,
+        x: *const ik_tensor,
+        naxes: i32,
+        axes: *const i32,
+        correction: f64,
+        flags: u32,
+    ) -> ik_status;
+    pub fn ik_vector_norm(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        x: *const ik_tensor,
+        order: f64,
+        naxes: i32,
+        axes: *const i32,
         flags: u32,
     ) -> ik_status;
     pub fn ik_reduce_shape(

@@ -40,8 +40,7 @@ typedef enum ik_row_pass {
     IK_PASS_NONZERO,   /* how many are not zero */
     IK_PASS_POWER_SUM, /* the sum of (|x| / shift)^scale, in f64 */
     /* With z = deviation * scale and g = grad * weight, this gives the sums of g, and from
-     * results[IK_MOST_ROWS] on those of g * z. Each lane of a sum is a chain in the kernel's dtype,
-     * and the lanes are then added in f64. */
+     * results[IK_MOST_ROWS] on those of g * z. They are taken in the kernel's dtype. */
     IK_PASS_GRAD_SUMS,
     /* This adds the chain of grad down each column to results[0, n), and that of grad * z to
      * results[n, 2 n). */

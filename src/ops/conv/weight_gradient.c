@@ -19,7 +19,8 @@ enum {
     PATCH_BYTES = 160 << 10,
     MOST_FILTERS = 64,
     MOST_POINTWISE_FILTERS = 128, /* with one tap, staging x needs more filters to repay it */
-    MOST_GROUPS = 32
+    MOST_GROUPS = 32,
+    MOST_TABLES = 64 /* of pixels, that are kept for the next block */
 };
 
 #define PRODUCT_NS 0.02
@@ -30,7 +31,7 @@ typedef struct job {
     ik_conv conv;
     int32_t lane_axis; /* FILTER or GROUP */
     ik_tiling tiles, blocks;
-    int64_t panel_lanes;
+    int64_t panel_lanes, tables;
     ik_strided patch; /* [image, channel, row, column] of x, without padding */
     ik_strided sums;  /* [lane, input, row, column] */
     ik_workspace space;
@@ -41,10 +42,20 @@ typedef struct interval {
     int64_t first, end;
 } interval;
 
+/* The pixels that one tap has in one block. Most blocks have those of the block before. */
+typedef struct pixel_table {
+    struct table_key {
+        int64_t extents[3]; /* of the block */
+        interval outputs[2];
+        int64_t corner; /* the first pixel's offset in the patch */
+    } key;
+    int64_t count, x[IK_MATMUL_BLOCK], out[IK_MATMUL_BLOCK];
+} pixel_table;
+
 /* One task's buffers, and where it is. */
 typedef struct task_state {
     const job *job;
-    int64_t *x_pixels, *out_pixels;
+    pixel_table *tables;
     int64_t *inputs, *inputs_and_rows; /* in the patch, each input; and each of its rows of taps */
     ik_strided patch, sums;
     char *panels;
@@ -105,50 +116,66 @@ static void stage_out(const task_state *w) {
                         panel, ik_box_at(out, 0, lane, 0, 0));
 }
 
-/* Fills the tables for one tap, and returns their length. */
-static int64_t list_pixels(const task_state *w, const int64_t tap[2], const interval outputs[2]) {
+static void list_pixels(const task_state *w, pixel_table *table) {
     const ik_conv_axis *axes = w->job->conv.axes;
-    const int64_t *extent = w->block.extent, pixel = pixel_bytes(w->job);
-    int64_t corner = 0, steps[2], count = 0;
-    for (int32_t d = 0; d < 2; d++) {
-        steps[d] = ik_min(axes[d].stride, axes[d].in) * w->patch.steps[2 + d];
-        corner += ((w->block.start[ROW + d] + outputs[d].first) * axes[d].stride +
-                   tap[d] * axes[d].dilation - axes[d].padding - w->origin[d]) *
-                  w->patch.steps[2 + d];
-    }
-    const int64_t columns = outputs[1].end - outputs[1].first;
-    for (int64_t image = 0; image < extent[IMAGE]; image++) {
-        for (int64_t row = outputs[0].first; row < outputs[0].end; row++, count += columns) {
-            int64_t *restrict x_pixels = w->x_pixels + count;
-            int64_t *restrict out_pixels = w->out_pixels + count;
-            int64_t x = corner + image * w->patch.batch_step + (row - outputs[0].first) * steps[0];
-            int64_t out = ((image * extent[ROW] + row) * extent[COLUMN] + outputs[1].first) * pixel;
-            for (int64_t i = 0; i < columns; i++, x += steps[1], out += pixel) {
-                x_pixels[i] = x;
-                out_pixels[i] = out;
+    const struct table_key key = table->key;
+    const int64_t pixel = pixel_bytes(w->job), columns = key.outputs[1].end - key.outputs[1].first;
+    const int64_t down = ik_min(axes[0].stride, axes[0].in) * w->patch.row_step;
+    const int64_t across = ik_min(axes[1].stride, axes[1].in) * w->patch.column_step;
+    int64_t count = 0;
+    for (int64_t image = 0; image < key.extents[0]; image++) {
+        for (int64_t row = key.outputs[0].first; row < key.outputs[0].end; row++) {
+            int64_t x =
+                key.corner + image * w->patch.batch_step + (row - key.outputs[0].first) * down;
+            int64_t out =
+                ((image * key.extents[1] + row) * key.extents[2] + key.outputs[1].first) * pixel;
+            for (int64_t i = 0; i < columns; i++, count++, x += across, out += pixel) {
+                table->x[count] = x;
+                table->out[count] = out;
             }
         }
     }
-    return count;
+    table->count = count;
+}
+
+/* NULL if the tap has no pixels in this block. */
+static const pixel_table *table_for(const task_state *w, const int64_t tap[2]) {
+    const ik_conv_axis *axes = w->job->conv.axes;
+    const int64_t *extent = w->block.extent;
+    struct table_key key = {{extent[IMAGE], extent[ROW], extent[COLUMN]}};
+    for (int32_t d = 0; d < 2; d++) {
+        key.outputs[d] = outputs_within(w, d, tap[d]);
+        if (key.outputs[d].first >= key.outputs[d].end)
+            return NULL;
+        key.corner += ((w->block.start[ROW + d] + key.outputs[d].first) * axes[d].stride +
+                       tap[d] * axes[d].dilation - axes[d].padding - w->origin[d]) *
+                      w->patch.steps[2 + d];
+    }
+    pixel_table *table = &w->tables[(tap[0] * axes[1].taps + tap[1]) % w->job->tables];
+    if (memcmp(&table->key, &key, sizeof key) != 0) {
+        table->key = key;
+        list_pixels(w, table);
+    }
+    return table;
 }
 
 /* One tap of every input, or if `all_rows`, a column of taps. */
 static void multiply_tap(const task_state *w, const int64_t tap[2], bool all_rows) {
     const job *j = w->job;
-    const interval outputs[] = {outputs_within(w, 0, tap[0]), outputs_within(w, 1, tap[1])};
-    if (outputs[0].first >= outputs[0].end || outputs[1].first >= outputs[1].end)
+    const pixel_table *pixels = table_for(w, tap);
+    if (!pixels)
         return;
     const ik_dtype dtype = j->sums.dtype;
     ik_tap_product_kernel *multiply = j->lane_axis == GROUP
                                           ? IK_KERNEL(j->ctx, conv.direct[dtype].multiply_lanewise)
                                           : IK_KERNEL(j->ctx, conv.direct[dtype].multiply);
     ik_tap_product product = {.rows = w->tile.extent[INPUT] * (all_rows ? j->conv.axes[0].taps : 1),
-                              .taps = list_pixels(w, tap, outputs),
+                              .taps = pixels->count,
                               .a = w->patch.data,
                               .b = w->panels,
                               .a_rows = all_rows ? w->inputs_and_rows : w->inputs,
-                              .a_taps = w->x_pixels,
-                              .b_taps = w->out_pixels,
+                              .a_taps = pixels->x,
+                              .b_taps = pixels->out,
                               .sums_step = all_rows ? w->sums.row_step : w->sums.item_step,
                               .add = true};
     const int64_t lanes = w->tile.extent[j->lane_axis];
@@ -196,8 +223,7 @@ static void compute_tiles(void *data, ik_share share) {
     const ik_conv_axis *down = &j->conv.axes[0];
     char *own = share.space;
     task_state w = {.job = j,
-                    .x_pixels = (int64_t *)(own + j->tables_at),
-                    .out_pixels = (int64_t *)(own + j->tables_at) + IK_MATMUL_BLOCK,
+                    .tables = (pixel_table *)(own + j->tables_at),
                     .inputs = (int64_t *)(own + j->rows_at),
                     .inputs_and_rows = (int64_t *)(own + j->rows_at) + j->tiles.tile[INPUT],
                     .patch = j->patch,
@@ -205,6 +231,8 @@ static void compute_tiles(void *data, ik_share share) {
                     .panels = own + j->panels_at};
     w.patch.data = own + j->patch_at;
     w.sums.data = own + j->sums_at;
+    for (int64_t i = 0; i < j->tables; i++)
+        w.tables[i].key = (struct table_key){0};
     for (int64_t i = 0; i < j->tiles.tile[INPUT]; i++) {
         w.inputs[i] = i * w.patch.item_step;
         for (int64_t row = 0; row < down->taps; row++) /* which are used only if they lie in x */
@@ -293,7 +321,8 @@ static void plan(job *j, const ik_context *ctx, const ik_conv *conv) {
     j->sums.row_step = j->sums.column_step * conv->axes[1].taps;
     j->sums.item_step = j->sums.row_step * conv->axes[0].taps;
     ik_workspace *space = &j->space;
-    j->tables_at = ik_reserve(space, 2 * IK_MATMUL_BLOCK * entry);
+    j->tables = ik_window_taps(conv) <= MOST_TABLES ? ik_window_taps(conv) : 1;
+    j->tables_at = ik_reserve(space, j->tables * (int64_t)sizeof(pixel_table));
     j->rows_at = ik_reserve(space, inputs * (1 + conv->axes[0].taps) * entry);
     j->patch_at = ik_reserve(space, inputs * lay_out_patch(j, by_groups ? width * size : size));
     j->panels_at = ik_reserve(space, ik_ceil_div(width, j->panel_lanes) * panel_bytes(j));

@@ -21,7 +21,7 @@ static void restate_in_f32(ik_row_stats *stats, int64_t r, double root) {
 }
 
 /* Readies a row's stats for the last pass, given the mean square of its deviations. */
-static void find_scale(const ik_row_plan *plan, ik_row_stats *stats, int64_t r, double square) {
+IK_INLINE void find_scale(const ik_row_plan *plan, ik_row_stats *stats, int64_t r, double square) {
     /* However large a constant row is, a positive eps must keep it from giving 0 / 0. */
     const double eps = plan->eps * stats->factor[r] * stats->factor[r];
     const double root = sqrt(square + (eps == 0 && plan->eps > 0 ? DBL_MIN : eps));
@@ -53,13 +53,15 @@ static void normalize_rows(const ik_row_plan *plan, ik_row_group *group, ik_row_
             find_scale(plan, stats, r, *ik_row_value(group, VARIANCE, r));
             continue;
         }
-        if (plan->planes) {
-            *ik_row_value(group, MEAN, r) = ik_row_mean(stats, r);
-            *ik_row_value(group, VARIANCE, r) = ik_row_variance(stats, r, n);
+        double *values = plan->planes ? ik_row_value(group, 0, r) : NULL;
+        const int64_t plane = values ? plan->planes->first.count : 0;
+        if (values) {
+            values[MEAN * plane] = ik_row_mean(stats, r);
+            values[VARIANCE * plane] = ik_row_variance(stats, r, n);
         }
         find_scale(plan, stats, r, stats->scale[r] / n);
-        if (plan->planes && !plan->out)
-            keep_coefficients(ik_row_value(group, 0, r), plan->planes->first.count, stats, r);
+        if (values && !plan->out)
+            keep_coefficients(values, plane, stats, r);
     }
     if (plan->out)
         ik_write_rows(group, IK_PASS_NORMALIZE);
@@ -82,12 +84,12 @@ typedef struct operands {
     ik_parameter weight, bias;
 } operands;
 
-static ik_status run_by_rows(ik_call *call, ik_row_plan plan, operands *given) {
+static ik_status run_by_rows(ik_call *call, ik_row_plan *plan, operands *given) {
     _Alignas(IK_CACHE_LINE) char local[2][IK_TILE_BYTES];
-    plan.out = &given->out;
-    IK_TRY(ik_spread_along_row(call, &plan.weight, &given->weight, plan.out, plan.axes, local[0]));
-    IK_TRY(ik_spread_along_row(call, &plan.bias, &given->bias, plan.out, plan.axes, local[1]));
-    return ik_run_rows(call, &plan);
+    const ik_view *out = plan->out = &given->out;
+    IK_TRY(ik_spread_along_row(call, &plan->weight, &given->weight, out, plan->axes, local[0]));
+    IK_TRY(ik_spread_along_row(call, &plan->bias, &given->bias, out, plan->axes, local[1]));
+    return ik_run_rows(call, plan);
 }
 
 static ik_status check_eps(const char *function, double eps) {
@@ -136,8 +138,8 @@ static ik_status norm(ik_call *call, int32_t op, const ik_tensor *out, const ik_
         return IK_OK;
     IK_TRY(ik_isolate_unless_in_place(call, &given.x, &given.out));
     return run_by_rows(call,
-                       (ik_row_plan){normalize_rows, .x = &given.x, .axes = ik_axis_bit(axis),
-                                     .eps = eps, .state = &flags, .cost = info->cost},
+                       &(ik_row_plan){normalize_rows, .x = &given.x, .axes = ik_axis_bit(axis),
+                                      .eps = eps, .state = &flags, .cost = info->cost},
                        &given);
 }
 
@@ -152,7 +154,7 @@ static ik_status run_normalize(ik_call *call, operands *given, const ik_planes *
                         .cost = ik_normalize_family.ops[IK_NORMALIZE_OP].cost};
     IK_TRY(ik_isolate_unless_in_place(call, &given->x, &given->out));
     if (ik_goes_by_rows(plan.x, plan.axes, given->weight.varying | given->bias.varying))
-        return run_by_rows(call, plan, given);
+        return run_by_rows(call, &plan, given);
     if (options->flags & IK_NORMALIZE_GIVEN_STATISTICS)
         restate_given_statistics(&plan);
     else

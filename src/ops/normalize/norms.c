@@ -23,8 +23,7 @@ ik_status ik_view_parameter(const char *function, ik_parameter *parameter, const
         return IK_OK;
     IK_TRY((is_output ? ik_view_output : ik_view_input)(function, view, tensor, name));
     IK_TRY(ik_check_fits_in(function, view, IK_F64));
-    ik_view stretched = *view;
-    IK_TRY(ik_view_broadcast(function, &stretched, x));
+    IK_TRY(ik_check_broadcasts(function, view, x));
     for (int32_t axis = x->ndim - 1, own = view->ndim - 1; axis >= 0; axis--, own--) {
         view->shape[axis] = own >= 0 ? view->shape[own] : 1;
         view->steps[axis] = own >= 0 ? view->steps[own] : 0;

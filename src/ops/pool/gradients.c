@@ -3,14 +3,15 @@
 #include "drivers/cut.h"
 #include "drivers/parallel.h"
 #include "drivers/range_check.h"
+#include "drivers/sequence.h"
 #include "drivers/transfer.h"
 #include "ops/pool/paths.h"
 #include <inttypes.h>
 #include <string.h>
 
-#define INDEX_NS 0.3
 #define UNPOOL_NS 1.5
 
+enum { INDEX_TILE = IK_TILE_BYTES / sizeof(int64_t) };
 enum { LEAST_CHANNELS = 16 }; /* that go together where they are dense: a cache line */
 
 static ik_reach forward_reach(const ik_window_axis *axis, int64_t j, int64_t in, int64_t out) {
@@ -66,61 +67,37 @@ ik_status ik_run_window_gradient(ik_call *call, int32_t op, const ik_view views[
 }
 
 typedef struct index_check {
-    const ik_view *indices;
-    ik_loop_axis line;
-    ik_loop lines;
-    uint64_t pixels;
+    ik_sequence indices;
+    int64_t pixels;
     bool failed;
 } index_check;
 
-IK_INLINE int64_t index_at(const char *at, ik_dtype dtype) {
-    return dtype == IK_I64 ? *(const int64_t *)at : *(const int32_t *)at;
+static bool are_valid(const index_check *check, int64_t first, int64_t n) {
+    _Alignas(IK_CACHE_LINE) int64_t staged[INDEX_TILE];
+    const ik_sequence *indices = &check->indices;
+    return check->pixels > 0 &&
+           IK_KERNEL(indices->ctx, indexing.index[indices->dtype].are_positions)(
+               ik_sequence_fetch(indices, first, n, staged), n, check->pixels);
 }
 
-/* A negative index counts as a huge one. */
-IK_INLINE bool strays(const char *first, int64_t count, int64_t step, ik_dtype dtype,
-                      uint64_t pixels) {
-    uint64_t signs = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const uint64_t index = index_at(first + i * step, dtype);
-        signs |= index | (pixels - 1 - index);
-    }
-    return signs >> 63;
-}
-
-/* Its items are elements. */
 static void check_indices(void *data, ik_share share) {
     index_check *check = data;
-    const int64_t length = check->line.extent, step = check->line.steps[0];
-    const bool wide = check->indices->dtype == IK_I64;
-    ik_cursor at;
-    ik_cursor_seek(&at, &check->lines, share.begin / length);
-    for (int64_t i = share.begin, count; i < share.end;
-         i += count, ik_cursor_next(&at, &check->lines)) {
-        const char *first = check->indices->data + at.offsets[0] + i % length * step;
-        count = ik_min(length - i % length, share.end - i);
-        if (!wide       ? strays(first, count, step, IK_I32, check->pixels)
-            : step == 8 ? strays(first, count, 8, IK_I64, check->pixels)
-                        : strays(first, count, step, IK_I64, check->pixels))
+    for (int64_t first = share.begin; first < share.end; first += INDEX_TILE)
+        if (!are_valid(check, first, ik_min(INDEX_TILE, share.end - first)))
             __atomic_store_n(&check->failed, true, __ATOMIC_RELAXED);
-    }
 }
 
 static ik_status check_range(const ik_call *call, const ik_view *indices, int64_t pixels) {
-    index_check check = {indices, .pixels = pixels};
-    ik_loop_over(&check.lines, indices, 1, ik_all_axes(indices->ndim));
-    ik_loop_follow(&check.lines, 0);
-    check.line = ik_loop_take(&check.lines, 0);
-    ik_share_work(call->ctx, INDEX_NS * (double)indices->count, indices->count, check_indices,
-                  &check);
+    index_check check = {.pixels = pixels};
+    ik_sequence_of(&check.indices, call->ctx, indices, IK_IN_MEMORY_ORDER);
+    ik_share_work(call->ctx, IK_NS_PER_BYTE * (double)(indices->count * ik_size_of(indices->dtype)),
+                  indices->count, check_indices, &check);
     if (!check.failed)
         return IK_OK;
-    ik_cursor at;
-    ik_loop_over(&check.lines, indices, 1, ik_all_axes(indices->ndim));
-    ik_cursor_seek(&at, &check.lines, 0);
+    ik_sequence_of(&check.indices, call->ctx, indices, IK_IN_ROW_MAJOR_ORDER);
     int64_t position = 0;
-    for (; !strays(indices->data + at.offsets[0], 1, 0, indices->dtype, pixels); position++)
-        ik_cursor_next(&at, &check.lines);
+    while (are_valid(&check, position, 1))
+        position++;
     return IK_FAIL(call->name, IK_INVALID_INDEX,
                    "indices%s, but an image of x_grad has %" PRId64 " pixels",
                    ik_describe_element(call->ctx, indices, position).text, pixels);

@@ -61,7 +61,7 @@ static void find_norms(const ik_row_plan *plan, ik_row_group *group, ik_row_stat
         find_power_norms(given, group, stats, count, norms);
     for (int64_t r = 0; r < count; r++)
         *ik_row_value(group, RESULT, r) =
-            order == 2 ? sqrt(stats->scale[r]) / stats->factor[r] : norms[r];
+            order == 2 ? ik_unscaled(stats, r, sqrt(stats->scale[r])) : norms[r];
 }
 
 static ik_status view_result(const char *function, ik_view *view, const ik_tensor *tensor,

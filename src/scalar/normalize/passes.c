@@ -132,9 +132,11 @@ static void normalize_pass(const ik_rows *rows) {
     }
 }
 
-static double add_chain(double sum, const void *chains, int64_t i) {
-    (void)sum;
-    return ((const number *)chains)[i];
+static number halve_chains(number lanes[IK_SUM_LANES]) {
+    for (int32_t half = IK_SUM_LANES / 2; half > 0; half /= 2)
+        for (int32_t j = 0; j < half; j++)
+            lanes[j] += lanes[j + half];
+    return lanes[0];
 }
 
 static void grad_sums_pass(const ik_rows *rows) {
@@ -146,8 +148,8 @@ static void grad_sums_pass(const ik_rows *rows) {
             sums[i % IK_SUM_LANES] += g;
             dots[i % IK_SUM_LANES] = fused(g, normal(&at, i), dots[i % IK_SUM_LANES]);
         }
-        rows->results[r] = ordered_sum(add_chain, sums, IK_SUM_LANES);
-        rows->results[IK_MOST_ROWS + r] = ordered_sum(add_chain, dots, IK_SUM_LANES);
+        rows->results[r] = halve_chains(sums);
+        rows->results[IK_MOST_ROWS + r] = halve_chains(dots);
     }
 }
 

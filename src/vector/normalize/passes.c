@@ -200,17 +200,24 @@ IK_INLINE chains extend_along(chains c, const row *at, bool weighs, int64_t i, i
     return extend(c, weighs ? grad * load(at->weight + i, n) : grad, normals(at, i, n));
 }
 
+IK_INLINE vec plus(vec a, vec b) { return a + b; }
+
 IK_INLINE void sum_grads(const ik_rows *rows, int64_t r, bool weighs) {
     enum { WAYS = IK_SUM_LANES / LANES };
     const row at = row_at(rows, r);
-    chains lanes[WAYS] = {0};
+    chains lanes[WAYS];
+    IK_UNROLL
+    for (int32_t k = 0; k < WAYS; k++)
+        lanes[k] = (chains){0};
     int64_t i = 0;
     for (; i + IK_SUM_LANES <= rows->n; i += IK_SUM_LANES) {
         IK_UNROLL
         for (int32_t k = 0; k < WAYS; k++)
             lanes[k] = extend_along(lanes[k], &at, weighs, i + k * LANES, LANES);
+        prefetch(at.x + i, at.x_ahead, IK_SUM_LANES * sizeof(number));
+        prefetch(at.grad + i, rows->rows_ahead * rows->grad_step, IK_SUM_LANES * sizeof(number));
     }
-    wide sums[WAYS], dots[WAYS];
+    vec sums[WAYS], dots[WAYS];
     IK_UNROLL
     for (int32_t k = 0; k < WAYS; k++, i += LANES) {
         if (i + LANES <= rows->n) {
@@ -221,11 +228,12 @@ IK_INLINE void sum_grads(const ik_rows *rows, int64_t r, bool weighs) {
             lanes[k] = (chains){SELECT(used, more.sum, lanes[k].sum),
                                 SELECT(used, more.dot, lanes[k].dot)};
         }
-        sums[k] = widened(lanes[k].sum);
-        dots[k] = widened(lanes[k].dot);
+        sums[k] = lanes[k].sum;
+        dots[k] = lanes[k].dot;
     }
-    rows->results[r] = halve_sums(sums);
-    rows->results[IK_MOST_ROWS + r] = halve_sums(dots);
+    const folder adding = {.combine = plus, .ways = WAYS};
+    rows->results[r] = halve_lanes(adding, sums);
+    rows->results[IK_MOST_ROWS + r] = halve_lanes(adding, dots);
 }
 
 static void grad_sums_pass(const ik_rows *shared) {

@@ -31,6 +31,8 @@ c_enum! {
         Relu = IK_RELU,
         Conj = IK_CONJ,
         Hardswish = IK_HARDSWISH,
+        Log2 = IK_LOG2,
+        Log10 = IK_LOG10,
     }
 }
 
@@ -61,5 +63,7 @@ c_enum! {
         Swiglu = IK_SWIGLU,
         Geglu = IK_GEGLU,
         GegluTanh = IK_GEGLU_TANH,
+        SiluBackward = IK_SILU_BACKWARD,
+        HardswishBackward = IK_HARDSWISH_BACKWARD,
     }
 }
