@@ -11,6 +11,7 @@ enum {
     TILE_PIXELS = 800,  /* a 28 x 28 image; more would hardly lower the cost of packing weights */
     FEWEST_PIXELS = 16, /* a vector of them */
     LEAST_DENSE_CHANNELS = 8, /* fewer are too short a run for the patch to keep them last */
+    GATHERED_PIXELS = 256,    /* of a tile, to repay gathering its weights */
     PANEL_STRIPS = 8          /* of MR filters, that are packed at once */
 };
 
@@ -118,13 +119,22 @@ static int64_t lay_out_sums(ik_direct_plan *plan) {
     return steps[0] * tile[IMAGE];
 }
 
+/* A phase of a transposed convolution has a few weights in each line of cache, and those of one
+ * strip would crowd the patch out of L1. */
+static bool gains_by_gathering(const ik_direct_plan *plan) {
+    const ik_conv *conv = plan->conv;
+    const int64_t used = ik_window_taps(conv) * ik_size_of(conv->weight.dtype);
+    return plan->pixels_in_lanes && !conv->packed && tile_pixels(plan) >= GATHERED_PIXELS &&
+           ik_abs(conv->weight.steps[0]) > used && ik_abs(conv->weight.steps[1]) > used;
+}
+
 /* Returns its bytes. */
 static int64_t lay_out_panel(ik_direct_plan *plan) {
     const ik_conv *conv = plan->conv;
     const ik_dtype dtype = plan->sums.dtype;
     const int64_t channels = plan->tiling.tile[FILTER], size = ik_size_of(dtype);
     const ik_direct_kernels *kernels = kernels_for(plan);
-    plan->packs_weights = !reads_weights_in_place(plan);
+    plan->packs_weights = !reads_weights_in_place(plan) || gains_by_gathering(plan);
     plan->panel = conv->weight;
     plan->panel_channels = plan->pixels_in_lanes
                                ? channels
