@@ -124,6 +124,9 @@ static ik_status call_normalize(const ik_context *ctx, const ik_case *c, const i
                                      o[IK_NORM_OUT_GRAD], o[IK_NORM_X], o[IK_NORM_MEAN],
                                      o[IK_NORM_SPREAD], &options);
     options.bias = o[IK_NORM_BIAS];
+    /* Spoiling the flags must not turn inputs into outputs. */
+    if (c->operands[o[IK_NORM_SPREAD] - t].role == IK_INPUT)
+        options.flags |= IK_NORMALIZE_GIVEN_STATISTICS;
     return ik_normalize(ctx, o[IK_NORM_OUT], o[IK_NORM_MEAN], o[IK_NORM_SPREAD], o[IK_NORM_X],
                         &options);
 }

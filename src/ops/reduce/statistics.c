@@ -53,15 +53,17 @@ static void find_norms(const ik_row_plan *plan, ik_row_group *group, ik_row_stat
     const request *given = plan->state;
     const double order = given->parameter;
     double norms[IK_MOST_ROWS];
-    if (order == 2)
+    if (order == 2) {
         ik_measure_moments(plan, group, stats, count, false);
-    else if (order == 0 || order == 1)
+        for (int64_t r = 0; r < count; r++)
+            norms[r] = ik_unscaled(stats, r, sqrt(stats->scale[r]));
+    } else if (order == 0 || order == 1) {
         ik_measure_rows(group, order == 0 ? IK_PASS_NONZERO : IK_PASS_ABS_SUM, norms);
-    else
+    } else {
         find_power_norms(given, group, stats, count, norms);
+    }
     for (int64_t r = 0; r < count; r++)
-        *ik_row_value(group, RESULT, r) =
-            order == 2 ? ik_unscaled(stats, r, sqrt(stats->scale[r])) : norms[r];
+        *ik_row_value(group, RESULT, r) = norms[r];
 }
 
 static ik_status view_result(const char *function, ik_view *view, const ik_tensor *tensor,
