@@ -1,5 +1,5 @@
 // Activations and their gradients. `g` is the gradient of the result.
-#include "../kernel.h"
+#include "kernel.h"
 
 namespace isokern {
 namespace {

@@ -1,5 +1,5 @@
 // Elementwise arithmetic and elementary functions.
-#include "../kernel.h"
+#include "kernel.h"
 
 namespace isokern {
 namespace {

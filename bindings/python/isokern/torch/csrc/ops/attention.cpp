@@ -1,6 +1,6 @@
 // The fused kernel of scaled_dot_product_attention. With dropout, or a mask that needs a gradient,
 // PyTorch composes it of products and a softmax instead.
-#include "../kernel.h"
+#include "kernel.h"
 
 namespace isokern {
 namespace {

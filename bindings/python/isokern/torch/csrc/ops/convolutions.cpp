@@ -1,5 +1,5 @@
 // Convolution in one and two dimensions, plain and transposed.
-#include "../kernel.h"
+#include "kernel.h"
 #include <ATen/native/ConvUtils.h>
 
 namespace isokern {

@@ -1,5 +1,5 @@
 // Sums at positions that indices give. Reads and plain writes stay with PyTorch.
-#include "../kernel.h"
+#include "kernel.h"
 #include <ATen/Parallel.h>
 #include <c10/util/ScopeExit.h>
 #include <omp.h>

@@ -1,5 +1,5 @@
 // Losses and their gradients. Cross entropy, L1 and KL divergence are made of other ops.
-#include "../kernel.h"
+#include "kernel.h"
 #include <ATen/core/Reduction.h>
 
 namespace isokern {

@@ -1,6 +1,6 @@
 // PyTorch gives an LSTM to oneDNN whole. Here it is products and activations, as a GRU always is,
 // so it needs no gradient of its own.
-#include "../tensors.h"
+#include "tensors.h"
 
 namespace isokern {
 namespace {

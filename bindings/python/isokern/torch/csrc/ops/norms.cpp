@@ -1,5 +1,5 @@
 // Layer, group, batch and weight norm. Instance norm and RMS norm are made of other ops.
-#include "../kernel.h"
+#include "kernel.h"
 
 namespace isokern {
 namespace {

@@ -1,5 +1,5 @@
 // Pooling in two dimensions, of which PyTorch makes pooling in one.
-#include "../kernel.h"
+#include "kernel.h"
 
 namespace isokern {
 namespace {

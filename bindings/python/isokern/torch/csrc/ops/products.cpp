@@ -1,5 +1,5 @@
 // Matrix products. `linear` and `matmul` are made of these.
-#include "../kernel.h"
+#include "kernel.h"
 
 namespace isokern {
 namespace {

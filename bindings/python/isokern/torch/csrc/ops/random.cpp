@@ -1,6 +1,6 @@
 // Seeded draws and ranges. PyTorch's generator supplies uniform numbers in [0, 1), which are exact,
 // and isokern turns them into the values that PyTorch's own kernels would, to a few ULP.
-#include "../kernel.h"
+#include "kernel.h"
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/MemoryOverlap.h>
 #include <numbers>

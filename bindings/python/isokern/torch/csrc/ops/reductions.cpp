@@ -1,5 +1,5 @@
 // Reductions, scans, softmax and sorting.
-#include "../kernel.h"
+#include "kernel.h"
 #include <ATen/WrapDimUtilsMulti.h>
 
 namespace isokern {

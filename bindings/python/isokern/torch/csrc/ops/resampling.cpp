@@ -1,5 +1,5 @@
 // Linear, bilinear and bicubic resizing.
-#include "../kernel.h"
+#include "kernel.h"
 
 namespace isokern {
 namespace {
