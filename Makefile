@@ -1,9 +1,10 @@
 # Shortcuts that install what is missing, then call CMake. CMAKE_FLAGS adds to its configure step.
 BASE_PACKAGES := build-essential cmake ninja-build libsleef-dev libdnnl-dev zlib1g-dev
-DEV_PACKAGES := $(BASE_PACKAGES) pkg-config check libsubunit-dev libmpfr-dev libdlpack-dev \
-	libbenchmark-dev libopenblas-dev jq
+BENCH_PACKAGES := $(BASE_PACKAGES) pkg-config libbenchmark-dev libopenblas-dev
+DEV_PACKAGES := $(BENCH_PACKAGES) check libsubunit-dev libmpfr-dev libdlpack-dev jq
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 60
+PYTHON ?= python3
 PEERS ?= $(CURDIR)/build/peers
 PEER_PACKAGES := python=3.12 numpy ml_dtypes pytorch-cpu mlx sleef 'onednn=3.*=omp*' \
 	'libopenblas=*=openmp*' matplotlib-base pip
@@ -11,7 +12,7 @@ PEER_WHEELS := onnx onnxruntime
 MODES ?= one-thread two-threads avx2
 
 .PHONY: demo test dev record sanitize fuzz-differential fuzz-invalid-calls test-threads coverage \
-	test-aarch64 bench peers compare llama lint clean
+	test-aarch64 bench package wheel peers compare llama lint clean
 
 demo:
 	@scripts/install-packages $(BASE_PACKAGES) dataset-fashion-mnist
@@ -65,10 +66,21 @@ test-aarch64:
 	ctest --preset aarch64 -j $(JOBS)
 
 bench:
-	@scripts/install-packages $(DEV_PACKAGES) python3
+	@scripts/install-packages $(DEV_PACKAGES)
 	cmake --preset dev --log-level=WARNING $(CMAKE_FLAGS)
 	cmake --build --preset dev --target isokern-bench
-	scripts/bench-table build/dev/bin/isokern-bench '$(FILTER)'
+	build/dev/bin/isokern-bench '$(FILTER)'
+
+# A .deb and a tarball, in dist/.
+package:
+	@scripts/install-packages $(BENCH_PACKAGES) file
+	cmake --preset package --log-level=WARNING $(CMAKE_FLAGS)
+	cmake --build build/package --target package
+
+# A source distribution and a manylinux wheel, in dist/.
+wheel:
+	@scripts/install-packages $(BASE_PACKAGES)
+	scripts/build-wheel $(PYTHON)
 
 peers: $(PEERS)/bin/python
 
@@ -97,4 +109,4 @@ lint:
 	scripts/lint
 
 clean:
-	rm -rf build
+	rm -rf build dist

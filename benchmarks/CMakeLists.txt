@@ -2,7 +2,7 @@ enable_language(CXX)
 set(CMAKE_CXX_STANDARD 20) # for designated initialisers
 find_package(benchmark REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(openblas REQUIRED openblas)
 
 # What the two harnesses share: the workloads, and bare loops to measure the library against.
 file(GLOB sources CONFIGURE_DEPENDS workloads/*.cpp)
@@ -17,9 +17,13 @@ foreach(isa IN LISTS ISOKERN_VECTOR_ISAS)
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
-add_executable(isokern-bench ${sources})
+add_executable(isokern-bench ${sources} ../tools/command_line.c)
+target_include_directories(isokern-bench PRIVATE ../tools)
+target_include_directories(isokern-bench SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
 target_link_libraries(isokern-bench PRIVATE
-    ik_workloads ik_cases benchmark::benchmark PkgConfig::openblas)
+    ik_workloads ik_cases benchmark::benchmark ${CMAKE_DL_LIBS})
+set_target_properties(isokern-bench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS isokern-bench)
 if(ISOKERN_ONEDNN)
     target_link_libraries(isokern-bench PRIVATE ik_dnnl)
 endif()

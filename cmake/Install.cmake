@@ -22,5 +22,11 @@ foreach(library IN LISTS IK_LIBRARIES)
 endforeach()
 file(RELATIVE_PATH PC_LIBDIR_TO_INCLUDEDIR
     ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(cmake/isokern.pc.in isokern.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/isokern.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+# A linker takes the shared library for -lisokern, even after `pkg-config --static`.
+set(PC_LIBS_isokern -lisokern)
+set(PC_LIBS_isokern-static "-l:libisokern.a${PC_PRIVATE_LIBS}")
+foreach(PC_NAME isokern isokern-static)
+    set(PC_LIBS ${PC_LIBS_${PC_NAME}})
+    configure_file(cmake/isokern.pc.in ${PC_NAME}.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/${PC_NAME}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()

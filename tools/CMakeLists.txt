@@ -1,6 +1,15 @@
+# `isokern digest` carries the tests' record. An op's last line there is its digest today.
+set(history ${PROJECT_SOURCE_DIR}/tests/digests/history.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${history})
+file(STRINGS ${history} digests REGEX "^[0-9a-f]+ ")
+list(TRANSFORM digests REPLACE "(.+) (.+)" "{0x\\1, \"\\2\"},\n")
+list(JOIN digests "" digests)
+file(CONFIGURE OUTPUT digest_history.inc CONTENT "${digests}")
+
 # The tests link these objects a second time, with faulty kernels.
-add_library(ik_command OBJECT main.c info.c digest.c verify.c reproducer.c)
+add_library(ik_command OBJECT main.c command_line.c info.c digest.c verify.c reproducer.c)
 target_link_libraries(ik_command PUBLIC ik_cases ik_sleef)
+target_include_directories(ik_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(isokern-command)
 target_link_libraries(isokern-command PRIVATE ik_command)

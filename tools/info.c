@@ -26,23 +26,71 @@ static void print_engines(const ik_context_options *options) {
                "                here, because this CPU lacks AVX2 and FMA");
 }
 
-static void print_machine(void) {
-    const ik_context_options options = default_options();
-    printf("isokern:        %s, numerics version %d\n", ik_version(), ik_numerics_version());
-    printf("CPU features:  ");
+/* A list as words after spaces, or as the elements of a JSON array. */
+typedef struct list {
+    bool json;
+    int32_t count;
+} list;
+
+static void print_item(list *l, const char *name) {
+    if (l->json)
+        printf("%s\"%s\"", l->count ? ", " : "", name);
+    else
+        printf(" %s", name);
+    l->count++;
+}
+
+static void print_features(list l) {
     const ik_features features = ik_detect_features();
     for (ik_feature feature = 0; feature < IK_FEATURE_COUNT; feature++)
         if (features >> feature & 1)
-            printf(" %s", ik_feature_name(feature));
-    printf("%s\nsupported ISAs:", features ? "" : " none that isokern uses");
-    IK_FOR_EACH_LEVEL(level) {
+            print_item(&l, ik_feature_name(feature));
+}
+
+static void print_isas(list l) {
+    IK_FOR_EACH_LEVEL(level)
         if (ik_levels[level].isa != ik_levels[ik_levels[level].parent].isa)
-            printf(" %s", ik_level_name(level));
-    }
+            print_item(&l, ik_level_name(level));
+}
+
+static void print_levels(list l) {
+    IK_FOR_EACH_LEVEL(level)
+        print_item(&l, ik_level_name(level));
+}
+
+static void print_machine_json(void) {
+    const ik_context_options options = default_options();
+    const list array = {.json = true};
+    printf("{\"version\": \"%s\", \"numerics_version\": %d, \"features\": [", ik_version(),
+           ik_numerics_version());
+    print_features(array);
+    printf("], \"isas\": [");
+    print_isas(array);
+    printf("], \"levels\": [");
+    print_levels(array);
+    printf("], \"isa\": \"%s\", \"level\": \"%s\", \"threads\": %d, \"sleef\": \"%d.%d.%d\", ",
+           ik_isa_name(options.isa), ik_level_name(ik_best_level(options.isa)), options.threads,
+           SLEEF_VERSION_MAJOR, SLEEF_VERSION_MINOR, SLEEF_VERSION_PATCHLEVEL);
+#if IK_WITH_ONEDNN
+    printf("\"onednn\": \"%s\", ", ik_onednn_version().text);
+#else
+    printf("\"onednn\": null, ");
+#endif
+    printf("\"reproducible_products\": %s, \"reproducible_transcendentals\": %s}\n",
+           options.engine == IK_ENGINE_REPRODUCIBLE ? "true" : "false",
+           ik_cpu_runs_fused_sleef ? "true" : "false");
+}
+
+static void print_machine(void) {
+    const ik_context_options options = default_options();
+    const list words = {.json = false};
+    printf("isokern:        %s, numerics version %d\n", ik_version(), ik_numerics_version());
+    printf("CPU features:  ");
+    print_features(words);
+    printf("%s\nsupported ISAs:", ik_detect_features() ? "" : " none that isokern uses");
+    print_isas(words);
     printf("\nISA levels:    ");
-    IK_FOR_EACH_LEVEL(level) {
-        printf(" %s", ik_level_name(level));
-    }
+    print_levels(words);
     printf("\nchosen ISA:     %s\n", ik_isa_name(options.isa));
     printf("chosen level:   %s\n", ik_level_name(ik_best_level(options.isa)));
     printf("threads:        %d\n", options.threads);
@@ -109,15 +157,35 @@ static void print_kernels(void) {
             print_family(op.family);
 }
 
+/* {family: {op: {dtype: mark}}}, with the table's marks. */
+static void print_kernels_json(void) {
+    ik_typed_op last = {0};
+    for (ik_typed_op op = {0}; ik_next_op(&op); last = op) {
+        if (op.family != last.family)
+            printf("%s\"%s\": {\"%s\": {", last.family ? "}}, " : "{", op.family->name,
+                   op.info->name);
+        else if (op.info != last.info)
+            printf("}, \"%s\": {", op.info->name);
+        else
+            printf(", ");
+        printf("\"%s\": \"%c\"", ik_dtype_name(op.dtype), what_runs(op.info, op.dtype));
+    }
+    puts("}}}");
+}
+
 int info_command(int argc, char **argv) {
-    static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'}, {"kernels", no_argument, NULL, 'k'}, {0}};
-    bool kernels = false;
-    while (next_option(argc, argv, options))
-        kernels = true;
+    static const struct option options[] = {{"help", no_argument, NULL, 'h'},
+                                            {"kernels", no_argument, NULL, 'k'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {0}};
+    bool kernels = false, json = false;
+    for (int letter; (letter = next_option(argc, argv, options));) {
+        kernels |= letter == 'k';
+        json |= letter == 'j';
+    }
     if (kernels)
-        print_kernels();
+        (json ? print_kernels_json : print_kernels)();
     else
-        print_machine();
+        (json ? print_machine_json : print_machine)();
     return EXIT_SUCCESS;
 }

@@ -4,7 +4,6 @@
 
 #include "cases/fuzz.h"
 #include "reproducer.h"
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <signal.h>
@@ -40,38 +39,6 @@ static double now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-static char *trim(char *text) {
-    text += strspn(text, " \t");
-    for (size_t end = strlen(text); end > 0 && strchr(" \t\r\n", text[end - 1]); end--)
-        text[end - 1] = '\0';
-    return text;
-}
-
-static uint64_t parse_count(const char *option, const char *text, uint64_t least) {
-    char *rest;
-    errno = 0;
-    const uint64_t count = strtoull(text, &rest, 10);
-    if (rest == text || *rest || errno || text[0] == '-' || count < least)
-        refuse("%s needs a whole number from %" PRIu64 " to 2^64 - 1, not \"%s\"", option, least,
-               text);
-    return count;
-}
-
-static double parse_seconds(const char *text) {
-    char *rest;
-    const double seconds = strtod(text, &rest);
-    if (*rest || !(seconds > 0))
-        refuse("--seconds needs a number above 0, not \"%s\"", text);
-    return seconds;
-}
-
-static ik_isa parse_isa(const char *text) {
-    ik_isa isa;
-    if (ik_isa_from_name(&isa, text) != IK_OK)
-        refuse("--isa: %s", strchr(ik_last_error(), ' ') + 1);
-    return isa;
 }
 
 static settings parse_arguments(int argc, char **argv) {
@@ -250,8 +217,6 @@ static void print_json(const settings *s, const tally *t) {
 
 int verify_command(int argc, char **argv) {
     const settings s = parse_arguments(argc, argv);
-    if (!ik_isa_supported(s.isa))
-        refuse("%s cannot run here", ik_isa_name(s.isa));
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
     for (int32_t i = 0; i < IK_COUNT(crashes); i++)
         signal(crashes[i], report_crash);

@@ -26,7 +26,7 @@ void run_op(benchmark::State &state, const ik_context *ctx, const ik_typed_op &o
 
 } // namespace
 
-void add_catalogue() {
+void add_catalogue(Benchmarks &list) {
     for (ik_typed_op op{}; ik_next_op(&op);)
         for (const int64_t n : {int64_t{1024}, small, large}) {
             const Name name{op.info->name, op.dtype, text({n})};
@@ -34,8 +34,9 @@ void add_catalogue() {
                             [&](auto &w) { return w.name == name; }))
                 continue;
             IK_FOR_EACH_LEVEL(level)
-                add(name, ik_level_name(level), level, IK_ENGINE_REPRODUCIBLE,
-                    [=](auto &state, auto *ctx) { run_op(state, ctx, op, n); });
+                list.push_back(
+                    in_context(name, ik_level_name(level), level, IK_ENGINE_REPRODUCIBLE,
+                               [=](auto &state, auto *ctx) { run_op(state, ctx, op, n); }));
         }
 }
 

@@ -52,13 +52,13 @@ Workload linear(ik_dtype x, ik_dtype weights, const Extents &s, const std::strin
 }
 
 Workload quantized_linear(ik_dtype dtype, int32_t bits, const Extents &s, const std::string &form) {
-    constexpr int64_t group_size = 64;
-    const ik_quantize_options options{sizeof options, bits, group_size};
+    const ik_quantize_options options{sizeof options, bits, quantized_group};
     const bool transposed = form != "kn";
     const uint32_t flags = transposed ? IK_QUANTIZE_TRANSPOSED : 0;
     const int64_t rows = transposed ? s.n : s.k, row = transposed ? s.k : s.n;
     const Operand codes{IK_U32, {rows, row * bits / 32}, 0, 0x1p32};
-    const Operand biases{dtype, {rows, row / group_size}}, scales{dtype, biases.shape, 0.01, 0.02};
+    const Operand biases{dtype, {rows, row / quantized_group}},
+        scales{dtype, biases.shape, 0.01, 0.02};
     Workload w{
         .name = {"quantized_matmul", dtype,
                  text({s.m, s.k, s.n}) + "_" + std::to_string(bits) + "bit_" + form},
@@ -68,7 +68,7 @@ Workload quantized_linear(ik_dtype dtype, int32_t bits, const Extents &s, const 
                 return ik_quantized_matmul(ctx, &t[0], &t[1], &t[2], &t[3], &t[4], &options, flags);
             },
         .flops = 2 * s.m * s.k * s.n,
-        .parameters = {{"bits", bits}, {"group_size", group_size}, {"transposed", transposed}},
+        .parameters = {{"bits", bits}, {"group_size", quantized_group}, {"transposed", transposed}},
         .tolerance = 1e-4};
     if (form == "packed") {
         w.pack = [=](auto *ctx, auto **out, auto *t) {

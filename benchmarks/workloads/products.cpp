@@ -40,6 +40,22 @@ Workload matvec(int64_t n, char order) {
 
 } // namespace
 
+std::vector<Workload> products_of(const Extents &s) {
+    std::vector<Workload> all{matmul(IK_F32, {s.m, s.k, s.n}),
+                              matmul(IK_F32, {s.m, s.k, s.n, "nt"})};
+    for (const ik_dtype dtype : {IK_F64, IK_BF16, IK_F16, IK_I8})
+        all.push_back(matmul(dtype, {s.m, s.k, s.n}));
+    for (const ik_dtype dtype : {IK_F32, IK_BF16, IK_F16, IK_I8})
+        all.push_back(linear(dtype, dtype, s, "packed"));
+    for (const int32_t bits : {4, 8})
+        if (s.k % quantized_group == 0)
+            all.push_back(quantized_linear(IK_F32, bits, s, "packed"));
+    for (const ik_ggml_format format : {IK_GGML_Q4_0, IK_GGML_Q8_0, IK_GGML_Q4_K, IK_GGML_Q6_K})
+        if (s.k % ik_ggml_block_length(format) == 0)
+            all.push_back(ggml_linear(format, s, true));
+    return all;
+}
+
 void add_products(Workloads &list) {
     std::vector<Sizes> compared = {
         {256, 768, 3072, "nt"},   // a transformer's feed-forward layer, up

@@ -85,8 +85,13 @@ void add_ggml(Workloads &list);
 struct Extents {
     int64_t m, k, n;
 };
+constexpr int64_t quantized_group = 64; // weights for each scale
 Workload linear(ik_dtype x, ik_dtype weights, const Extents &s, const std::string &form);
 Workload quantized_linear(ik_dtype dtype, int32_t bits, const Extents &s, const std::string &form);
+Workload ggml_linear(ik_ggml_format format, const Extents &s, bool packed);
+
+// Not in the list: a product of any size, in each dtype and each form of weights that can have it.
+std::vector<Workload> products_of(const Extents &s);
 
 template <typename T> std::string join(const std::vector<T> &numbers, const char *separator) {
     std::string text;

@@ -29,6 +29,15 @@ IK_API void ik_view_tensor(ik_tensor *out, const ik_strided_view *view);
  *     ik_unary(NULL, IK_EXP, out, IK_VIEW(t)); */
 #define IK_VIEW(view) \
     (&(ik_tensor){(view).data, (view).dtype, (view).ndim, (view).shape, (view).strides})
+
+/* IK_DENSE with strides. The two lists go in parentheses, and must be equally long. C only.
+ *     ik_copy(NULL, IK_DENSE(y, IK_F32, 3, 2), IK_STRIDED(x, IK_F32, (3, 2), (1, 3))); */
+#define IK_STRIDED(data, dtype, shape, strides)                                              \
+    (&(ik_tensor){(void *)(data), (dtype), IK_RANK_OF(IK_LIST_OF shape, IK_LIST_OF strides), \
+                  IK_LIST_OF shape, IK_LIST_OF strides})
+#define IK_LIST_OF(...) ((const int64_t[]){__VA_ARGS__})
+#define IK_RANK_OF(shape, strides) \
+    sizeof(char[sizeof(shape) == sizeof(strides) ? (int)(sizeof(shape) / sizeof(int64_t)) : -1])
 #endif
 
 /* Copies x, which broadcasts to out's shape by NumPy's rules. */

@@ -1,6 +1,8 @@
 #include "cases/digest.h"
 
 #include "cases/fixture.h"
+#include "core/error.h"
+#include <stdio.h>
 
 uint64_t ik_hash(uint64_t hash, const void *bytes, int64_t count) {
     for (int64_t i = 0; i < count; i++)
@@ -8,7 +10,7 @@ uint64_t ik_hash(uint64_t hash, const void *bytes, int64_t count) {
     return hash;
 }
 
-ik_status ik_digest_op(const ik_context *ctx, const ik_typed_op *op, uint64_t *hash) {
+static ik_status hash_outputs(const ik_context *ctx, const ik_typed_op *op, uint64_t *hash) {
     static const ik_case_spec specs[] = {
         {.seed = 1, .size = 4500, .distribution = IK_VALUES_TYPICAL},
         {.seed = 2, .size = 1400, .distribution = IK_VALUES_SPECIALS},
@@ -35,4 +37,25 @@ ik_status ik_digest_op(const ik_context *ctx, const ik_typed_op *op, uint64_t *h
     }
     ik_fixture_free(&fixture);
     return status;
+}
+
+bool ik_starts_digest(ik_typed_op op) {
+    return op.dtype > IK_LAST_ORIGINAL_DTYPE || !(op.info->dtypes & (IK_SET(op.dtype) - 1));
+}
+
+ik_digest ik_new_digest(ik_typed_op op) {
+    ik_digest d = {.hash = IK_HASH_START};
+    const bool is_later = op.dtype > IK_LAST_ORIGINAL_DTYPE;
+    snprintf(d.name, sizeof d.name, "%s%s%s", op.info->name, is_later ? ":" : "",
+             is_later ? ik_dtype_name(op.dtype) : "");
+    return d;
+}
+
+ik_status ik_compute_digest(const ik_context *ctx, ik_digest *out, ik_typed_op op) {
+    *out = ik_new_digest(op);
+    for (const int64_t last = ik_max(op.dtype, IK_LAST_ORIGINAL_DTYPE); op.dtype <= last;
+         op.dtype++)
+        if (ik_dtype_in(op.dtype, op.info->dtypes))
+            IK_TRY(hash_outputs(ctx, &op, &out->hash));
+    return IK_OK;
 }

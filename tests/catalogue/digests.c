@@ -11,11 +11,6 @@
 /* For each numerics version, the digests that it changed and those of the ops added under it. */
 #define HISTORY "history"
 
-typedef struct digest {
-    uint64_t hash;
-    char name[64];
-} digest;
-
 static FILE *open_digests(const char *name, const char *mode) {
     char path[sizeof TESTS_FOLDER + 64];
     snprintf(path, sizeof path, "%s/digests/%s.txt", TESTS_FOLDER, name);
@@ -24,7 +19,7 @@ static FILE *open_digests(const char *name, const char *mode) {
     return file;
 }
 
-static void append_digest(const char *file_name, const digest *d) {
+static void append_digest(const char *file_name, const ik_digest *d) {
     FILE *file = open_digests(file_name, "a");
     fprintf(file, "%016" PRIx64 " %s\n", d->hash, d->name);
     fclose(file);
@@ -49,25 +44,9 @@ static record look_up(const char *file_name, const char *name) {
     return found;
 }
 
-/* One digest covers all of an op's original dtypes. A later dtype has its own, named op:dtype. */
-static bool starts_digest(ik_typed_op op) {
-    return op.dtype > IK_LAST_ORIGINAL_DTYPE || !(op.info->dtypes & (IK_SET(op.dtype) - 1));
-}
-
-static digest new_digest(ik_typed_op op) {
-    digest d = {.hash = IK_HASH_START};
-    const bool is_later = op.dtype > IK_LAST_ORIGINAL_DTYPE;
-    snprintf(d.name, sizeof d.name, "%s%s%s", op.info->name, is_later ? ":" : "",
-             is_later ? ik_dtype_name(op.dtype) : "");
-    return d;
-}
-
-static digest compute_digest(ik_typed_op op, ik_level level) {
-    digest d = new_digest(op);
-    for (const int64_t last = ik_max(op.dtype, IK_LAST_ORIGINAL_DTYPE); op.dtype <= last;
-         op.dtype++)
-        if (ik_dtype_in(op.dtype, op.info->dtypes))
-            EXPECT_OK(ik_digest_op(context_for(level, 1), &op, &d.hash));
+static ik_digest compute_digest(ik_typed_op op, ik_level level) {
+    ik_digest d;
+    EXPECT_OK(ik_compute_digest(context_for(level, 1), &d, op));
     return d;
 }
 
@@ -84,9 +63,9 @@ static void record_digests(void) {
         if (strcmp(op.family->name, family) != 0)
             fclose(open_digests(op.family->name, "w"));
         family = op.family->name;
-        if (!starts_digest(op))
+        if (!ik_starts_digest(op))
             continue;
-        const digest d = compute_digest(op, IK_LEVEL_SCALAR);
+        const ik_digest d = compute_digest(op, IK_LEVEL_SCALAR);
         const uint64_t before = look_up(HISTORY, d.name).hash;
         append_digest(family, &d);
         if (d.hash != before && (!before || opens_version))
@@ -98,10 +77,10 @@ START_TEST(digests_are_as_recorded) {
     if (settings.record)
         record_digests();
     FOR_EACH_OP(op) {
-        if (!starts_digest(op))
+        if (!ik_starts_digest(op))
             continue;
         FOR_EACH_LEVEL(level) {
-            const digest d = compute_digest(op, level);
+            const ik_digest d = compute_digest(op, level);
             EXPECT(d.hash == look_up(op.family->name, d.name).hash,
                    "on %s, a new digest: %016" PRIx64 " %s", ik_level_name(level), d.hash, d.name);
         }
@@ -115,9 +94,9 @@ START_TEST(a_changed_digest_raises_the_numerics_version) {
            "the numerics version is %d, and the history ends at %d: run with ISOKERN_TEST_RECORD=1",
            ik_numerics_version(), version);
     FOR_EACH_OP(op) {
-        if (!starts_digest(op))
+        if (!ik_starts_digest(op))
             continue;
-        const digest d = new_digest(op);
+        const ik_digest d = ik_new_digest(op);
         const uint64_t promised = look_up(HISTORY, d.name).hash;
         EXPECT(promised, "%s is not in the history yet: run with ISOKERN_TEST_RECORD=1", d.name);
         EXPECT(look_up(op.family->name, d.name).hash == promised,

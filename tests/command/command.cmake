@@ -54,21 +54,49 @@ ik_expect_command(verify 0 "scalar +5000  ok" verify --seed 1 --cases 5000)
 ik_expect_command(verify_default 0 "default +40  ok" verify --seed 1 --cases 40 --op matmul)
 ik_expect_command(verify_json 0 "^\\{\"ok\": true, \"seed\": 1, \"cases\": 50, "
     verify --json --seed 1 --cases 50 --op " ADD " --isa Scalar)
-ik_expect_command(digest 0 "^numerics version [0-9]+\n[0-9a-f]+ elementwise\n.* quantize$" digest)
+ik_expect_command(digest 0
+    "^numerics version [0-9]+\n[0-9a-f]+ elementwise +pass\n.*\npass: [0-9]+ of [0-9]+ digests" digest)
+ik_expect_command(digest_bad_isa 2 "^isokern: --isa: \"sse\" is not" digest --isa sse)
+ik_expect_command(digest_foreign_isa 2 "${foreign} cannot run" digest --isa ${foreign})
 
 set(command ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:isokern-command>)
 add_test(NAME command/full_disk COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command/expect 2
-    "cannot write the output" sh -c "\"$@\" digest >/dev/full" sh ${command})
+    "cannot write the output" sh -c "\"$@\" info >/dev/full" sh ${command})
 add_test(NAME command/support_table_is_current COMMAND bash -o pipefail -c
     "\"$@\" info --kernels | diff '${PROJECT_SOURCE_DIR}/docs/support.md' -" bash ${command})
+add_test(NAME command/info_json COMMAND bash -o pipefail -c [[
+    ISOKERN_ISA=scalar ISOKERN_THREADS=3 "$@" info --json | jq --exit-status '.level == "scalar" and
+        .threads == 3 and .isas[0] == "scalar" and .isas - .levels == [] and .reproducible_products' &&
+    "$@" info --kernels --json | jq --exit-status '.elementwise.add.f32 == "V" and
+        .elementwise.exp.i32 == null and .matmul.matmul.f64 == "V"']] bash ${command})
 
-foreach(scenario report shrinker replay json crash others_pass)
+foreach(scenario report shrinker replay json crash digest others_pass)
     add_test(NAME command/faulty/${scenario}
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command/finds_faults ${scenario}
         $<TARGET_FILE:isokern-faulty> $<TARGET_FILE:isokern-command>
         ${CMAKE_CROSSCOMPILING_EMULATOR})
     set_tests_properties(command/faulty/${scenario} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+if(ISOKERN_BENCHMARKS)
+    function(ik_expect_bench name status pattern)
+        ik_expect(bench/${name} ${status} "${pattern}" isokern-bench ARGS ${ARGN})
+    endfunction()
+
+    ik_expect_bench(table 0
+        "^op +dtype +size +scalar .*unit +limited by +limit +best/limit\nadd +f32 +1024 .* GB/s +memcpy "
+        --seconds 0.001 " ^ADD/f32/.*/1024/ ")
+    ik_expect_bench(product 0 "matmul +f64 +3x256x5 +[0-9.]+ +GFLOP/s.*4bit_packed.*q6_K_3x256x5"
+        --seconds 0.001 -m 3 --n=5 -k " 256" --isa " Scalar ")
+    ik_expect_bench(google 0 "\"name\": \"add/f32/scalar/1024/real_time\".*bytes_per_second"
+        --benchmark_format=json --benchmark_min_time=0.001 --benchmark_filter=^add/f32/scalar/1024/)
+    ik_expect_bench(no_k 2 "-k is missing" -m 3 -n 5)
+    ik_expect_bench(bad_extent 2 "-m needs a whole number" -m 0 -n 5 -k 7)
+    ik_expect_bench(huge_product 2 "GB of memory" -m 2000000000 -n 2000000000 -k 7)
+    ik_expect_bench(bad_filter 2 "is not a regular expression" "(add")
+    ik_expect_bench(no_match 2 "no benchmark matches \"nothing\"" nothing)
+    ik_expect_bench(unknown_option 2 "unknown option --benchmark_fliter" --benchmark_fliter=add)
+endif()
 
 # The test program's own settings.
 foreach(setting ISA=avx3 ISA=${foreign} OPS=matmull PERCENT=0 PERCENT=10% RECORD=maybe)

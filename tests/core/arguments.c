@@ -109,7 +109,18 @@ START_TEST(names) {
 }
 END_TEST
 
+START_TEST(a_strided_view_is_one_expression) {
+    const float x[] = {0, 1, 2, 3, 4, 5}, mirrored[] = {2, 5, 1, 4, 0, 3};
+    int64_t rows = 3;
+    const ik_tensor *view = IK_STRIDED(x + 2, IK_F32, (rows++, 2), (-1, 3));
+    ck_assert_int_eq(rows, 4);
+    EXPECT_OK(ik_copy(NULL, IK_DENSE(out, IK_F32, 3, 2), view));
+    ck_assert_mem_eq(out, mirrored, sizeof mirrored);
+}
+END_TEST
+
 void ADD_TESTS(TCase *tests) {
+    tcase_add_test(tests, a_strided_view_is_one_expression);
     tcase_add_test(tests, bad_tensors_get_a_status_and_a_message);
     tcase_add_test(tests, rank_64_is_the_limit);
     tcase_add_test(tests, empty_tensors_need_no_data);

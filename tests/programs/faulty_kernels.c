@@ -1,8 +1,10 @@
 /* Linked into a copy of the isokern command, this spoils two kernels of the best level, so that
- * `isokern verify` has something to find. */
+ * `isokern verify` and `digest` have something to find. The second crashes, so it waits for CRASH.
+ */
 #include "cases/compare.h"
 #include "core/kernels/table.h"
 #include <signal.h>
+#include <stdlib.h>
 
 enum { FAULTY_ELEMENT = 39 };
 
@@ -24,6 +26,7 @@ __attribute__((constructor)) static void plant_faults(void) {
     ik_elementwise_kernels *kernels = (ik_elementwise_kernels *)&ctx->kernels->elementwise;
     sound_add = kernels->map[IK_ADD][IK_I32];
     kernels->map[IK_ADD][IK_I32] = add_with_a_wrong_bit;
-    kernels->map[IK_SUB][IK_I32] = crash;
+    if (getenv("CRASH"))
+        kernels->map[IK_SUB][IK_I32] = crash;
     ik_context_destroy(ctx);
 }

@@ -120,7 +120,7 @@ bool view_dlpack(View &view, nb::handle value) {
             throw;
         const nb::object summary = nb::str(error.value()).attr("partition")("\n")[0];
         nb::raise_from(error, PyExc_TypeError, "this %s is not a dense tensor in CPU memory: %U",
-                       Py_TYPE(value.ptr())->tp_name, summary.ptr());
+                       nb::inst_name(value).c_str(), summary.ptr());
     }
     return true;
 }

@@ -9,13 +9,16 @@ nb::handle check_hook, producer_hook, before_hook, after_hook;
 void check_nested(nb::handle value, int depth) {
     if (is_plain(value) || depth > IK_MAX_NDIM) // NumPy refuses lists that deep
         return;
-    if (!PyList_Check(value.ptr()) && !PyTuple_Check(value.ptr())) {
+    const bool is_list = PyList_Check(value.ptr());
+    if (!is_list && !PyTuple_Check(value.ptr())) {
         reenter(check_hook, value);
         return;
     }
+    const auto size = is_list ? PyList_Size : PyTuple_Size;
+    const auto item = is_list ? PyList_GetItem : PyTuple_GetItem;
     // By position, since a hook lets other threads change a list.
-    for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(value.ptr()); i++)
-        check_nested(nb::borrow(PySequence_Fast_GET_ITEM(value.ptr(), i)), depth + 1);
+    for (Py_ssize_t i = 0; i < size(value.ptr()); i++)
+        check_nested(nb::borrow(item(value.ptr(), i)), depth + 1);
 }
 
 } // namespace

@@ -71,7 +71,7 @@ void Operand::view_input(nb::handle value) {
 void Operand::view_output(nb::handle value) {
     if (!is_ndarray(value) && !view_dlpack(view, value))
         fail(PyExc_TypeError, "the output must be an array or a DLPack tensor, not %s",
-             Py_TYPE(value.ptr())->tp_name);
+             nb::inst_name(value).c_str());
     if (is_ndarray(value) ? !view_ndarray(view, value) : view.misaligned)
         fail(PyExc_ValueError, "%s", "the output is misaligned, or not in native byte order");
     const bool is_pytorchs = !is_ndarray(value) && before_write(value);
@@ -80,7 +80,7 @@ void Operand::view_output(nb::handle value) {
     else if (view.unversioned)
         fail(PyExc_ValueError,
              "the output may be read-only: a %s exports DLPack before 1.0, which cannot say",
-             Py_TYPE(value.ptr())->tp_name);
+             nb::inst_name(value).c_str());
     if (!view.writable)
         fail(PyExc_ValueError, "%s", "the output is read-only");
 }
@@ -88,7 +88,7 @@ void Operand::view_output(nb::handle value) {
 bool Operand::view_python_number(nb::handle value) {
     PyObject *object = value.ptr();
     if (PyFloat_CheckExact(object)) {
-        number.parts[0] = PyFloat_AS_DOUBLE(object);
+        number.parts[0] = PyFloat_AsDouble(object);
         view.layout.dtype = IK_F64;
     } else if (PyComplex_CheckExact(object)) {
         number.parts[0] = PyComplex_RealAsDouble(object);

@@ -22,9 +22,15 @@ impl Tensor {
         View::new(&self.data, &self.shape)
     }
 
-    fn computed(shape: Vec<usize>, op: impl FnOnce(&ViewMut) -> Result) -> Result<Self> {
-        let mut data = vec![0.0; shape.iter().product()];
-        op(&ViewMut::new(&mut data, &shape)?)?;
+    /// Safety: `op` writes all of its output, and reads none of it.
+    unsafe fn computed(shape: Vec<usize>, op: impl FnOnce(&ViewMut) -> Result) -> Result<Self> {
+        let len = shape.iter().product();
+        let mut data = Vec::with_capacity(len);
+        // Safety: as the caller promised.
+        unsafe {
+            op(&ViewMut::uninit(&mut data.spare_capacity_mut()[..len], &shape)?)?;
+            data.set_len(len);
+        }
         Ok(Self { data, shape })
     }
 }
@@ -50,7 +56,7 @@ impl Isokern {
     fn normal(&self, shape: &[usize], seed: u64) -> Result<Tensor> {
         let key = isokern::random_key(seed);
         let key = View::new(&key, &[2])?;
-        Tensor::computed(shape.into(), |out| self.0.random_normal(out, &key, 0.0, 1.0))
+        unsafe { Tensor::computed(shape.into(), |out| self.0.random_normal(out, &key, 0.0, 1.0)) }
     }
 }
 
@@ -58,18 +64,18 @@ impl Backend for Isokern {
     fn matmul(&self, a: &Tensor, b: &Tensor) -> Result<Tensor> {
         let (a, b) = (a.view()?, b.view()?);
         let shape = isokern::matmul_shape(&a, &b)?;
-        Tensor::computed(shape, |out| self.0.matmul(out, &a, &b))
+        unsafe { Tensor::computed(shape, |out| self.0.matmul(out, &a, &b)) }
     }
 
     fn add(&self, a: &Tensor, b: &Tensor) -> Result<Tensor> {
         let (a, b) = (a.view()?, b.view()?);
-        let shape = isokern::broadcast_shape(&[a, b])?;
-        Tensor::computed(shape, |out| self.0.binary(BinaryOp::Add, out, &a, &b))
+        let shape = isokern::broadcast_shape(&[a.clone(), b.clone()])?;
+        unsafe { Tensor::computed(shape, |out| self.0.binary(BinaryOp::Add, out, &a, &b)) }
     }
 
     fn gelu(&self, x: &Tensor) -> Result<Tensor> {
         let x = x.view()?;
-        Tensor::computed(x.shape(), |out| self.0.unary(UnaryOp::Gelu, out, &x))
+        unsafe { Tensor::computed(x.shape(), |out| self.0.unary(UnaryOp::Gelu, out, &x)) }
     }
 }
 

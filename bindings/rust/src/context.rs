@@ -148,14 +148,14 @@ impl ContextOptions {
         }
         let mut raw = ptr::null_mut();
         call!(ik_context_create(&mut raw, &options))?;
-        Ok(Context { raw, _host: host })
+        Ok(Context { raw, host })
     }
 }
 
 /// Runs ops. The default is the process's context; [`ContextOptions`] builds others.
 pub struct Context {
     raw: *mut sys::ik_context,
-    _host: Option<Arc<ParallelFor>>,
+    host: Option<Arc<ParallelFor>>,
 }
 
 // Safety: a context never changes, and any number of threads may share one.
@@ -164,19 +164,21 @@ unsafe impl Sync for Context {}
 
 impl Context {
     /// The only way to the C context, so that no op can skip the check of its operands.
-    pub(crate) fn run(
+    #[inline(always)]
+    pub(crate) fn run<const N: usize>(
         &self,
         function: &'static str,
-        accesses: &[Access],
+        accesses: [Access; N],
         op: impl FnOnce(*const sys::ik_context) -> Result,
     ) -> Result {
-        running::run(function, accesses, || op(self.raw))
+        running::run(function, accesses, self.host.is_some(), || op(self.raw))
     }
 }
 
 impl Default for Context {
+    #[inline]
     fn default() -> Self {
-        Self { raw: ptr::null_mut(), _host: None }
+        Self { raw: ptr::null_mut(), host: None }
     }
 }
 

@@ -24,6 +24,18 @@ c_enum! {
 }
 
 impl DType {
+    /// The bytes of an element, a power of two.
+    #[inline]
+    pub const fn size(self) -> usize {
+        match self {
+            Self::Bool | Self::U8 | Self::I8 | Self::F8E4M3 | Self::F8E5M2 => 1,
+            Self::U16 | Self::I16 | Self::F16 | Self::Bf16 => 2,
+            Self::U32 | Self::I32 | Self::F32 => 4,
+            Self::U64 | Self::I64 | Self::F64 | Self::C64 => 8,
+            Self::C128 => 16,
+        }
+    }
+
     /// NumPy's safe casting: `ik_can_convert`.
     pub fn can_convert(self, to: DType) -> bool {
         // Safety: it takes any two numbers.

@@ -35,16 +35,23 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+#[inline]
 pub(crate) fn check(status: sys::ik_status) -> Result {
     if status == sys::IK_OK {
-        return Ok(());
+        Ok(())
+    } else {
+        Err(last_error(status))
     }
+}
+
+#[cold]
+fn last_error(status: sys::ik_status) -> Error {
     // Safety: the text is never null, and stays until this thread's next failure.
     let message = unsafe { CStr::from_ptr(sys::ik_last_error()) };
-    Err(Error {
+    Error {
         kind: ErrorKind::from_raw(status).unwrap_or(ErrorKind::InvalidArgument),
         message: message.to_string_lossy().into_owned(),
-    })
+    }
 }
 
 /// The length of a list as C takes it. One that is too long stays too long.

@@ -21,6 +21,7 @@ mod macros;
 mod context;
 mod dtype;
 mod error;
+mod layout;
 pub mod memory;
 mod ops;
 mod running;

@@ -1,6 +1,7 @@
 //! Aligned buffers, a pool that reuses them, and how much memory there is.
 
 use crate::{sys, Element, Result};
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::{Deref, DerefMut};
 use std::{ptr, slice};
 
@@ -41,11 +42,20 @@ impl BufferPool {
         call!(ik_buffer_pool_create(&mut raw, max_idle_bytes)).map(|()| Self(raw))
     }
 
+    fn acquire<T>(&self, len: usize, flags: u32) -> Result<Buffer<'_, T>> {
+        let (mut data, bytes) = (ptr::null_mut(), len.saturating_mul(size_of::<T>()));
+        call!(ik_buffer_pool_acquire(self.0, &mut data, bytes, flags))?;
+        Ok(Buffer { pool: self, data: data.cast(), len })
+    }
+
     /// `len` zeros, aligned to 64 bytes.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<'_, T>> {
-        let (mut data, bytes) = (ptr::null_mut(), len.saturating_mul(size_of::<T>()));
-        call!(ik_buffer_pool_acquire(self.0, &mut data, bytes, sys::IK_MEMORY_ZEROED))?;
-        Ok(Buffer { pool: self, data: data.cast(), len })
+        self.acquire(len, sys::IK_MEMORY_ZEROED)
+    }
+
+    /// The same room with nothing written, for [`ViewMut::uninit`](crate::ViewMut::uninit).
+    pub fn uninit<T: Element>(&self, len: usize) -> Result<Buffer<'_, MaybeUninit<T>>> {
+        self.acquire(len, 0)
     }
 
     /// `ik_buffer_pool_get_stats`
@@ -74,10 +84,22 @@ pub struct Buffer<'pool, T> {
 unsafe impl<T: Send> Send for Buffer<'_, T> {}
 unsafe impl<T: Sync> Sync for Buffer<'_, T> {}
 
+impl<'pool, T> Buffer<'pool, MaybeUninit<T>> {
+    /// The buffer, once it is filled.
+    ///
+    /// # Safety
+    ///
+    /// Every element has been written.
+    pub unsafe fn assume_init(self) -> Buffer<'pool, T> {
+        let this = ManuallyDrop::new(self);
+        Buffer { pool: this.pool, data: this.data.cast(), len: this.len }
+    }
+}
+
 impl<T> Deref for Buffer<'_, T> {
     type Target = [T];
     fn deref(&self) -> &[T] {
-        // Safety: the pool gave `len` zeroed elements, and zero is a value of every dtype.
+        // Safety: the `len` elements are zeros, which every dtype has, or written, or MaybeUninit.
         unsafe { slice::from_raw_parts(self.data, self.len) }
     }
 }

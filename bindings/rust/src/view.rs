@@ -1,6 +1,9 @@
 use crate::error::length;
+use crate::layout::{Layout, Memory};
+use crate::running::Thread;
 use crate::{sys, DType, Element, Error, ErrorKind, Result};
-use std::{cell::Cell, fmt, marker::PhantomData, ops::Deref, ops::Range};
+use std::mem::MaybeUninit;
+use std::{cell::Cell, fmt, marker::PhantomData, ops::Deref, ptr};
 
 /// Python's `start:stop:step`.
 pub type Slice = sys::ik_slice;
@@ -10,170 +13,150 @@ c_enum! {
     Order { RowMajor = IK_ROW_MAJOR, ColumnMajor = IK_COLUMN_MAJOR }
 }
 
-/// An input: a dtype, a shape and strides over a borrowed slice.
+/// An input: a dtype, a shape and strides over borrowed memory. Up to rank 6 it allocates nothing.
 ///
-/// It may come from a [`ViewMut`], so it stays on one thread too:
+/// Like `&[T]` it is `Send` and `Sync`. But one that comes from a [`ViewMut`] sees memory that its
+/// thread may be writing, so an op on any other thread refuses it.
+#[derive(Clone)]
+pub struct View<'a> {
+    /// The thread of the `ViewMut` that it comes from.
+    pub(crate) writer: Option<Thread>,
+    pub(crate) layout: Layout,
+    borrow: PhantomData<&'a ()>,
+}
+
+// Safety: only an op reads through a view, and either nothing writes the memory, or the op checks
+// that it is on the one thread that does.
+unsafe impl Send for View<'_> {}
+unsafe impl Sync for View<'_> {}
+
+/// An output. Like a [`Cell`] it is written through a shared reference, so one view can be both the
+/// output and an input of a call. It and the views that come from it may overlap, so it stays on its
+/// thread. Send the slice instead.
 ///
 /// ```compile_fail,E0277
 /// fn send(_: impl Send) {}
-/// send(isokern::View::scalar(&1u8));
+/// send(isokern::ViewMut::new(&mut [1u8], &[]).unwrap());
 /// ```
 ///
 /// ```compile_fail,E0277
 /// fn share(_: impl Sync) {}
-/// share(isokern::View::scalar(&1u8));
+/// share(isokern::ViewMut::new(&mut [1u8], &[]).unwrap());
 /// ```
-#[derive(Clone, Copy)]
-pub struct View<'a> {
-    raw: sys::ik_strided_view,
-    borrow: PhantomData<&'a ()>,
-}
-
-/// An output. Like a [`Cell`] it is written through a shared reference and stays on one thread,
-/// so one view can be both the output and an input of a call.
 #[derive(Debug)]
-pub struct ViewMut<'a>(View<'a>, PhantomData<&'a Cell<()>>);
+pub struct ViewMut<'a>(View<'a>, PhantomData<*const Cell<()>>);
 
-fn refusal(message: String) -> Error {
-    let kind = ErrorKind::InvalidShape;
-    Error { kind, message }
-}
-
-/// The offsets of the lowest and the highest element, if there are any. Extents and strides are
-/// 64-bit, so each reach fits.
-fn span(view: &sys::ik_strided_view) -> Option<(i128, i128)> {
-    let (shape, strides) = (&view.shape[..view.ndim as usize], &view.strides);
-    let (mut first, mut last) = (0i128, 0i128);
-    for (&extent, &stride) in shape.iter().zip(strides) {
-        let reach = i128::from(extent - 1) * i128::from(stride);
-        first = first.saturating_add(reach.min(0));
-        last = last.saturating_add(reach.max(0));
-    }
-    (!shape.contains(&0)).then_some((first, last))
+/// The library takes any byte for a bool, and may copy it to a slice of Rust's, which does not.
+#[inline]
+fn check_bytes(bytes: &[u8], dtype: DType) -> Result {
+    let bools = if dtype == DType::Bool { bytes } else { &[] };
+    bools.iter().position(|&byte| byte > 1).map_or(Ok(()), |index| {
+        let message = format!("byte {index} is {}, but a bool is 0 or 1", bools[index]);
+        Err(Error { kind: ErrorKind::InvalidValue, message })
+    })
 }
 
 impl<'a> View<'a> {
+    #[inline(always)]
+    fn of(layout: Layout) -> Self {
+        Self { writer: None, layout, borrow: PhantomData }
+    }
+
     /// The whole slice, in row-major order.
+    #[inline(always)]
     pub fn new<T: Element>(data: &'a [T], shape: &[usize]) -> Result<Self> {
-        Self::dense(data as *const [T] as *mut [T], shape)
+        Memory::of(ptr::from_ref(data).cast_mut()).dense(shape).map(Self::of)
     }
 
     /// Element `[0, ..., 0]` is `data[offset]`. Strides count elements, and have any sign.
+    #[inline(always)]
     pub fn strided<T: Element>(
         data: &'a [T],
         offset: usize,
         shape: &[usize],
         strides: &[isize],
     ) -> Result<Self> {
-        Self::checked(data as *const [T] as *mut [T], offset, shape, strides)
+        Memory::of(ptr::from_ref(data).cast_mut()).strided(offset, shape, strides).map(Self::of)
+    }
+
+    /// As [`View::new`], for a dtype that is known only at run time. An op refuses bytes that are
+    /// not aligned to it. Bools are checked to be 0 or 1, which reads the whole slice.
+    #[inline(always)]
+    pub fn from_bytes(bytes: &'a [u8], dtype: DType, shape: &[usize]) -> Result<Self> {
+        check_bytes(bytes, dtype)?;
+        Memory::of_bytes(ptr::from_ref(bytes).cast_mut(), dtype)?.dense(shape).map(Self::of)
+    }
+
+    /// As [`View::strided`] and [`View::from_bytes`]. The offset counts elements too.
+    #[inline(always)]
+    pub fn strided_bytes(
+        bytes: &'a [u8],
+        dtype: DType,
+        offset: usize,
+        shape: &[usize],
+        strides: &[isize],
+    ) -> Result<Self> {
+        check_bytes(bytes, dtype)?;
+        let memory = Memory::of_bytes(ptr::from_ref(bytes).cast_mut(), dtype)?;
+        memory.strided(offset, shape, strides).map(Self::of)
+    }
+
+    /// A view of memory that no slice describes. `data` points at element `[0, ..., 0]`.
+    ///
+    /// # Safety
+    ///
+    /// For `'a`, each element is in the allocation of `data`, holds a value of the dtype, and does
+    /// not change.
+    #[inline(always)]
+    pub unsafe fn from_raw_parts(
+        data: *const u8,
+        dtype: DType,
+        shape: &[usize],
+        strides: &[isize],
+    ) -> Result<Self> {
+        Layout::unbounded(data.cast_mut(), dtype, shape, strides).map(Self::of)
     }
 
     /// A view of rank 0.
+    #[inline(always)]
     pub fn scalar<T: Element>(value: &'a T) -> Self {
         Self::new(std::slice::from_ref(value), &[]).expect("rank 0 has one element")
     }
 
     /// A row-major view with no data, for shapes and queries. An op refuses it.
     pub fn hollow(dtype: DType, shape: &[usize]) -> Result<Self> {
-        let count = shape.iter().fold(1usize, |count, &extent| count.saturating_mul(extent));
-        let mut view = Self::dense(
-            std::ptr::slice_from_raw_parts_mut(std::ptr::null_mut::<u8>(), count),
-            shape,
-        )?;
-        view.raw.dtype = dtype as u32;
-        Ok(view)
-    }
-
-    fn dense<T: Element>(data: *mut [T], shape: &[usize]) -> Result<Self> {
-        let mut strides = [0; sys::IK_MAX_NDIM as usize];
-        let mut count = 1usize;
-        for (stride, &extent) in strides.iter_mut().zip(shape).rev() {
-            *stride = count as isize;
-            count = count.saturating_mul(extent);
-        }
-        let view = Self::checked(data, 0, shape, &strides[..shape.len().min(strides.len())])?;
-        if count != data.len() {
-            let len = data.len();
-            return Err(refusal(format!("shape {shape:?} does not have {len} elements")));
-        }
-        Ok(view)
-    }
-
-    fn checked<T: Element>(
-        data: *mut [T],
-        offset: usize,
-        shape: &[usize],
-        strides: &[isize],
-    ) -> Result<Self> {
-        let (ndim, len) = (shape.len(), data.len());
-        if ndim > sys::IK_MAX_NDIM as usize {
-            return Err(refusal(format!("rank {ndim} is above {}", sys::IK_MAX_NDIM)));
-        }
-        if strides.len() != ndim {
-            return Err(refusal(format!("shape {shape:?} and strides {strides:?} differ in rank")));
-        }
-        let mut raw = sys::ik_strided_view {
-            data: data.cast::<T>().wrapping_add(offset).cast(),
-            dtype: T::DTYPE as u32,
-            ndim: ndim as i32,
-            ..Default::default()
-        };
-        for axis in 0..ndim {
-            let too_long = |_| refusal(format!("shape {shape:?} overflows"));
-            raw.shape[axis] = shape[axis].try_into().map_err(too_long)?;
-            raw.strides[axis] = strides[axis] as i64;
-        }
-        let (before, after) = (offset as i128, len as i128 - offset as i128);
-        if span(&raw).is_some_and(|(first, last)| first < -before || last >= after) {
-            return Err(refusal(format!(
-                "shape {shape:?} with strides {strides:?} from {offset} leaves a slice of {len}"
-            )));
-        }
-        let borrow = PhantomData;
-        Ok(Self { raw, borrow })
+        let len = shape.iter().fold(1usize, |count, &extent| count.saturating_mul(extent));
+        Memory { start: ptr::null_mut(), dtype, len }.dense(shape).map(Self::of)
     }
 
     /// The type of the elements.
+    #[inline]
     pub fn dtype(&self) -> DType {
-        DType::from_raw(self.raw.dtype).expect("it came from an Element")
+        self.layout.dtype()
     }
 
     /// The extent of each axis.
     pub fn shape(&self) -> Vec<usize> {
-        extents(self.raw.ndim, &self.raw.shape)
+        self.layout.shape().to_vec()
     }
 
     /// The view as the functions of [`sys`] take it. It points into `self`.
+    #[inline]
     pub fn tensor(&self) -> sys::ik_tensor {
-        sys::ik_tensor {
-            data: self.raw.data,
-            dtype: self.raw.dtype,
-            ndim: self.raw.ndim,
-            shape: self.raw.shape.as_ptr(),
-            strides: self.raw.strides.as_ptr(),
-        }
-    }
-
-    /// From the lowest byte to the highest. The view is inside a slice, so nothing overflows.
-    fn addresses(&self) -> Option<Range<i128>> {
-        // Safety: it takes any number.
-        let size = unsafe { sys::ik_dtype_size(self.raw.dtype) } as i128;
-        let origin = self.raw.data as usize as i128;
-        span(&self.raw).map(|(first, last)| origin + first * size..origin + (last + 1) * size)
-    }
-
-    pub(crate) fn may_overlap(&self, other: &View) -> bool {
-        let both = self.addresses().zip(other.addresses());
-        both.is_some_and(|(a, b)| a.start < b.end && b.start < a.end)
+        self.layout.tensor()
     }
 
     /// The library's views reach only elements of their source, so the bounds check carries over.
+    #[inline(always)]
     fn derive(
         &self,
-        compute: impl FnOnce(&mut sys::ik_strided_view, &sys::ik_tensor) -> Result,
+        compute: impl FnOnce(*mut sys::ik_strided_view, &sys::ik_tensor) -> Result,
     ) -> Result<Self> {
-        let mut view = *self;
-        compute(&mut view.raw, &self.tensor()).map(|()| view)
+        let mut raw = MaybeUninit::uninit();
+        compute(raw.as_mut_ptr(), &self.tensor())?;
+        // Safety: the library has filled it, as far as its rank.
+        let layout = unsafe { Layout::from_raw(raw.as_ptr(), self.dtype()) };
+        Ok(Self { writer: self.writer, layout, borrow: PhantomData })
     }
 
     /// `ik_transpose_view`
@@ -228,24 +211,109 @@ impl fmt::Debug for View<'_> {
 }
 
 impl<'a> ViewMut<'a> {
+    #[inline(always)]
+    fn of(layout: Layout) -> Self {
+        Self(View { writer: Some(Thread::current()), layout, borrow: PhantomData }, PhantomData)
+    }
+
     /// See [`View::hollow`].
     pub fn hollow(dtype: DType, shape: &[usize]) -> Result<Self> {
         Ok(Self(View::hollow(dtype, shape)?, PhantomData))
     }
 
     /// As [`View::new`].
+    #[inline(always)]
     pub fn new<T: Element>(data: &'a mut [T], shape: &[usize]) -> Result<Self> {
-        Ok(Self(View::dense(data, shape)?, PhantomData))
+        Memory::of(data).dense(shape).map(Self::of)
     }
 
     /// As [`View::strided`]. An op refuses an output whose elements overlap.
+    #[inline(always)]
     pub fn strided<T: Element>(
         data: &'a mut [T],
         offset: usize,
         shape: &[usize],
         strides: &[isize],
     ) -> Result<Self> {
-        Ok(Self(View::checked(data, offset, shape, strides)?, PhantomData))
+        Memory::of(data).strided(offset, shape, strides).map(Self::of)
+    }
+
+    /// As [`View::from_bytes`].
+    #[inline(always)]
+    pub fn from_bytes(bytes: &'a mut [u8], dtype: DType, shape: &[usize]) -> Result<Self> {
+        check_bytes(bytes, dtype)?;
+        Memory::of_bytes(bytes, dtype)?.dense(shape).map(Self::of)
+    }
+
+    /// As [`View::strided_bytes`].
+    #[inline(always)]
+    pub fn strided_bytes(
+        bytes: &'a mut [u8],
+        dtype: DType,
+        offset: usize,
+        shape: &[usize],
+        strides: &[isize],
+    ) -> Result<Self> {
+        check_bytes(bytes, dtype)?;
+        Memory::of_bytes(bytes, dtype)?.strided(offset, shape, strides).map(Self::of)
+    }
+
+    /// As [`ViewMut::new`], over memory that an op will fill. An op that succeeds has written every
+    /// element of its output, except for a query and the ops that update theirs: `scatter`,
+    /// `scatter_add`, `index_add` and `slice_update`.
+    ///
+    /// ```
+    /// # use isokern::*;
+    /// let mut data = Vec::<f32>::with_capacity(3);
+    /// // Safety: fill reads nothing of its output, and writes all of it.
+    /// unsafe {
+    ///     let out = ViewMut::uninit(&mut data.spare_capacity_mut()[..3], &[3])?;
+    ///     Context::default().fill(&out, &View::scalar(&7f32))?;
+    ///     data.set_len(3);
+    /// }
+    /// assert_eq!(data, [7.0; 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Safety
+    ///
+    /// No op reads an element, as an input or to update it, before it is written.
+    #[inline(always)]
+    pub unsafe fn uninit<T: Element>(
+        data: &'a mut [MaybeUninit<T>],
+        shape: &[usize],
+    ) -> Result<Self> {
+        Memory::of(ptr::from_mut(data) as *mut [T]).dense(shape).map(Self::of)
+    }
+
+    /// As [`ViewMut::uninit`], for a dtype that is known only at run time.
+    ///
+    /// # Safety
+    ///
+    /// As for [`ViewMut::uninit`].
+    #[inline(always)]
+    pub unsafe fn uninit_bytes(
+        bytes: &'a mut [MaybeUninit<u8>],
+        dtype: DType,
+        shape: &[usize],
+    ) -> Result<Self> {
+        Memory::of_bytes(ptr::from_mut(bytes) as *mut [u8], dtype)?.dense(shape).map(Self::of)
+    }
+
+    /// As [`View::from_raw_parts`].
+    ///
+    /// # Safety
+    ///
+    /// For `'a`, each element is in the allocation of `data` and may be written, and is used only
+    /// through the `ViewMut`s of this thread. It holds a value of the dtype before an op reads it.
+    #[inline(always)]
+    pub unsafe fn from_raw_parts(
+        data: *mut u8,
+        dtype: DType,
+        shape: &[usize],
+        strides: &[isize],
+    ) -> Result<Self> {
+        Layout::unbounded(data, dtype, shape, strides).map(Self::of)
     }
 
     /// As [`View::transpose`], but writable.
@@ -261,6 +329,7 @@ impl<'a> ViewMut<'a> {
 
 impl<'a> Deref for ViewMut<'a> {
     type Target = View<'a>;
+    #[inline]
     fn deref(&self) -> &View<'a> {
         &self.0
     }

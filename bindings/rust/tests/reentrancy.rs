@@ -60,7 +60,7 @@ fn no_op_writes_an_input_or_touches_an_output() {
     type Op = fn(&Context, &ViewMut, &View) -> Result;
     let ops: [Op; 8] = [
         |ctx, out, x| ctx.unary(UnaryOp::Exp, out, x),
-        |ctx, out, x| ctx.concatenate(out, &[*x], 0),
+        |ctx, out, x| ctx.concatenate(out, std::slice::from_ref(x), 0),
         |ctx, out, x| ctx.slice_update(out, x, &[]),
         |ctx, out, x| ctx.transpose(out, x, &[1, 0]),
         |ctx, out, x| ctx.broadcast_in_dim(out, x, &[0, 1]),

@@ -6,7 +6,7 @@ use std::{ptr, slice};
 /// Calls a C op with a context, and then the arguments. The brackets list every view among them.
 macro_rules! op {
     ($context:ident, [$($operand:ident),*], $function:ident($($argument:expr),*)) => {
-        $context.run(stringify!($function), &[$($operand.access()),*], |context| {
+        $context.run(stringify!($function), [$($operand.access()),*], |context| {
             call!($function(context, $($argument),*))
         })
     };
@@ -18,6 +18,7 @@ macro_rules! ops {
         impl $crate::Context {$(
             #[doc = concat!("`", stringify!($function), "`")]
             #[allow(clippy::too_many_arguments)]
+            #[inline]
             pub fn $name(&self, $($argument: $type),*) -> $crate::Result {
                 op!(self, [$($argument),*], $function($($argument.hold().pass()),*))
             }
@@ -39,6 +40,7 @@ macro_rules! shapes {
 trait Argument {
     type Held;
     fn hold(&self) -> Self::Held;
+    #[inline]
     fn access(&self) -> Access<'_> {
         Access::default()
     }
@@ -64,6 +66,7 @@ macro_rules! by_value {
     ($($type:ty => $raw:ty: |$value:ident| $conversion:expr;)*) => {$(
         impl Argument for $type {
             type Held = ByValue<$raw>;
+            #[inline]
             fn hold(&self) -> Self::Held {
                 let $value = *self;
                 ByValue($conversion)
@@ -80,9 +83,11 @@ by_value! {
 
 impl Argument for View<'_> {
     type Held = ByPointer<sys::ik_tensor>;
+    #[inline]
     fn hold(&self) -> Self::Held {
         ByPointer(Some(self.tensor()))
     }
+    #[inline]
     fn access(&self) -> Access<'_> {
         Access { views: [slice::from_ref(self), &[]], writes: false }
     }
@@ -90,9 +95,11 @@ impl Argument for View<'_> {
 
 impl Argument for ViewMut<'_> {
     type Held = ByPointer<sys::ik_tensor>;
+    #[inline]
     fn hold(&self) -> Self::Held {
         View::hold(self)
     }
+    #[inline]
     fn access(&self) -> Access<'_> {
         Access { writes: true, ..View::access(self) }
     }
@@ -100,9 +107,11 @@ impl Argument for ViewMut<'_> {
 
 impl Argument for [View<'_>] {
     type Held = Vec<sys::ik_tensor>;
+    #[inline]
     fn hold(&self) -> Self::Held {
         self.iter().map(View::tensor).collect()
     }
+    #[inline]
     fn access(&self) -> Access<'_> {
         Access { views: [self, &[]], writes: false }
     }
@@ -110,9 +119,11 @@ impl Argument for [View<'_>] {
 
 impl Argument for Option<&View<'_>> {
     type Held = ByPointer<sys::ik_tensor>;
+    #[inline]
     fn hold(&self) -> Self::Held {
         ByPointer(self.map(View::tensor))
     }
+    #[inline]
     fn access(&self) -> Access<'_> {
         self.map(View::access).unwrap_or_default()
     }
@@ -120,9 +131,11 @@ impl Argument for Option<&View<'_>> {
 
 impl Argument for Option<&ViewMut<'_>> {
     type Held = ByPointer<sys::ik_tensor>;
+    #[inline]
     fn hold(&self) -> Self::Held {
         ByPointer(self.map(|view| view.tensor()))
     }
+    #[inline]
     fn access(&self) -> Access<'_> {
         self.map(ViewMut::access).unwrap_or_default()
     }
