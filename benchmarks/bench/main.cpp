@@ -38,8 +38,8 @@ constexpr const char *everyday =
     "^add/(bf16/[^/]+/65536|f32/[^/]+/16777216)/|^cast_to_bf16/f32/[^/]+/65536/|"
     "^(softmax|layer_norm)/f32/[^/]+/512x768/|^sort/f32/[^/]+/4096x100/|"
     "^matmul/(f32|f64|bf16|i8)/[^/]+/256x256x256/|^linear/f32/[^/]+/1x768x3072_packed/|"
-    "^ggml_matmul/f32/[^/]+/q4_0_8x2048x1024_packed/|^(transpose|conv2d|attention)/f32/[^/]+/"
-    "65536/";
+    "^ggml_matmul/f32/[^/]+/Q4_0_8x2048x1024_packed/|^transpose/f32/[^/]+/256x256/|"
+    "^conv2d/f32/[^/]+/resnet18_shortcut_64x56_nhwc/|^attention/f32/[^/]+/12x12_heads_128x128x32/";
 
 struct Settings {
     Extents product{};

@@ -86,7 +86,7 @@ if(ISOKERN_BENCHMARKS)
     ik_expect_bench(table 0
         "^op +dtype +size +scalar .*unit +limited by +limit +best/limit\nadd +f32 +1024 .* GB/s +memcpy "
         --seconds 0.001 " ^ADD/f32/.*/1024/ ")
-    ik_expect_bench(product 0 "matmul +f64 +3x256x5 +[0-9.]+ +GFLOP/s.*4bit_packed.*q6_K_3x256x5"
+    ik_expect_bench(product 0 "matmul +f64 +3x256x5 +[0-9.]+ +GFLOP/s.*4bit_packed.*Q6_K_3x256x5"
         --seconds 0.001 -m 3 --n=5 -k " 256" --isa " Scalar ")
     ik_expect_bench(google 0 "\"name\": \"add/f32/scalar/1024/real_time\".*bytes_per_second"
         --benchmark_format=json --benchmark_min_time=0.001 --benchmark_filter=^add/f32/scalar/1024/)

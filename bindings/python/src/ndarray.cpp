@@ -58,7 +58,7 @@ nb::object new_ndarray(const ik_strided_view &layout, void *data, int flags) {
     npy_intp strides[IK_MAX_NDIM];
     for (int32_t axis = 0; axis < layout.ndim; axis++)
         strides[axis] = layout.strides[axis] * PyDataType_ELSIZE(descriptor);
-    Py_INCREF(descriptor);
+    Py_INCREF(as_object(descriptor));
     return adopt(PyArray_NewFromDescr(&PyArray_Type, descriptor, layout.ndim, layout.shape, strides,
                                       data, flags, nullptr));
 }
@@ -102,7 +102,7 @@ nb::object native_ndarray(nb::handle value) {
     check_elements(value);
     if (has_native_elements(as_array(array)))
         return array;
-    Py_INCREF(descriptor);
+    Py_INCREF(as_object(descriptor));
     return adopt(reenter(PyArray_FromArray, as_array(array), descriptor, NPY_ARRAY_ENSURECOPY));
 }
 

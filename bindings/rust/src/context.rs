@@ -165,10 +165,10 @@ unsafe impl Sync for Context {}
 impl Context {
     /// The only way to the C context, so that no op can skip the check of its operands.
     #[inline(always)]
-    pub(crate) fn run<const N: usize>(
+    pub(crate) fn run<'a, const N: usize>(
         &self,
         function: &'static str,
-        accesses: [Access; N],
+        accesses: impl Fn() -> [Access<'a>; N],
         op: impl FnOnce(*const sys::ik_context) -> Result,
     ) -> Result {
         running::run(function, accesses, self.host.is_some(), || op(self.raw))

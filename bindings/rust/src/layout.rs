@@ -9,18 +9,21 @@ const MAX_RANK: usize = sys::IK_MAX_NDIM as usize;
 const INLINE_RANK: usize = 6;
 
 #[derive(Clone)]
-enum Axes {
-    Inline([usize; INLINE_RANK], [isize; INLINE_RANK]),
-    Boxed(Box<(Vec<usize>, Vec<isize>)>),
-}
-
-#[derive(Clone)]
 pub(crate) struct Layout {
     data: *mut u8,
     dtype: DType,
     rank: u8,
     row_major: bool,
-    axes: Axes,
+    shape: [usize; INLINE_RANK],
+    strides: [isize; INLINE_RANK],
+    /// In place of those two, for a higher rank.
+    boxed: Option<Box<Axes>>,
+}
+
+#[derive(Clone)]
+struct Axes {
+    shape: [usize; MAX_RANK],
+    strides: [isize; MAX_RANK],
 }
 
 /// `len` elements.
@@ -35,15 +38,18 @@ fn refusal(message: String) -> Error {
     Error { kind: ErrorKind::InvalidShape, message }
 }
 
-/// The offsets of the lowest and the highest element, if there are any. Extents and strides are
-/// 64-bit, so each reach fits.
-#[inline]
-fn span(shape: &[usize], strides: &[isize]) -> Option<(i128, i128)> {
-    let (mut first, mut last) = (0i128, 0i128);
+/// The offsets of the lowest and the highest element, if there are any. One that saturates is outside
+/// any slice.
+#[inline(always)]
+fn span(shape: &[usize], strides: &[isize]) -> Option<(isize, isize)> {
+    let (mut first, mut last) = (0isize, 0isize);
     for (&extent, &stride) in shape.iter().zip(strides) {
-        let reach = extent.checked_sub(1)? as i128 * stride as i128;
-        first = first.saturating_add(reach.min(0));
-        last = last.saturating_add(reach.max(0));
+        let reach = (extent.checked_sub(1)? as isize).saturating_mul(stride);
+        if reach < 0 {
+            first = first.saturating_add(reach);
+        } else {
+            last = last.saturating_add(reach);
+        }
     }
     Some((first, last))
 }
@@ -72,13 +78,13 @@ fn why_invalid(shape: &[usize], strides: Option<&[isize]>) -> Option<String> {
 
 /// With constant indices, so that the numbers go from registers to their final place.
 #[inline(always)]
-fn padded<T: Copy + Default>(numbers: &[T]) -> [T; INLINE_RANK] {
+fn padded<T: Copy + Default, const N: usize>(numbers: &[T]) -> [T; N] {
     array::from_fn(|axis| numbers.get(axis).copied().unwrap_or_default())
 }
 
 #[cold]
-fn boxed(shape: &[usize], strides: &[isize]) -> Box<(Vec<usize>, Vec<isize>)> {
-    Box::new((shape.to_vec(), strides.to_vec()))
+fn boxed(shape: &[usize], strides: &[isize]) -> Box<Axes> {
+    Box::new(Axes { shape: padded(shape), strides: padded(strides) })
 }
 
 impl Memory {
@@ -99,7 +105,7 @@ impl Memory {
 
     #[inline(always)]
     pub fn dense(self, shape: &[usize]) -> Result<Layout> {
-        if !is_valid(shape) || count(shape) != self.len {
+        if shape.len() > MAX_RANK || count(shape) != self.len {
             return Err(Self::not_covered(self.len, shape));
         }
         Ok(Layout::new(self.start, self.dtype, shape, None))
@@ -115,10 +121,10 @@ impl Memory {
 
     #[inline(always)]
     pub fn strided(self, offset: usize, shape: &[usize], strides: &[isize]) -> Result<Layout> {
-        let (before, after) = (offset as i128, self.len as i128 - offset as i128);
+        let holds = |at| offset.checked_add_signed(at).is_some_and(|index| index < self.len);
         if !is_valid(shape)
             || strides.len() != shape.len()
-            || span(shape, strides).is_some_and(|(first, last)| first < -before || last >= after)
+            || span(shape, strides).is_some_and(|(first, last)| !holds(first) || !holds(last))
         {
             return Err(Self::left(self.len, offset, shape, strides));
         }
@@ -137,16 +143,13 @@ impl Memory {
 }
 
 impl Layout {
-    /// The shape is valid, and any strides have its rank.
+    /// The rank is valid, and any strides have it too.
     #[inline(always)]
     fn new(data: *mut u8, dtype: DType, shape: &[usize], strides: Option<&[isize]>) -> Self {
         let (row_major, strides) = (strides.is_none(), strides.unwrap_or_default());
-        let axes = if shape.len() <= INLINE_RANK {
-            Axes::Inline(padded(shape), padded(strides))
-        } else {
-            Axes::Boxed(boxed(shape, strides))
-        };
-        Self { data, dtype, rank: shape.len() as u8, row_major, axes }
+        let boxed = (shape.len() > INLINE_RANK).then(|| boxed(shape, strides));
+        let (rank, shape, strides) = (shape.len() as u8, padded(shape), padded(strides));
+        Self { data, dtype, rank, row_major, shape, strides, boxed }
     }
 
     #[inline(always)]
@@ -179,43 +182,39 @@ impl Layout {
         self.dtype
     }
 
+    /// Each goes on past the rank.
     #[inline]
-    pub fn shape(&self) -> &[usize] {
-        match &self.axes {
-            Axes::Inline(shape, _) => &shape[..INLINE_RANK.min(self.rank.into())],
-            Axes::Boxed(axes) => &axes.0,
+    fn axes(&self) -> (&[usize], &[isize]) {
+        match &self.boxed {
+            Some(axes) => (&axes.shape, &axes.strides),
+            None => (&self.shape, &self.strides),
         }
     }
 
-    #[inline]
-    fn strides(&self) -> Option<&[isize]> {
-        (!self.row_major).then(|| match &self.axes {
-            Axes::Inline(_, strides) => &strides[..INLINE_RANK.min(self.rank.into())],
-            Axes::Boxed(axes) => &axes.1[..],
-        })
+    pub fn shape(&self) -> &[usize] {
+        &self.axes().0[..self.rank.into()]
     }
 
     #[inline]
     pub fn tensor(&self) -> sys::ik_tensor {
+        let (shape, strides) = self.axes();
         sys::ik_tensor {
             data: self.data.cast(),
             dtype: self.dtype as u32,
             ndim: self.rank.into(),
-            shape: self.shape().as_ptr().cast(),
-            strides: self.strides().map_or(ptr::null(), |strides| strides.as_ptr().cast()),
+            shape: shape.as_ptr().cast(),
+            strides: if self.row_major { ptr::null() } else { strides.as_ptr().cast() },
         }
     }
 
     /// From the lowest byte to the highest.
     fn addresses(&self) -> Option<Range<i128>> {
-        let (first, last) = match self.strides() {
-            Some(strides) => span(self.shape(), strides)?,
-            None => span(&[count(self.shape())], &[1])?,
+        let (first, last) = match self.row_major {
+            true => span(&[count(self.shape())], &[1])?,
+            false => span(self.shape(), self.axes().1)?,
         };
-        let address = |offset: i128| {
-            offset.saturating_mul(self.dtype.size() as i128).saturating_add(self.data as i128)
-        };
-        Some(address(first)..address(last.saturating_add(1)))
+        let (origin, size) = (self.data as i128, self.dtype.size() as i128);
+        Some(origin + first as i128 * size..origin + (last as i128 + 1) * size)
     }
 
     pub fn may_overlap(&self, other: &Self) -> bool {

@@ -83,17 +83,17 @@ fn refuse(function: &str, reason: &str) -> Result {
 /// Runs an op, unless another thread may write what it uses, or a running call writes what it uses
 /// or uses what it writes. `calls_back` says whether the op may run a closure.
 #[inline(always)]
-pub(crate) fn run<const N: usize>(
+pub(crate) fn run<'a, const N: usize>(
     function: &'static str,
-    accesses: [Access; N],
+    accesses: impl Fn() -> [Access<'a>; N],
     calls_back: bool,
     op: impl FnOnce() -> Result,
 ) -> Result {
-    if accesses.iter().any(Access::is_written_elsewhere) {
+    if accesses().iter().any(Access::is_written_elsewhere) {
         return refuse(function, "an operand comes from a ViewMut of another thread");
     }
     if calls_back || !LATEST.get().is_null() {
-        return run_listed(function, accesses, op);
+        return run_listed(function, accesses(), op);
     }
     op()
 }

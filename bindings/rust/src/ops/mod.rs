@@ -6,7 +6,7 @@ use std::{ptr, slice};
 /// Calls a C op with a context, and then the arguments. The brackets list every view among them.
 macro_rules! op {
     ($context:ident, [$($operand:ident),*], $function:ident($($argument:expr),*)) => {
-        $context.run(stringify!($function), [$($operand.access()),*], |context| {
+        $context.run(stringify!($function), || [$($operand.access()),*], |context| {
             call!($function(context, $($argument),*))
         })
     };
@@ -18,7 +18,7 @@ macro_rules! ops {
         impl $crate::Context {$(
             #[doc = concat!("`", stringify!($function), "`")]
             #[allow(clippy::too_many_arguments)]
-            #[inline]
+            #[inline(always)]
             pub fn $name(&self, $($argument: $type),*) -> $crate::Result {
                 op!(self, [$($argument),*], $function($($argument.hold().pass()),*))
             }
