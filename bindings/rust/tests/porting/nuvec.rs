@@ -59,7 +59,7 @@ fn moves(t: &mut Table) {
     let evens = [Slice { start: 0, stop: 3, step: 2 }];
     let out = floats(&[3], |c, o| c.slice_update(o, &repeated, &evens));
     t.check("slice_update", out, &[7.0, 0.0, 7.0]);
-    let out = floats(&[5], |c, o| c.concatenate(o, &[*x, repeated], 0));
+    let out = floats(&[5], |c, o| c.concatenate(o, &[x.clone(), repeated], 0));
     t.check("concatenate", out, &[3.0, 1.0, 2.0, 7.0, 7.0]);
     let (at, flags) = (&view(&[-1, 9, -9], &[3]), IndexFlags::WRAP_NEGATIVES | IndexFlags::CLAMP);
     t.check("gather_axis", floats(&[3], |c, o| c.gather(o, x, at, 0, flags)), &[2.0, 2.0, 3.0]);

@@ -4,15 +4,15 @@ use isokern::{BinaryOp::*, CastFlags, MatmulFlags, ReduceFlags, ReduceOp::*, Una
 #[test]
 fn table() {
     let mut t = Table::of("scirs2");
-    let (m, two) = (view(&[1f32, 2.0, 3.0, 4.0], &[2, 2]), &View::scalar(&2f32));
-    let transposed = m.transpose(&[1, 0]).unwrap();
+    let (m, two) = (&view(&[1f32, 2.0, 3.0, 4.0], &[2, 2]), &View::scalar(&2f32));
+    let transposed = &m.transpose(&[1, 0]).unwrap();
     for (name, a, b, expected) in [
         ("gemm", m, m, [15.0, 21.0, 31.0, 45.0]),
         ("gemm_transpose_a", transposed, m, [21.0, 29.0, 29.0, 41.0]),
         ("gemm_transpose_b", m, transposed, [11.0, 23.0, 23.0, 51.0]),
     ] {
         let out = update(vec![1f32; 4], &[2, 2], |c, o| {
-            c.addmm(o, &a, &b, Some(o), Some(two), None, MatmulFlags::NONE)
+            c.addmm(o, a, b, Some(o), Some(two), None, MatmulFlags::NONE)
         });
         t.check(name, out, &expected);
     }
@@ -35,12 +35,12 @@ fn table() {
         let whole = |x| floats(&[], |c, o| c.reduce(op, o, x, &[], flags | ReduceFlags::ALL_AXES));
         let nothing = view::<f32>(&[], &[0]);
         assert_eq!(whole(&nothing), [0.0]);
-        t.check(&format!("{name}_all"), whole(&m), &[all]);
-        let out = floats(&[2], |c, o| c.reduce(op, o, &m, &[0], flags));
+        t.check(&format!("{name}_all"), whole(m), &[all]);
+        let out = floats(&[2], |c, o| c.reduce(op, o, m, &[0], flags));
         t.check(&format!("{name}_axis"), out, &columns);
     }
     t.check("broadcast", floats(&[2], |c, o| c.copy(o, two)), &[2.0; 2]);
-    t.check("scale", floats(&[2, 2], |c, o| c.binary(Mul, o, &m, two)), &[2.0, 4.0, 6.0, 8.0]);
+    t.check("scale", floats(&[2, 2], |c, o| c.binary(Mul, o, m, two)), &[2.0, 4.0, 6.0, 8.0]);
     t.finish();
 }
 
