@@ -36,7 +36,7 @@ void *openblas_library() {
     return library;
 }
 #define OPENBLAS(function) \
-    reinterpret_cast<decltype(function) *>(dlsym(openblas_library(), #function))
+    (reinterpret_cast<decltype(function) *>(dlsym(openblas_library(), #function)))
 
 void openblas(Matrix out, Matrix a, Matrix b) {
     static const auto gemv = OPENBLAS(cblas_sgemv);

@@ -115,7 +115,8 @@ START_TEST(a_strided_view_is_one_expression) {
     const ik_tensor *view = IK_STRIDED(x + 2, IK_F32, (rows++, 2), (-1, 3));
     ck_assert_int_eq(rows, 4);
     EXPECT_OK(ik_copy(NULL, IK_DENSE(out, IK_F32, 3, 2), view));
-    ck_assert_mem_eq(out, mirrored, sizeof mirrored);
+    for (int32_t i = 0; i < IK_COUNT(mirrored); i++)
+        EXPECT(out[i] == mirrored[i], "element %d is %g", i, out[i]);
 }
 END_TEST
 
