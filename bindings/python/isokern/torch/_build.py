@@ -30,7 +30,8 @@ def compiler_arguments() -> list[str]:
     folders = [sysconfig.get_path("include"), *include_paths()]
     parts = [path for path in sorted(SOURCES.rglob("*.cpp")) if path.name != "module.cpp"]
     return [
-        *("-std=c++20", "-fopenmp", "-ffp-contract=off", "-DNDEBUG", f"-I{PACKAGE / 'include'}"),
+        *("-std=c++20", "-fopenmp", "-ffp-contract=off", "-DNDEBUG"),
+        *(f"-I{SOURCES}", f"-I{PACKAGE / 'include'}"),
         f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}",
         *(word for folder in folders for word in ("-isystem", folder)),
         *(word for part in parts for word in ("-include", str(part))),

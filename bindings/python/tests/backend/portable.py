@@ -7,6 +7,7 @@ own samples follow.
 # ruff: noqa: E501
 
 import hashlib
+import itertools
 import json
 import os
 import warnings
@@ -17,6 +18,7 @@ import torch.nn.functional as F  # noqa: F401  The expressions use it.
 from torch.utils._pytree import tree_leaves
 
 aten = torch.ops.aten
+IS_FULL = os.environ.get("ISOKERN_TEST_SAMPLES") == "0"
 
 # x and y are [6, 7, 35, 37] with special values, z likewise with none, and i indexes their last axis.
 EXPRESSIONS = """
@@ -91,12 +93,13 @@ def evaluate(expression, given):
 
 
 def expression_hashes():
-    for dtype in (torch.float32, torch.bfloat16, torch.float16, torch.float64):
-        for memory_format in (torch.contiguous_format, torch.channels_last):
-            with ik.torch.backend(strict=True), torch.enable_grad():
-                given = operands(dtype, memory_format)
-                for line in EXPRESSIONS:
-                    yield f"{dtype} {memory_format} {line}", digest(evaluate(line, given))
+    dtypes = (torch.float32, torch.bfloat16, torch.float16, torch.float64)
+    kinds = list(itertools.product(dtypes, (torch.contiguous_format, torch.channels_last)))
+    for dtype, memory_format in kinds if IS_FULL else kinds[::3]:
+        with ik.torch.backend(strict=True), torch.enable_grad():
+            given = operands(dtype, memory_format)
+            for line in EXPRESSIONS:
+                yield f"{dtype} {memory_format} {line}", digest(evaluate(line, given))
 
 
 def sample_hashes():
@@ -119,6 +122,6 @@ def sample_hashes():
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     hashes = dict(expression_hashes())
-    if os.environ.get("ISOKERN_TEST_SAMPLES") == "0":
+    if IS_FULL:
         hashes.update(sample_hashes())
     print(json.dumps(hashes))
