@@ -97,7 +97,7 @@ void ik_describe_gemm(ik_gemm *gemm, const ik_view *out, const ik_view *a, const
     args->c = c ? matrix_of(c, has_rows, has_columns) : ik_matrix(NULL, out->dtype, 0, 0);
     args->bias = ik_matrix(NULL, out->dtype, 0, 0);
     args->formula = (ik_formula){0};
-    gemm->b = (ik_gemm_source){IK_STRIDED};
+    gemm->b = (ik_gemm_source){IK_GEMM_STRIDED};
     ik_loop_init(&gemm->batch);
     for (int32_t back = 1; back <= out->ndim - matrix_axes; back++)
         ik_loop_push(&gemm->batch,

@@ -23,9 +23,9 @@ typedef struct ik_gemm_request {
 typedef void ik_gemm_producer(const void *state, const ik_gemm_request *request);
 
 typedef enum ik_operand_form {
-    IK_STRIDED,  /* as `args` describes it */
-    IK_PACKED,   /* its data is panels of NR columns, already filled */
-    IK_PRODUCED, /* a part at a time, on request */
+    IK_GEMM_STRIDED,  /* as `args` describes it */
+    IK_GEMM_PACKED,   /* its data is panels of NR columns, already filled */
+    IK_GEMM_PRODUCED, /* a part at a time, on request */
 } ik_operand_form;
 
 typedef struct ik_gemm_source {

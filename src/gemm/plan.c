@@ -24,7 +24,7 @@ enum {
 /* How much larger than its share the largest part of a cut may be. */
 #define MOST_IMBALANCE 1.125
 
-static bool is_strided(const ik_gemm_plan *plan) { return plan->b.form == IK_STRIDED; }
+static bool is_strided(const ik_gemm_plan *plan) { return plan->b.form == IK_GEMM_STRIDED; }
 
 static void take_batch(ik_gemm_plan *plan, const ik_loop *batch) {
     ik_addmm_args *args = &plan->args;
@@ -82,7 +82,7 @@ static bool widens_in_registers(const ik_gemm_plan *plan) {
     const int64_t size = ik_size_of(args->b.dtype);
     if (plan->dtype != IK_F32 || !ik_dtype_in(args->b.dtype, IK_NARROW_FLOATS))
         return false;
-    if (plan->b.form == IK_PACKED)
+    if (plan->b.form == IK_GEMM_PACKED)
         return args->m <= plan->kernel->mr * (size == 1 ? 1 : WIDENING_STRIPS);
     const bool few_rows = (args->m <= plan->kernel->mr && args->b.column_step == size) ||
                           (args->m <= IK_FEW_ROWS && args->b.row_step == size);
@@ -91,7 +91,7 @@ static bool widens_in_registers(const ik_gemm_plan *plan) {
 
 static const ik_microkernel *find_dot(const ik_gemm_plan *plan) {
     const ik_addmm_args *args = &plan->args;
-    if (plan->size != sizeof(ik_u32) || plan->b.form == IK_PRODUCED)
+    if (plan->size != sizeof(ik_u32) || plan->b.form == IK_GEMM_PRODUCED)
         return NULL;
     const bool pays = plan->b.k_per_lane > 1 || ik_min(args->n, args->k) >= LEAST_DOT_EXTENT;
     return pays ? plan->ctx->kernels->matmul.dot[args->a.dtype][args->b.dtype] : NULL;
@@ -150,12 +150,12 @@ static bool packs_b(const ik_gemm_plan *plan) {
     const ik_addmm_args *args = &plan->args;
     if (plan->path == IK_PATH_SWEEP || args->k == 0)
         return false;
-    if (plan->b.form == IK_PACKED)
+    if (plan->b.form == IK_GEMM_PACKED)
         return !ik_same_bits(args->b.dtype, plan->b_dtype) ||
                plan->b.k_per_lane != plan->kernel->k_per_lane;
     if (plan->path != IK_PATH_TILES)
         return !is_dense_b(plan, args->b.row_step);
-    return plan->b.form == IK_PRODUCED || uses_dot(plan) ||
+    return plan->b.form == IK_GEMM_PRODUCED || uses_dot(plan) ||
            !is_dense_b(plan, args->b.column_step) ||
            (args->m > plan->kernel->mr && !is_compact(plan, args->b.row_step));
 }
@@ -175,7 +175,7 @@ static int64_t most_columns(const ik_gemm_plan *plan) {
     if (plan->b.columns && few_rows)
         return plan->b.columns;
     /* A packed b leaves room for the part that is being fetched. */
-    const bool small = few_rows || (plan->b.form == IK_PACKED && !packs_a(plan));
+    const bool small = few_rows || (plan->b.form == IK_GEMM_PACKED && !packs_a(plan));
     const int64_t bytes = plan->kernel->b_bytes / (small ? FEW_ROWS_DIVISOR : 1);
     return bytes / (ik_max(plan->kc, LEAST_KC) * ik_size_of(plan->b_dtype));
 }
@@ -197,7 +197,8 @@ static void cut_for_caches(ik_gemm_plan *plan) {
     const int64_t nr = plan->kernel->nr / plan->parts;
     const int64_t most_kc = plan->path == IK_PATH_TRANSPOSED ? TRANSPOSED_KC : plan->kernel->kc;
     plan->kc = ik_max(ik_min(args->k, most_kc), 1);
-    plan->panel_width = plan->b.form == IK_STRIDED && !uses_dot(plan) ? ik_min(nr, args->n) : nr;
+    plan->panel_width =
+        plan->b.form == IK_GEMM_STRIDED && !uses_dot(plan) ? ik_min(nr, args->n) : nr;
     plan->columns = ik_cut_to_fit(args->n, ik_max(nr, plan->b.columns), most_columns(plan));
     int64_t most_rows = args->m;
     if (!sums_in_out(plan) && args->k > plan->kc)

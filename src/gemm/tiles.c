@@ -92,9 +92,9 @@ static void supply_b(const tile *t, pass *p) {
     char *buffer = t->buffers[IK_BUFFER_B];
     const int64_t k = p->k, n = t->columns, width = plan->panel_width;
     ik_panels panels = ik_panels_of(buffer, plan->b_dtype, k, n, width, kernel->k_per_lane);
-    if (plan->b.form == IK_PACKED) {
+    if (plan->b.form == IK_GEMM_PACKED) {
         panels = find_packed(t, p, &panels);
-    } else if (plan->b.form == IK_PRODUCED) {
+    } else if (plan->b.form == IK_GEMM_PRODUCED) {
         plan->b.produce(plan->b.state, &(ik_gemm_request){.ctx = plan->ctx,
                                                           .offset = t->first.b_offset,
                                                           .row = p->start,

@@ -70,10 +70,10 @@ static bool describe_pointwise(ik_gemm *gemm, const ik_conv *conv) {
         .c = ik_matrix(c->data, c->dtype, c->item_step, c_step),
         .formula = conv->formula};
     gemm->args.formula.activates_first &= has_residual;
-    gemm->b = (ik_gemm_source){IK_STRIDED};
+    gemm->b = (ik_gemm_source){IK_GEMM_STRIDED};
     if (conv->panel_filters) { /* panels must be b */
         gemm->args = ik_transposed_product(&gemm->args);
-        gemm->b = (ik_gemm_source){IK_PACKED, .k_per_lane = 1};
+        gemm->b = (ik_gemm_source){IK_GEMM_PACKED, .k_per_lane = 1};
     }
     ik_loop_init(&gemm->batch);
     for (ik_loop_axis *axis = batch; axis < batch + IK_COUNT(batch); axis++) {

@@ -34,7 +34,7 @@ static ik_status multiply(ik_call *call, const ik_tensor *out, const ik_tensor *
     ik_gemm gemm;
     ik_describe_layer(&gemm, &to, &left, &right, &layer);
     if (packed && packed->width)
-        gemm.b = (ik_gemm_source){IK_PACKED, .k_per_lane = packed->k_per_lane};
+        gemm.b = (ik_gemm_source){IK_GEMM_PACKED, .k_per_lane = packed->k_per_lane};
     const char *path;
     IK_TRY(ik_compute_gemm(call, &gemm, &path));
     ik_engine_log(call, NULL, path, (const ik_view *[]){&to, &left, &right}, 3);

@@ -103,9 +103,9 @@ static void describe(ik_quantized_product *p, const ik_view *out, const ik_view 
             b->steps[i] = 0;
     ik_describe_layer(&p->gemm, out, x, b, layer);
     if (b->count > 0)
-        p->gemm.b = p->transposed ? (ik_gemm_source){IK_PRODUCED, produce_transposed, p,
+        p->gemm.b = p->transposed ? (ik_gemm_source){IK_GEMM_PRODUCED, produce_transposed, p,
                                                      .columns = p->q.kernels->panel_rows}
-                                  : (ik_gemm_source){IK_PRODUCED, produce_plain, p};
+                                  : (ik_gemm_source){IK_GEMM_PRODUCED, produce_plain, p};
 }
 
 ik_status ik_multiply_quantized(ik_call *call, const ik_quantized_call *given) {

@@ -6,6 +6,7 @@
 #include <ATen/ATen.h>
 #include <ATen/EmptyTensor.h>
 #include <ATen/OpMathType.h>
+#include <c10/core/CPUAllocator.h>
 
 namespace isokern {
 
