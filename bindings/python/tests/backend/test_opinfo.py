@@ -27,8 +27,12 @@ OPEN_VALUES = {
 OPEN_TIES = {"argsort", "msort", "sort", "topk"}
 
 
+# On a column-major input, stock's out= form disagrees with its own functional one.
+WRONG_OUT = {"native_batch_norm", "_native_batch_norm_legit"}
+
+
 def column_major(x):
-    if x.layout != torch.strided or x.ndim < 2:
+    if isinstance(x, torch.dtype) or x.layout != torch.strided or x.ndim < 2:
         return x
     axes = list(range(x.ndim))[::-1]
     return x.permute(axes).contiguous().permute(axes)
@@ -42,17 +46,21 @@ def copy(x):
 
 
 def as_float64(value):
-    is_float = isinstance(value, torch.Tensor) and value.is_floating_point()
-    return value.double() if is_float else value
+    if isinstance(value, torch.dtype):
+        return torch.float64 if value.is_floating_point else value
+    return value.double() if value.is_floating_point() else value
 
 
 def outcome(function, sample, convert):
     """The results, the arguments afterwards and any gradients; or the type of the error."""
 
     def prepare(x):
+        if isinstance(x, torch.dtype):
+            return convert(x)
         return convert(copy(x.detach())).requires_grad_(x.requires_grad)
 
-    arguments = tree_map_only(torch.Tensor, prepare, (sample.input, sample.args, sample.kwargs))
+    given = (sample.input, sample.args, sample.kwargs)
+    arguments = tree_map_only((torch.Tensor, torch.dtype), prepare, given)
     first, args, kwargs = arguments
     leaves = [x for x in tree_leaves(arguments) if isinstance(x, torch.Tensor)]
     torch.manual_seed(0)
@@ -144,7 +152,7 @@ def forms(op):
     if op.inplace_variant:
         yield torch.no_grad()(op.inplace_variant), lambda x: x
     if op.supports_out:
-        yield with_out(op), column_major
+        yield with_out(op), (lambda x: x) if op.name in WRONG_OUT else column_major
 
 
 @pytest.fixture(autouse=True)

@@ -1,37 +1,42 @@
 #include "formula.h"
 
+#include <ATen/Parallel.h>
 #include <ATen/TensorIterator.h>
 
 namespace isokern {
-
-struct Expr::Step {
-    enum class Kind : uint8_t { operand, constant, unary, binary, where, clamp };
-    Kind kind;
-    int32_t op = 0;
-    std::array<Expr, 3> inputs{};
-    Tensor operand{};
-    Scalar constant{};
-};
-
 namespace {
 
-using Step = Expr::Step;
-using Kind = Step::Kind;
-using Inputs = std::array<const ik_tensor *, 3>;
-
-constexpr int64_t TILE = 1024;           // elements; a long formula's tiles still fit the L2 cache
+// The most elements that isokern takes on its path for small calls. A long formula's tiles still
+// fit the L2 cache.
+constexpr int64_t TILE = 1024;
 constexpr int64_t TASK_ELEMENTS = 16384; // the least that is worth a thread
 
-Expr make(Step step) {
-    Expr made;
-    made.step = std::make_shared<const Step>(std::move(step));
-    return made;
+enum class Kind : uint8_t { operand, constant, unary, binary, where, clamp };
+
+struct Step {
+    Kind kind;
+    int32_t op;
+    std::array<Expr, 3> inputs;
+    Tensor operand;
+    Scalar constant;
+};
+
+// Of the kernel that is running. Each follows its inputs.
+thread_local std::vector<Step> steps;
+
+Expr add_step(Step step) {
+    std::vector<Step> &all = steps;
+    all.push_back(std::move(step));
+    Expr added;
+    added.index = static_cast<int32_t>(all.size() - 1);
+    return added;
 }
 
-bool is_leaf(const Step &step) { return step.kind == Kind::operand || step.kind == Kind::constant; }
 bool is_comparison(const Step &step) {
     return step.kind == Kind::binary && step.op >= IK_EQ && step.op <= IK_GE;
 }
+
+using Inputs = std::array<const ik_tensor *, 3>;
 
 ik_status run_step(const ik_context *ctx, const Step &step, const ik_tensor *result, Inputs x) {
     switch (step.kind) {
@@ -39,208 +44,228 @@ ik_status run_step(const ik_context *ctx, const Step &step, const ik_tensor *res
     case Kind::binary:
         return ik_binary(ctx, static_cast<ik_binary_op>(step.op), result, x[0], x[1]);
     case Kind::where: return ik_where(ctx, result, x[0], x[1], x[2]);
-    case Kind::clamp: return ik_clamp(ctx, result, x[0], x[1], x[2]);
-    default: return ik_cast(ctx, result, x[0], 0);
+    default: return ik_clamp(ctx, result, x[0], x[1], x[2]);
     }
 }
 
-// A formula's steps, each once and after its inputs.
-class Program {
-  public:
+// The steps that one formula needs.
+struct Program {
     struct Line {
         const Step *step;
         std::array<int32_t, 3> inputs; // earlier lines, or -1
     };
 
-    Program(const Expr &formula, ScalarType result) : type(at::toOpMathType(result)) {
-        add(formula);
+    // `result` is undefined if it has yet to be made.
+    Program(const Tensor &result, ScalarType result_type, Expr formula)
+        : tensors{out(result).tensor()}, type(at::toOpMathType(result_type)) {
+        add(steps, formula);
     }
 
-    at::TensorIterator iterate(const Tensor &result, ScalarType result_type) const {
-        at::TensorIteratorConfig config;
-        config.check_all_same_dtype(false)
-            .resize_outputs(!result.defined())
-            .add_owned_output(result);
-        if (!result.defined())
-            config.declare_static_dtype_and_device(result_type, at::kCPU);
-        for (const Line &line : lines)
-            if (line.step->kind == Kind::operand)
-                config.add_owned_const_input(in(line.step->operand).tensor());
-        return config.build();
-    }
-
-    std::vector<Line> lines;
-    ScalarType type;
-
-  private:
-    int32_t add(const Expr &x) {
-        if (!x.step)
+    int32_t add(const std::vector<Step> &all, Expr x) {
+        if (!x)
             return -1;
-        const auto found = std::ranges::find(lines, x.step.get(), &Line::step);
+        const Step &step = all[x.index];
+        const auto *found = std::ranges::find(lines, &step, &Line::step);
         if (found != lines.end())
             return static_cast<int32_t>(found - lines.begin());
-        if (x.step->kind == Kind::operand)
-            type = at::promoteTypes(type, x.step->operand.scalar_type());
-        const auto &[a, b, c] = x.step->inputs;
-        const Line line = {x.step.get(), {add(a), add(b), add(c)}};
-        lines.push_back(line);
+        if (step.kind == Kind::operand) {
+            tensors.push_back(in(step.operand).tensor());
+            type = at::promoteTypes(type, step.operand.scalar_type());
+        }
+        lines.push_back(
+            {&step,
+             {add(all, step.inputs[0]), add(all, step.inputs[1]), add(all, step.inputs[2])}});
         return static_cast<int32_t>(lines.size() - 1);
     }
+
+    c10::SmallVector<Line, 16> lines;
+    c10::SmallVector<Tensor, 5> tensors; // the result, and then the operands
+    ScalarType type;
 };
 
-// One thread's evaluation of the rectangles that an iterator hands it.
+// One thread's evaluation of rectangles, as a TensorIterator describes them.
 class Evaluator {
   public:
-    Evaluator(const ik_context *ctx, const Program &program, const at::TensorIterator &iterator)
-        : ctx(ctx), program(program), iterator(iterator), dtype(dtype_of(program.type)),
-          tile_bytes(std::min(TILE, iterator.numel()) * ik_dtype_size(dtype)),
-          tiles(c10::GetCPUAllocator()->allocate(program.lines.size() * tile_bytes)),
-          values(program.lines.size()), places(iterator.ntensors()) {
+    Evaluator(const ik_context *ctx, const Program &program)
+        : ctx(ctx), program(program), dtype(dtype_of(program.type)), values(program.lines.size()) {
+        const int64_t extent = std::min(TILE, program.tensors[0].numel());
+        tile_bytes =
+            at::divup(extent * static_cast<int64_t>(ik_dtype_size(dtype)), sizeof(CacheLine)) *
+            sizeof(CacheLine);
+        thread_local std::vector<CacheLine> memory;
+        memory.resize(std::max(memory.size(), values.size() * tile_bytes / sizeof(CacheLine)));
+        tiles = reinterpret_cast<char *>(memory.data());
+
+        for (const Tensor &x : program.tensors)
+            places.push_back({dtype_of(x.scalar_type()), x.element_size()});
         for (size_t i = 0; i < values.size(); i++) {
-            const Step &step = *program.lines[i].step;
-            if (step.kind == Kind::constant) {
-                values[i] = {tile(i), dtype};
-                check(ik_copy(ctx, &values[i], Number(step.constant, program.type)));
-            }
+            const ik_tensor filled = {tiles + i * tile_bytes, dtype, 1, &extent};
+            if (program.lines[i].step->kind == Kind::constant)
+                check(ik_fill(ctx, &filled, Number(program.lines[i].step->constant, program.type)));
         }
     }
 
     void operator()(char **data, const int64_t *bytes, int64_t columns, int64_t rows) {
-        const int64_t count = iterator.ntensors(), width = std::min(columns, TILE),
-                      height = TILE / width;
+        const size_t count = places.size();
+        const int64_t width = std::min(columns, TILE), height = TILE / width;
+        for (size_t i = 0; i < count; i++)
+            places[i].strides = {bytes[count + i] / places[i].size, bytes[i] / places[i].size};
         for (int64_t row = 0; row < rows; row += height) {
             for (int64_t column = 0; column < columns; column += width) {
                 shape = {std::min(height, rows - row), std::min(width, columns - column)};
-                for (int64_t i = 0; i < count; i++) {
-                    const int64_t size = iterator.element_size(i);
-                    places[i] = {data[i] + row * bytes[count + i] + column * bytes[i],
-                                 {bytes[count + i] / size, bytes[i] / size}};
-                }
+                for (size_t i = 0; i < count; i++)
+                    places[i].data = data[i] + row * bytes[count + i] + column * bytes[i];
                 run_tile();
             }
         }
     }
 
   private:
+    struct alignas(64) CacheLine {
+        char bytes[64];
+    };
+
     struct Place {
+        ik_dtype dtype;
+        int64_t size; // of an element
         char *data;
         std::array<int64_t, 2> strides;
     };
 
-    char *tile(size_t line) const { return static_cast<char *>(tiles.get()) + line * tile_bytes; }
-
-    // A single row has rank 1, and no strides if it is dense, which isokern checks most quickly.
-    ik_tensor view(void *data, ik_dtype type, const int64_t *strides = nullptr) const {
-        if (shape[0] > 1)
-            return {data, type, 2, shape.data(), strides};
-        return {data, type, 1, &shape[1], strides && strides[1] != 1 ? &strides[1] : nullptr};
-    }
-
-    ik_tensor operand(int32_t i) const {
-        const ik_dtype type = dtype_of(iterator.dtype(i));
-        if (i > 0 && places[i].strides == std::array<int64_t, 2>{})
-            return {places[i].data, type};
-        return view(places[i].data, type, places[i].strides.data());
+    ik_tensor view(const Place &x) const {
+        return {x.data, x.dtype, 2, shape.data(), x.strides.data()};
     }
 
     void run_tile() {
-        const ik_tensor result = operand(0);
-        int32_t operands = 0;
+        const ik_tensor result = view(places[0]);
+        const Place *operand = &places[1];
         for (size_t i = 0; i < values.size(); i++) {
             const auto &[step, inputs] = program.lines[i];
-            if (step->kind == Kind::constant)
-                continue;
-            values[i] = view(tile(i), is_comparison(*step) ? IK_BOOL : dtype);
+            values[i] = {tiles + i * tile_bytes, is_comparison(*step) ? IK_BOOL : dtype, 2,
+                         shape.data()};
             if (step->kind == Kind::operand) {
-                const ik_tensor x = operand(++operands);
+                const ik_tensor x = view(*operand++);
                 if (x.dtype == dtype)
                     values[i] = x;
                 else
                     check(ik_cast(ctx, &values[i], &x, 0));
-                continue;
+            } else if (step->kind != Kind::constant) {
+                const bool is_result = i + 1 == values.size() && result.dtype == values[i].dtype;
+                Inputs x;
+                std::ranges::transform(inputs, x.begin(),
+                                       [&](int32_t j) { return j < 0 ? nullptr : &values[j]; });
+                check(run_step(ctx, *step, is_result ? &result : &values[i], x));
+                if (is_result)
+                    return;
             }
-            const bool is_result = i + 1 == values.size() && result.dtype == values[i].dtype;
-            Inputs x;
-            std::ranges::transform(inputs, x.begin(),
-                                   [&](int32_t j) { return j < 0 ? nullptr : &values[j]; });
-            check(run_step(ctx, *step, is_result ? &result : &values[i], x));
-            if (is_result)
-                return;
         }
         check(ik_cast(ctx, &result, &values.back(), 0));
     }
 
     const ik_context *ctx;
     const Program &program;
-    const at::TensorIterator &iterator;
     const ik_dtype dtype;
-    const size_t tile_bytes;
-    const at::DataPtr tiles;
-    std::vector<ik_tensor> values;
-    std::vector<Place> places;
+    c10::SmallVector<ik_tensor, 16> values; // of each line
+    c10::SmallVector<Place, 5> places;      // of each tensor
+    char *tiles;                            // one for each line
+    size_t tile_bytes;
     std::array<int64_t, 2> shape{};
 };
 
-void run_tiles(const Program &program, const at::TensorIterator &iterator) {
+void run_with_iterator(Program &program, ScalarType result_type) {
+    at::TensorIteratorConfig config;
+    config.check_all_same_dtype(false).add_owned_output(program.tensors[0]);
+    if (program.tensors[0].defined())
+        config.resize_outputs(false);
+    else
+        config.declare_static_dtype_and_device(result_type, at::kCPU);
+    for (size_t i = 1; i < program.tensors.size(); i++)
+        config.add_const_input(program.tensors[i]);
+    const at::TensorIterator iterator = config.build();
+    program.tensors[0] = iterator.output();
     const ik_context *ctx = serial_context();
     parallel_ranges(iterator.numel(), TASK_ELEMENTS, [&](int64_t first, int64_t end) {
-        Evaluator evaluator(ctx, program, iterator);
+        Evaluator evaluator(ctx, program);
         iterator.serial_for_each(at::TensorIterator::loop2d_t(evaluator), {first, end});
     });
 }
 
+// Building an iterator would be most of the time of a tile or less.
+bool ran_as_one_tile(const Program &program) {
+    const Tensor &result = program.tensors[0];
+    c10::SmallVector<char *, 5> data;
+    c10::SmallVector<int64_t, 10> bytes;
+    for (const Tensor &x : program.tensors) {
+        if (x.sizes() != result.sizes() || !x.is_contiguous() || x.numel() == 0 || x.numel() > TILE)
+            return false;
+        data.push_back(static_cast<char *>(const_cast<void *>(x.const_data_ptr())));
+        bytes.push_back(x.element_size());
+    }
+    bytes.resize(2 * data.size());
+    Evaluator(serial_context(), program)(data.data(), bytes.data(), result.numel(), 1);
+    return true;
+}
+
 // A single step on operands of the result's dtype is one call.
-bool ran_whole(const Tensor &result, const Step &step) {
+bool ran_whole(const Tensor &result, Expr formula) {
+    const std::vector<Step> &all = steps;
+    const Step &step = all[formula.index];
+    if (!step.inputs[0] || is_comparison(step))
+        return false;
     const ScalarType type = result.scalar_type();
-    std::array<std::optional<View>, 3> operands;
-    std::array<std::optional<Number>, 3> constants;
-    Inputs x{};
-    for (size_t i = 0; i < x.size(); i++) {
-        const Step *input = step.inputs[i].step.get();
+    Tensor operands[3];
+    std::optional<Number> constants[3];
+    for (size_t i = 0; i < step.inputs.size(); i++) {
+        const Step *input = step.inputs[i] ? &all[step.inputs[i].index] : nullptr;
         if (input && input->kind == Kind::operand && input->operand.scalar_type() == type)
-            x[i] = operands[i].emplace(input->operand, false);
+            operands[i] = input->operand;
         else if (input && input->kind == Kind::constant && type == wide(result))
-            x[i] = constants[i].emplace(input->constant, type);
+            constants[i].emplace(input->constant, type);
         else if (input)
             return false;
     }
+    const View views[] = {in(std::move(operands[0])), in(std::move(operands[1])),
+                          in(std::move(operands[2]))};
+    Inputs x;
+    for (size_t i = 0; i < x.size(); i++)
+        x[i] = constants[i] ? static_cast<const ik_tensor *>(*constants[i]) : views[i];
     check(run_step(context(), step, out(result), x));
     return true;
 }
 
 } // namespace
 
+FormulaScope::~FormulaScope() { steps.clear(); }
+
 Expr::Expr(const Tensor &operand) {
     if (operand.defined())
-        *this = make({.kind = Kind::operand, .operand = operand});
+        *this = add_step({.kind = Kind::operand, .operand = operand});
 }
 
-Expr::Expr(const Scalar &constant) : Expr(make({.kind = Kind::constant, .constant = constant})) {}
-Expr::Expr(ik_unary_op op, Expr x) : Expr(make({Kind::unary, op, {std::move(x)}})) {}
-Expr::Expr(ik_binary_op op, Expr a, Expr b)
-    : Expr(make({Kind::binary, op, {std::move(a), std::move(b)}})) {}
+Expr::Expr(const Scalar &constant)
+    : Expr(add_step({.kind = Kind::constant, .constant = constant})) {}
+Expr::Expr(ik_unary_op op, Expr x) : Expr(add_step({Kind::unary, op, {x}})) {}
+Expr::Expr(ik_binary_op op, Expr a, Expr b) : Expr(add_step({Kind::binary, op, {a, b}})) {}
 
-constexpr decltype(where) where = [](const Expr &condition, const Expr &a, const Expr &b) {
-    return make({Kind::where, 0, {condition, a, b}});
+constexpr decltype(where) where = [](Expr condition, Expr a, Expr b) {
+    return add_step({Kind::where, 0, {condition, a, b}});
+};
+constexpr decltype(clamp) clamp = [](Expr x, Expr low, Expr high) {
+    return add_step({Kind::clamp, 0, {x, low, high}});
 };
 
-constexpr decltype(clamp) clamp = [](const Expr &x, const Expr &low, const Expr &high) {
-    return make({Kind::clamp, 0, {x, low, high}});
-};
-
-void evaluate(const Tensor &result, const Expr &formula) {
-    if (!is_leaf(*formula.step) && !is_comparison(*formula.step) &&
-        ran_whole(result, *formula.step))
+void evaluate(const Tensor &result, Expr formula) {
+    if (ran_whole(result, formula))
         return;
-    const Program program(formula, result.scalar_type());
-    run_tiles(program, program.iterate(out(result).tensor(), result.scalar_type()));
+    Program program(result, result.scalar_type(), formula);
+    if (!ran_as_one_tile(program))
+        run_with_iterator(program, result.scalar_type());
 }
 
-Tensor evaluated(ScalarType type, const Expr &formula) {
-    const Program program(formula, type);
-    const at::TensorIterator iterator = program.iterate({}, type);
-    run_tiles(program, iterator);
-    return iterator.output();
+Tensor evaluated(ScalarType type, Expr formula) {
+    Program program({}, type, formula);
+    run_with_iterator(program, type);
+    return program.tensors[0];
 }
 
 } // namespace isokern

@@ -3,14 +3,12 @@
 #pragma once
 
 #include "tensors.h"
-#include <memory>
 
 namespace isokern {
 
+// A step of a formula. It lasts until the end of the kernel's FormulaScope.
 class Expr {
   public:
-    struct Step;
-
     Expr() = default; // absent, as a bound may be
     Expr(const Tensor &operand);
     Expr(const Scalar &constant);
@@ -18,32 +16,38 @@ class Expr {
     Expr(ik_unary_op op, Expr x);
     Expr(ik_binary_op op, Expr a, Expr b);
 
-    std::shared_ptr<const Step> step;
+    explicit operator bool() const { return index >= 0; }
+
+    int32_t index = -1;
+};
+
+struct FormulaScope {
+    ~FormulaScope();
 };
 
 // Operands broadcast to `result`. Steps are in the widest of their dtypes and its, and at least
 // f32.
-void evaluate(const Tensor &result, const Expr &formula);
+void evaluate(const Tensor &result, Expr formula);
 
 // Into a new tensor, laid out as PyTorch would lay out an op on the operands in their order.
-Tensor evaluated(ScalarType type, const Expr &formula);
+Tensor evaluated(ScalarType type, Expr formula);
 
-inline Expr operator-(const Expr &x) { return {IK_NEG, x}; }
-inline Expr operator+(const Expr &a, const Expr &b) { return {IK_ADD, a, b}; }
-inline Expr operator-(const Expr &a, const Expr &b) { return {IK_SUB, a, b}; }
-inline Expr operator*(const Expr &a, const Expr &b) { return {IK_MUL, a, b}; }
-inline Expr operator/(const Expr &a, const Expr &b) { return {IK_DIV, a, b}; }
-inline Expr operator<(const Expr &a, const Expr &b) { return {IK_LT, a, b}; }
-inline Expr operator>(const Expr &a, const Expr &b) { return {IK_GT, a, b}; }
-inline Expr operator<=(const Expr &a, const Expr &b) { return {IK_LE, a, b}; }
-inline Expr operator>=(const Expr &a, const Expr &b) { return {IK_GE, a, b}; }
+inline Expr operator-(Expr x) { return {IK_NEG, x}; }
+inline Expr operator+(Expr a, Expr b) { return {IK_ADD, a, b}; }
+inline Expr operator-(Expr a, Expr b) { return {IK_SUB, a, b}; }
+inline Expr operator*(Expr a, Expr b) { return {IK_MUL, a, b}; }
+inline Expr operator/(Expr a, Expr b) { return {IK_DIV, a, b}; }
+inline Expr operator<(Expr a, Expr b) { return {IK_LT, a, b}; }
+inline Expr operator>(Expr a, Expr b) { return {IK_GT, a, b}; }
+inline Expr operator<=(Expr a, Expr b) { return {IK_LE, a, b}; }
+inline Expr operator>=(Expr a, Expr b) { return {IK_GE, a, b}; }
 
 // The formula of an op that isokern has.
 constexpr auto unary(ik_unary_op op) {
-    return [op](const Expr &x) { return Expr(op, x); };
+    return [op](Expr x) { return Expr(op, x); };
 }
 constexpr auto binary(ik_binary_op op) {
-    return [op](const Expr &a, const Expr &b) { return Expr(op, a, b); };
+    return [op](Expr a, Expr b) { return Expr(op, a, b); };
 }
 
 // These are objects, since a call with a tensor would otherwise find PyTorch's function.
@@ -51,7 +55,7 @@ constexpr auto abs = unary(IK_ABS), exp = unary(IK_EXP), log = unary(IK_LOG),
                log1p = unary(IK_LOG1P), rsqrt = unary(IK_RSQRT), sigmoid = unary(IK_SIGMOID),
                sqrt = unary(IK_SQRT), square = unary(IK_SQUARE);
 constexpr auto equal = binary(IK_EQ);
-extern Expr (*const where)(const Expr &condition, const Expr &a, const Expr &b);
-extern Expr (*const clamp)(const Expr &x, const Expr &low, const Expr &high);
+extern Expr (*const where)(Expr condition, Expr a, Expr b);
+extern Expr (*const clamp)(Expr x, Expr low, Expr high);
 
 } // namespace isokern

@@ -34,19 +34,22 @@ void deliver(Call &call, Results results) {
         call.results[i].copy_(results[i]);
 }
 
-Promoted::Promoted(Arguments arguments, ScalarType type) {
+Promoted::Promoted(Arguments arguments, ScalarType type) : given(arguments) {
     const double largest = type == at::kHalf ? 65504
                            : c10::toRealValueType(type) == at::kDouble
                                ? INFINITY
                                : std::numeric_limits<float>::max();
-    for (const c10::IValue &x : arguments) {
+    for (size_t i = 0; i < given.size(); i++) {
+        const c10::IValue &x = given[i];
         if (x.isDouble() || x.isInt()) { // some ops refuse a larger one, and some do not
             const double size = std::abs(x.toScalar().toDouble());
             require(!(size > largest) || std::isinf(size), "numbers that the dtype can hold");
         }
-        const bool converts =
-            x.isTensor() && x.toTensor().defined() && x.toTensor().scalar_type() != type;
-        values.push_back(converts ? x.toTensor().to(type) : x);
+        if (x.isTensor() && x.toTensor().defined() && x.toTensor().scalar_type() != type) {
+            if (converted.empty())
+                converted = given.vec();
+            converted[i] = x.toTensor().to(type);
+        }
     }
 }
 

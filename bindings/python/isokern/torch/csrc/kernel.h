@@ -122,10 +122,11 @@ template <class F> Kernel functional(F f) {
 class Promoted {
   public:
     Promoted(Arguments arguments, ScalarType type);
-    operator Arguments() const { return values; }
+    operator Arguments() const { return converted.empty() ? given : converted; }
 
   private:
-    c10::SmallVector<c10::IValue, 6> values;
+    Arguments given;
+    std::vector<c10::IValue> converted; // if any needs it
 };
 
 enum class Numbers : uint8_t { real, complex_too };

@@ -1,5 +1,6 @@
 #include "router.h"
 
+#include "formula.h"
 #include "kept.h"
 #include "session.h"
 #include <ATen/core/LegacyTypeDispatch.h>
@@ -142,6 +143,7 @@ class Route final : public c10::OperatorKernel {
             for (const c10::IValue &argument : arguments)
                 require(!argument.isTensor() || !has_names(argument.toTensor()), "unnamed axes");
             const at::AutoDispatchBelowADInplaceOrView untracked;
+            const FormulaScope formulas;
             kernel->run(call);
         } catch (Declined &declined) {
             reason = std::move(declined.reason);

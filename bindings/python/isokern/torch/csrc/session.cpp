@@ -8,8 +8,10 @@
 namespace isokern {
 namespace {
 
-thread_local Session *thread_session;
-thread_local const Session *kernel_session;
+thread_local struct {
+    Session *block;
+    const Session *kernel;
+} state;
 std::atomic<Session *> process_session;
 
 void run_on_pytorchs_pool(void * /*unused*/, int32_t count, ik_task_fn *task, void *data) {
@@ -19,22 +21,19 @@ void run_on_pytorchs_pool(void * /*unused*/, int32_t count, ik_task_fn *task, vo
     });
 }
 
-int32_t thread_count() {
-    return kernel_session->options.threads ? kernel_session->options.threads
-                                           : std::min(at::get_num_threads(), IK_MAX_THREADS);
-}
-
 // Each thread keeps its own, so that a call takes no lock.
-const ik_context *context_with(int32_t threads) {
+const ik_context *context_with(int32_t named_threads) {
+    using Key = std::tuple<ik_isa, ik_engine, int32_t, bool>;
     using Owner = std::unique_ptr<ik_context, decltype([](auto *c) { ik_context_destroy(c); })>;
-    thread_local std::map<std::tuple<ik_isa, ik_engine, int32_t, bool>, Owner> contexts;
+    thread_local std::map<Key, Owner> contexts;
 
-    ik_context_options options = kernel_session->options;
+    ik_context_options options = state.kernel->options;
+    const int32_t pytorchs = std::min(at::get_num_threads(), IK_MAX_THREADS);
+    options.threads = named_threads ? named_threads : pytorchs;
     // Two pools would fight, so isokern's serves only where PyTorch's is too small.
-    const bool shares_pool = threads <= at::get_num_threads();
-    Owner &context = contexts[{options.isa, options.engine, threads, shares_pool}];
+    const bool shares_pool = options.threads <= pytorchs;
+    Owner &context = contexts[{options.isa, options.engine, options.threads, shares_pool}];
     if (!context) {
-        options.threads = threads;
         options.parallel_for = shares_pool ? run_on_pytorchs_pool : nullptr;
         ik_context *created = nullptr;
         TORCH_CHECK(ik_context_create(&created, &options) == IK_OK, ik_last_error());
@@ -46,26 +45,24 @@ const ik_context *context_with(int32_t threads) {
 } // namespace
 
 Session *Session::current() {
-    if (kernel_session)
+    if (state.kernel)
         return nullptr;
-    return thread_session ? thread_session : process_session.load();
+    return state.block ? state.block : process_session.load();
 }
 
-Session *Session::set_for_thread(Session *session) {
-    return std::exchange(thread_session, session);
-}
+Session *Session::set_for_thread(Session *session) { return std::exchange(state.block, session); }
 
 void Session::set_for_process(Session *session) { process_session = session; }
 
-KernelScope::KernelScope(const Session &session) { kernel_session = &session; }
-KernelScope::~KernelScope() { kernel_session = nullptr; }
+KernelScope::KernelScope(const Session &session) { state.kernel = &session; }
+KernelScope::~KernelScope() { state.kernel = nullptr; }
 
-const ik_context *context() { return context_with(thread_count()); }
+const ik_context *context() { return context_with(state.kernel->options.threads); }
 const ik_context *serial_context() { return context_with(1); }
 
 void parallel_ranges(int64_t count, int64_t grain, c10::function_ref<void(int64_t, int64_t)> task) {
-    const int64_t tasks = count < 2 * grain ? 1 : std::min<int64_t>(thread_count(), count / grain);
-    at::parallel_for(0, count, at::divup(count, tasks), task);
+    const int32_t named = state.kernel->options.threads;
+    at::parallel_for(0, count, named ? std::max(grain, at::divup(count, named)) : grain, task);
 }
 
 } // namespace isokern

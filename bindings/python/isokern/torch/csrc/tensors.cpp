@@ -1,5 +1,6 @@
 #include "tensors.h"
 
+#include <c10/util/strides.h>
 #include <cstring>
 #include <mutex>
 
@@ -52,7 +53,8 @@ void require_floats(std::initializer_list<std::reference_wrapper<const Tensor>> 
         require(!x.defined() || x.scalar_type() == type, "one dtype");
 }
 
-View::View(Tensor tensor, bool is_written) : owner(std::move(tensor)) {
+View::View(Tensor tensor, bool is_written, at::OptionalIntArrayRef shape)
+    : owner(std::move(tensor)) {
     if (!owner.defined())
         return;
     require(owner.is_cpu() && owner.layout() == at::kStrided, "strided tensors on the CPU");
@@ -62,10 +64,21 @@ View::View(Tensor tensor, bool is_written) : owner(std::move(tensor)) {
         align_parameter(owner);
     if (!is_written && (is_lazy || !is_aligned(owner.const_data_ptr(), owner)))
         owner = owner.clone();
+    if (shape) {
+        extents.assign(shape->begin(), shape->end());
+        require(c10::multiply_integers(extents) == owner.numel(), "operands whose shapes agree");
+        const std::optional<Ints> fitted =
+            at::detail::computeStride(owner.sizes(), owner.strides(), extents);
+        require(fitted || !is_written, "a plain output");
+        if (!fitted)
+            owner = owner.contiguous();
+        strides = fitted ? *fitted : c10::contiguous_strides(extents);
+    }
+    const at::IntArrayRef sizes = shape ? extents : owner.sizes();
     // Asking to write would copy a tensor that is shared until it changes.
     view = {is_written ? owner.mutable_data_ptr() : const_cast<void *>(owner.const_data_ptr()),
-            dtype_of(owner.scalar_type()), static_cast<int32_t>(owner.dim()), owner.sizes().data(),
-            owner.strides().data()};
+            dtype_of(owner.scalar_type()), static_cast<int32_t>(sizes.size()), sizes.data(),
+            shape ? strides.data() : owner.strides().data()};
 }
 
 Number::Number(const Scalar &value, ScalarType type) : view{nullptr, dtype_of(type)} {

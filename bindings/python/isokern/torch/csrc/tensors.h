@@ -32,18 +32,25 @@ inline ScalarType wide(const Tensor &x) { return at::toOpMathType(x.scalar_type(
 // An argument of a call to isokern. That of an undefined tensor is NULL.
 class View {
   public:
-    View(Tensor tensor, bool is_written);
+    // With a shape, it is a reshaped view, or for an input that allows none, a copy.
+    View(Tensor tensor, bool is_written, at::OptionalIntArrayRef shape = std::nullopt);
+    View(const View &) = delete;
     operator const ik_tensor *() const { return owner.defined() ? &view : nullptr; }
     // The one that was given, or a copy of an input that isokern cannot read where it is.
     const Tensor &tensor() const { return owner; }
 
   private:
     Tensor owner;
+    Ints extents, strides; // if it is reshaped
     ik_tensor view{};
 };
 
-inline View in(Tensor x) { return {std::move(x), false}; }
-inline View out(Tensor x) { return {std::move(x), true}; }
+inline View in(Tensor x, at::OptionalIntArrayRef shape = std::nullopt) {
+    return {std::move(x), false, shape};
+}
+inline View out(Tensor x, at::OptionalIntArrayRef shape = std::nullopt) {
+    return {std::move(x), true, shape};
+}
 
 // A number as a tensor of rank 0, in a dtype of f32 or f64 parts.
 class Number {
@@ -68,10 +75,6 @@ inline int32_t axis_of(const Tensor &x, int64_t dim) {
     return static_cast<int32_t>(at::maybe_wrap_dim(dim, x.dim()));
 }
 
-// Each of these leaves an undefined tensor so.
-inline Tensor reshaped(const Tensor &x, at::IntArrayRef shape) {
-    return x.defined() ? x.reshape(shape) : x;
-}
 inline Tensor empty_if(bool wanted, at::IntArrayRef shape, ScalarType type,
                        at::MemoryFormat format = at::MemoryFormat::Contiguous) {
     return wanted ? Tensor(at::detail::empty_cpu(shape, type, false, format)) : Tensor();

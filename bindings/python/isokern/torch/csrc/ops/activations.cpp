@@ -11,10 +11,10 @@ bool is_tanh(std::string_view approximation) {
     return approximation == "tanh";
 }
 
-Expr softplus(const Expr &x) { return log1p(exp(x)); }
+Expr softplus(Expr x) { return log1p(exp(x)); }
 
 // 0 outside the open interval.
-Expr within(const Expr &x, double low, double high, const Expr &value) {
+Expr within(Expr x, double low, double high, Expr value) {
     return where(x <= low, 0.0, where(x >= high, 0.0, value));
 }
 
@@ -47,22 +47,20 @@ Results log_sigmoid(const Tensor &x) {
 
 void serve_gradients() {
     serve("elu_backward",
-          pointwise<structured_elu_backward>([](const Expr &g, double alpha, double scale,
-                                                double slope, bool is_result, const Expr &x) {
+          pointwise<structured_elu_backward>([](Expr g, double alpha, double scale, double slope,
+                                                bool is_result, Expr x) {
               const Expr curve = is_result ? x + alpha * scale : exp(x * slope) * (alpha * scale);
               return g * where(x <= 0.0, curve * slope, scale);
           }));
-    serve("gelu_backward", pointwise<structured_gelu_backward>([](const Expr &g, const Expr &x,
-                                                                  std::string_view approximation) {
+    serve("gelu_backward",
+          pointwise<structured_gelu_backward>([](Expr g, Expr x, std::string_view approximation) {
               return Expr(is_tanh(approximation) ? IK_GELU_TANH_BACKWARD : IK_GELU_BACKWARD, g, x);
           }));
     serve("glu_backward", functional(glu_backward));
-    serve("hardsigmoid_backward",
-          pointwise<structured_hardsigmoid_backward>(
-              [](const Expr &g, const Expr &x) { return within(x, -3, 3, g / 6.0); }));
+    serve("hardsigmoid_backward", pointwise<structured_hardsigmoid_backward>(
+                                      [](Expr g, Expr x) { return within(x, -3, 3, g / 6.0); }));
     serve("hardswish_backward", pointwise<Binary>(binary(IK_HARDSWISH_BACKWARD)));
-    serve("hardtanh_backward",
-          pointwise<Binary>([](const Expr &g, const Expr &x, double low, double high) {
+    serve("hardtanh_backward", pointwise<Binary>([](Expr g, Expr x, double low, double high) {
               return within(x, low, high, g);
           }));
     serve("log_sigmoid_backward", functional([](const Tensor &g, const Tensor &x) {
@@ -71,44 +69,42 @@ void serve_gradients() {
               evaluate(x_grad, Expr(g) * sigmoid(-Expr(x)));
               return x_grad;
           }));
-    serve("mish_backward", pointwise<Binary>([](const Expr &g, const Expr &x) {
+    serve("mish_backward", pointwise<Binary>([](Expr g, Expr x) {
               const Expr gate(IK_TANH, softplus(x));
               return g * (gate + x * sigmoid(x) * (1.0 - square(gate)));
           }));
-    serve("sigmoid_backward", pointwise<structured_sigmoid_backward>(
-                                  [](const Expr &g, const Expr &y) { return g * (1.0 - y) * y; }));
+    serve("sigmoid_backward",
+          pointwise<structured_sigmoid_backward>([](Expr g, Expr y) { return g * (1.0 - y) * y; }));
     serve("silu_backward", pointwise<structured_silu_backward>(binary(IK_SILU_BACKWARD)));
     serve("softplus_backward", pointwise<structured_softplus_backward>(
-                                   [](const Expr &g, const Expr &x, double beta, double threshold) {
+                                   [](Expr g, Expr x, double beta, double threshold) {
                                        const Expr z = x * beta;
                                        return where(z > threshold, g, g * sigmoid(z));
                                    }));
     serve("tanh_backward", pointwise<structured_tanh_backward>(
-                               [](const Expr &g, const Expr &y) { return g * (1.0 - square(y)); }));
+                               [](Expr g, Expr y) { return g * (1.0 - square(y)); }));
 }
 
 } // namespace
 
 void serve_activations() {
-    serve("elu",
-          pointwise<structured_elu>([](const Expr &x, double alpha, double scale, double slope) {
+    serve("elu", pointwise<structured_elu>([](Expr x, double alpha, double scale, double slope) {
               return where(x > 0.0, x * scale, Expr(IK_EXPM1, x * slope) * (alpha * scale));
           }));
-    serve("gelu", pointwise<structured_gelu>([](const Expr &x, std::string_view approximation) {
+    serve("gelu", pointwise<structured_gelu>([](Expr x, std::string_view approximation) {
               return Expr(is_tanh(approximation) ? IK_GELU_TANH : IK_GELU, x);
           }));
     serve("glu", structured<structured_glu>(glu));
-    serve("hardsigmoid", pointwise<structured_hardsigmoid>(
-                             [](const Expr &x) { return clamp(x + 3.0, 0.0, 6.0) / 6.0; }));
+    serve("hardsigmoid",
+          pointwise<structured_hardsigmoid>([](Expr x) { return clamp(x + 3.0, 0.0, 6.0) / 6.0; }));
     serve("hardswish", pointwise<Unary>(unary(IK_HARDSWISH)));
     serve("log_sigmoid_forward", functional(log_sigmoid));
     serve("mish",
-          pointwise<structured_mish>([](const Expr &x) { return x * Expr(IK_TANH, softplus(x)); }));
+          pointwise<structured_mish>([](Expr x) { return x * Expr(IK_TANH, softplus(x)); }));
     serve("relu", pointwise<Unary>(unary(IK_RELU)));
     serve("sigmoid", pointwise<structured_sigmoid>(unary(IK_SIGMOID)));
     serve("silu", pointwise<structured_silu>(unary(IK_SILU)));
-    serve("softplus",
-          pointwise<structured_softplus>([](const Expr &x, double beta, double threshold) {
+    serve("softplus", pointwise<structured_softplus>([](Expr x, double beta, double threshold) {
               const Expr z = x * beta;
               return where(z > threshold, x, softplus(z) / beta);
           }));

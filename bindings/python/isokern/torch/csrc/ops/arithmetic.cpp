@@ -6,18 +6,18 @@ namespace {
 
 using namespace at::meta;
 
-Expr scaled(const Expr &x, const Scalar &factor) { return factor.equal(1) ? x : x * factor; }
+Expr scaled(Expr x, const Scalar &factor) { return factor.equal(1) ? x : x * factor; }
 
 // The exact remainder of the magnitudes.
-Expr modulus(const Expr &a, const Expr &b) { return {IK_REMAINDER, abs(a), abs(b)}; }
+Expr modulus(Expr a, Expr b) { return {IK_REMAINDER, abs(a), abs(b)}; }
 
-Expr truncated_remainder(const Expr &a, const Expr &b) {
+Expr truncated_remainder(Expr a, Expr b) {
     const Expr size = modulus(a, b);
     return where(equal(size, abs(a)), a, where(a < 0.0, -size, size));
 }
 
 // Python's a // b. The floor of the rounded quotient would be one too large at 1 // 0.1.
-Expr floor_quotient(const Expr &a, const Expr &b) {
+Expr floor_quotient(Expr a, Expr b) {
     const Expr rest = modulus(a, b), whole(IK_ROUND, (abs(a) - rest) / abs(b)), quotient = a / b;
     const Expr below = -where(rest > 0.0, whole + 1.0, whole);
     const Expr signs = Expr(IK_SIGN, a) * Expr(IK_SIGN, b);
@@ -39,7 +39,7 @@ void divide(Call &call, const Tensor &a, const Tensor &b, std::string_view round
     iterator.cast_outputs();
 }
 
-Expr power(const Expr &x, double exponent) {
+Expr power(Expr x, double exponent) {
     if (exponent == 2 || exponent == -2)
         return exponent > 0 ? square(x) : 1.0 / square(x);
     if (exponent == 0.5 || exponent == -0.5)
@@ -50,15 +50,15 @@ Expr power(const Expr &x, double exponent) {
 }
 
 // Each end is exact at its own weight.
-Expr from_start(const Expr &a, const Expr &b, const Expr &weight) { return a + (b - a) * weight; }
-Expr from_end(const Expr &a, const Expr &b, const Expr &rest) { return b - (b - a) * rest; }
+Expr from_start(Expr a, Expr b, Expr weight) { return a + (b - a) * weight; }
+Expr from_end(Expr a, Expr b, Expr rest) { return b - (b - a) * rest; }
 
 void serve_functions() {
     serve("cos", pointwise<structured_cos>(unary(IK_COS)));
     serve("erf", pointwise<structured_erf>(unary(IK_ERF)));
     serve("erfinv", pointwise<structured_erfinv>(unary(IK_ERFINV)));
     serve("exp", pointwise<structured_exp>(unary(IK_EXP)));
-    serve("exp2", pointwise<structured_exp2>([](const Expr &x) { return Expr(IK_POW, 2.0, x); }));
+    serve("exp2", pointwise<structured_exp2>([](Expr x) { return Expr(IK_POW, 2.0, x); }));
     serve("expm1", pointwise<structured_expm1>(unary(IK_EXPM1)));
     serve("log", pointwise<structured_log>(unary(IK_LOG)));
     serve("log10", pointwise<structured_log10>(unary(IK_LOG10)));
@@ -68,7 +68,7 @@ void serve_functions() {
     serve("rsqrt", pointwise<structured_rsqrt>(unary(IK_RSQRT)));
     serve("sin", pointwise<structured_sin>(unary(IK_SIN)));
     serve("sqrt", pointwise<structured_sqrt>(unary(IK_SQRT)));
-    serve("xlogy.Tensor", pointwise<structured_xlogy_Tensor>([](const Expr &x, const Expr &y) {
+    serve("xlogy.Tensor", pointwise<structured_xlogy_Tensor>([](Expr x, Expr y) {
               return where(equal(y, y), where(equal(x, 0.0), 0.0, x * log(y)), y);
           }));
 
@@ -84,8 +84,8 @@ void serve_functions() {
 
 // PyTorch's choice between +0 and -0 depends on where in a tensor they are.
 void serve_bounds() {
-    const auto at_least = [](const Expr &x, const Expr &low) { return clamp(x, low, {}); };
-    const auto at_most = [](const Expr &x, const Expr &high) { return clamp(x, {}, high); };
+    const auto at_least = [](Expr x, Expr low) { return clamp(x, low, {}); };
+    const auto at_most = [](Expr x, Expr high) { return clamp(x, {}, high); };
     serve("clamp", pointwise<structured_clamp>(clamp));
     serve("clamp.Tensor", pointwise<structured_clamp_Tensor>(clamp));
     serve("clamp_min", pointwise<structured_clamp_min>(at_least));
@@ -100,14 +100,10 @@ void serve_bounds() {
 
 void serve_arithmetic() {
     using enum Numbers;
-    serve("add.Tensor",
-          pointwise<structured_add_Tensor>(
-              [](const Expr &a, const Expr &b, const Expr &alpha) { return a + b * alpha; },
-              complex_too));
-    serve("sub.Tensor",
-          pointwise<structured_sub_Tensor>(
-              [](const Expr &a, const Expr &b, const Expr &alpha) { return a - b * alpha; },
-              complex_too));
+    serve("add.Tensor", pointwise<structured_add_Tensor>(
+                            [](Expr a, Expr b, Expr alpha) { return a + b * alpha; }, complex_too));
+    serve("sub.Tensor", pointwise<structured_sub_Tensor>(
+                            [](Expr a, Expr b, Expr alpha) { return a - b * alpha; }, complex_too));
     serve("mul.Tensor", pointwise<structured_mul_Tensor>(binary(IK_MUL), complex_too));
     serve("div.Tensor", pointwise<structured_div_Tensor>(binary(IK_DIV), complex_too));
     serve("div.Tensor_mode", with_call([](Call &call, const Tensor &a, const Tensor &b,
@@ -120,22 +116,18 @@ void serve_arithmetic() {
     serve("remainder.Tensor", pointwise<structured_remainder_Tensor>(binary(IK_REMAINDER)));
     serve("fmod.Tensor", pointwise<structured_fmod_Tensor>(truncated_remainder));
 
-    serve("addcmul", pointwise<structured_addcmul>(
-                         [](const Expr &x, const Expr &a, const Expr &b, const Scalar &value) {
-                             return x + scaled(a, value) * b;
-                         },
-                         complex_too));
-    serve("addcdiv", pointwise<structured_addcdiv>(
-                         [](const Expr &x, const Expr &a, const Expr &b, const Scalar &value) {
-                             return x + scaled(a, value) / b;
-                         },
-                         complex_too));
-    serve("lerp.Scalar",
-          pointwise<structured_lerp_Scalar>([](const Expr &a, const Expr &b, double weight) {
+    serve("addcmul",
+          pointwise<structured_addcmul>(
+              [](Expr x, Expr a, Expr b, const Scalar &value) { return x + scaled(a, value) * b; },
+              complex_too));
+    serve("addcdiv",
+          pointwise<structured_addcdiv>(
+              [](Expr x, Expr a, Expr b, const Scalar &value) { return x + scaled(a, value) / b; },
+              complex_too));
+    serve("lerp.Scalar", pointwise<structured_lerp_Scalar>([](Expr a, Expr b, double weight) {
               return std::abs(weight) < 0.5 ? from_start(a, b, weight) : from_end(a, b, 1 - weight);
           }));
-    serve("lerp.Tensor",
-          pointwise<structured_lerp_Tensor>([](const Expr &a, const Expr &b, const Expr &weight) {
+    serve("lerp.Tensor", pointwise<structured_lerp_Tensor>([](Expr a, Expr b, Expr weight) {
               return where(abs(weight) < 0.5, from_start(a, b, weight),
                            from_end(a, b, 1.0 - weight));
           }));

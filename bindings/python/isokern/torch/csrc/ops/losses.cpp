@@ -22,7 +22,7 @@ ScalarType loss_type(const Tensor &x, const Tensor &target, int64_t reduction) {
     return at::promoteTypes(x.scalar_type(), target.scalar_type());
 }
 
-Tensor reduced(const Tensor &x, const Tensor &target, int64_t reduction, const Expr &loss) {
+Tensor reduced(const Tensor &x, const Tensor &target, int64_t reduction, Expr loss) {
     const ScalarType type = loss_type(x, target, reduction);
     if (reduction == at::Reduction::None)
         return evaluated(type, loss);
@@ -31,8 +31,7 @@ Tensor reduced(const Tensor &x, const Tensor &target, int64_t reduction, const E
 }
 
 Tensor loss_gradient(const Tensor &g, const Tensor &x, const Tensor &target, int64_t reduction,
-                     const Expr &derivative,
-                     at::MemoryFormat format = at::MemoryFormat::Contiguous) {
+                     Expr derivative, at::MemoryFormat format = at::MemoryFormat::Contiguous) {
     loss_type(x, target, reduction);
     require_floats({x, g});
     Tensor x_grad = at::empty_like(x, format);
@@ -44,15 +43,13 @@ Tensor loss_gradient(const Tensor &g, const Tensor &x, const Tensor &target, int
 Expr error(const Tensor &x, const Tensor &target) { return Expr(x) - Expr(target); }
 
 // Quadratic up to `delta`, and then linear.
-Expr huber(const Expr &difference, double delta) {
+Expr huber(Expr difference, double delta) {
     require(delta > 0, "a positive width");
     const Expr size = abs(difference);
     return where(size < delta, square(size) * 0.5, (size - 0.5 * delta) * delta);
 }
 
-Expr weighted(const Expr &x, const Tensor &weight) {
-    return weight.defined() ? x * Expr(weight) : x;
-}
+Expr weighted(Expr x, const Tensor &weight) { return weight.defined() ? x * Expr(weight) : x; }
 
 // PyTorch documents the floor of the logarithms.
 Tensor cross_entropy(const Tensor &x, const Tensor &target, const Tensor &weight,

@@ -32,28 +32,25 @@ struct Statistics {
     Tensor mean, variance;
 };
 
-Statistics normalize(const Tensor &y, const Tensor &x, const Tensor &weight, const Tensor &bias,
-                     double eps, const Geometry &shapes, const Statistics &given = {}) {
-    const bool is_given = given.mean.defined();
-    const auto statistic = [&](const Tensor &t) {
-        return is_given ? t.reshape(shapes.statistics) : empty(shapes.statistics, wide(x));
-    };
-    const Statistics s = {statistic(given.mean), statistic(given.variance)};
-    const View gain = in(reshaped(weight, shapes.parameters)),
-               offset = in(reshaped(bias, shapes.parameters));
+void normalize(const Tensor &y, const Statistics &s, const Tensor &x, const Tensor &weight,
+               const Tensor &bias, double eps, const Geometry &shapes, bool are_given = false) {
+    const View gain = in(weight, shapes.parameters), offset = in(bias, shapes.parameters);
     const ik_normalize_options options = {sizeof options, gain, offset, eps,
-                                          flag_if(is_given, IK_NORMALIZE_GIVEN_STATISTICS)};
-    check(ik_normalize(context(), out(y.view(shapes.x)), View(s.mean, !is_given),
-                       View(s.variance, !is_given), in(x.reshape(shapes.x)), &options));
-    return s;
+                                          flag_if(are_given, IK_NORMALIZE_GIVEN_STATISTICS)};
+    check(ik_normalize(context(), out(y, shapes.x), View(s.mean, !are_given, shapes.statistics),
+                       View(s.variance, !are_given, shapes.statistics), in(x, shapes.x), &options));
+}
+
+Statistics new_statistics(const Tensor &x, at::IntArrayRef shape) {
+    return {empty(shape, wide(x)), empty(shape, wide(x))};
 }
 
 // y, with the mean and inverse deviation that PyTorch saves.
-Results with_saved(const Tensor &y, const Statistics &s, double eps, ScalarType type,
-                   at::IntArrayRef shape) {
-    evaluate(s.variance, Expr(s.variance) + eps);
-    evaluate(s.variance, rsqrt(s.variance));
-    return {y, s.mean.view(shape).to(type), s.variance.view(shape).to(type)};
+Results with_saved(const Tensor &y, const Statistics &s, double eps, ScalarType type) {
+    evaluate(s.variance, rsqrt(Expr(s.variance) + eps));
+    if (type == s.mean.scalar_type())
+        return {y, s.mean, s.variance};
+    return {y, s.mean.to(type), s.variance.to(type)};
 }
 
 // `shape` is that of the parameters as PyTorch has them.
@@ -64,19 +61,14 @@ Results gradients(const Tensor &g, const Tensor &x, const Tensor &mean,
     require_floats({x, g});
     require(g.sizes() == x.sizes(), "a gradient of the result's shape");
     const ScalarType type = parameter_type(x, {weight}, shape);
-    for (const Tensor &statistic : {mean, inverse_deviation})
-        require(statistic.defined() &&
-                    statistic.numel() == c10::multiply_integers(shapes.statistics),
-                "the saved statistics");
     const Results grads = {empty_if(wanted[0], x.sizes(), x.scalar_type(), format),
                            empty_if(wanted[1], shape, type), empty_if(wanted[2], shape, type)};
-    const View gain = in(reshaped(weight, shapes.parameters));
+    const View gain = in(weight, shapes.parameters);
     const ik_normalize_options options = {.size = sizeof options, .weight = gain, .flags = flags};
-    check(ik_normalize_backward(context(), out(reshaped(grads[0], shapes.x)),
-                                out(reshaped(grads[1], shapes.parameters)),
-                                out(reshaped(grads[2], shapes.parameters)), in(g.reshape(shapes.x)),
-                                in(x.reshape(shapes.x)), in(mean.reshape(shapes.statistics)),
-                                in(inverse_deviation.reshape(shapes.statistics)), &options));
+    check(ik_normalize_backward(context(), out(grads[0], shapes.x),
+                                out(grads[1], shapes.parameters), out(grads[2], shapes.parameters),
+                                in(g, shapes.x), in(x, shapes.x), in(mean, shapes.statistics),
+                                in(inverse_deviation, shapes.statistics), &options));
     return grads;
 }
 
@@ -92,10 +84,12 @@ Results layer_norm(const Tensor &x, const Ints &shape, const Tensor &weight, con
                    double eps) {
     const ScalarType type = parameter_type(x, {weight, bias}, shape);
     const Tensor y = empty(x.sizes(), x.scalar_type());
-    const Statistics s = normalize(y, x, weight, bias, eps, layers(x, shape));
+    const Geometry shapes = layers(x, shape);
     Ints kept(x.sizes());
     std::fill(kept.end() - shape.size(), kept.end(), 1);
-    return with_saved(y, s, eps, type, kept);
+    const Statistics s = new_statistics(x, kept);
+    normalize(y, s, x, weight, bias, eps, shapes);
+    return with_saved(y, s, eps, type);
 }
 
 Results layer_norm_backward(const Tensor &g, const Tensor &x, const Ints &shape, const Tensor &mean,
@@ -112,15 +106,18 @@ Geometry groups(const Tensor &x, int64_t n, int64_t channels, int64_t pixels, in
     require(count > 0 && channels % count == 0 && x.dim() >= 2 && x.size(0) == n &&
                 x.size(1) == channels && x.numel() == n * channels * pixels,
             "groups that divide the channels");
+    require(x.is_contiguous(x.suggest_memory_format()), "a dense input");
     return {{n, count, channels / count, pixels}, {n, count, 1, 1}, {count, channels / count, 1}};
 }
 
 Results group_norm(const Tensor &x, const Tensor &weight, const Tensor &bias, int64_t n,
                    int64_t channels, int64_t pixels, int64_t count, double eps) {
     const ScalarType type = parameter_type(x, {weight, bias}, {channels});
+    const Geometry shapes = groups(x, n, channels, pixels, count);
     const Tensor y = empty(x.sizes(), x.scalar_type(), x.suggest_memory_format());
-    return with_saved(y, normalize(y, x, weight, bias, eps, groups(x, n, channels, pixels, count)),
-                      eps, type, {n, count});
+    const Statistics s = new_statistics(x, {n, count});
+    normalize(y, s, x, weight, bias, eps, shapes);
+    return with_saved(y, s, eps, type);
 }
 
 Results group_norm_backward(const Tensor &g, const Tensor &x, const Tensor &mean,
@@ -156,19 +153,20 @@ Results batch_norm(const Tensor &x, const Tensor &weight, const Tensor &bias,
             "running statistics");
     const Tensor y = empty(x.sizes(), x.scalar_type(), batch_format(x));
     if (!training) {
-        normalize(y, x, weight, bias, eps, shapes, {running_mean, running_variance});
+        normalize(y, {running_mean, running_variance}, x, weight, bias, eps, shapes, true);
         return {y, empty({0}, type), empty({0}, type)};
     }
-    const Statistics s = normalize(y, x, weight, bias, eps, shapes);
+    const Statistics s = new_statistics(x, {channels});
+    normalize(y, s, x, weight, bias, eps, shapes);
     if (running_mean.defined()) {
         const double n = static_cast<double>(x.numel()) / static_cast<double>(channels);
-        const auto update = [&](const Tensor &running, const Expr &seen) {
+        const auto update = [&](const Tensor &running, Expr seen) {
             evaluate(running, Expr(running) * (1 - momentum) + seen * momentum);
         };
-        update(running_mean, s.mean.view(-1));
-        update(running_variance, Expr(s.variance.view(-1)) * (n / (n - 1)));
+        update(running_mean, s.mean);
+        update(running_variance, Expr(s.variance) * (n / (n - 1)));
     }
-    return with_saved(y, s, eps, type, {channels});
+    return with_saved(y, s, eps, type);
 }
 
 Results batch_norm_backward(const Tensor &g, const Tensor &x, const Tensor &weight,

@@ -40,7 +40,7 @@ void uniform(Call & /*call*/, const Tensor &y, double low, double high,
         y.masked_fill_(y == bounds[1], bounds[0]);
 }
 
-Expr radius(const Expr &unit) { return sqrt(log1p(-unit) * -2.0); }
+Expr radius(Expr unit) { return sqrt(log1p(-unit) * -2.0); }
 
 // Box and Muller's transform, on the two halves of each block of 16.
 constexpr int64_t BLOCK = 16;

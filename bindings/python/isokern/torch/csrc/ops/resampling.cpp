@@ -50,7 +50,7 @@ class CubicTaps {
         shape[x.dim() + axis] = indices.size(1);
         Expr sum;
         for (int64_t tap = 0; tap < COUNT; tap++) {
-            const Tensor pixels = empty(shape, x.scalar_type());
+            const Tensor pixels = empty(shape, x.scalar_type(), x.suggest_memory_format());
             check(ik_index_select(context(), out(pixels), in(x), in(indices[tap]), axis, 0));
             const Expr term = Expr(pixels) * Expr(weights[tap]);
             sum = tap ? sum + term : term;
