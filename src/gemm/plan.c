@@ -13,7 +13,9 @@ enum {
     LEAST_LANES = 8,       /* fewer outputs than this do not pay for transposing an operand */
     LEAST_DOT_EXTENT = 24, /* along n and k, to repay packing for a dot instruction */
     WIDENING_STRIPS =
-        4,           /* past these, widening a packed b of 16 bits once beats doing so in each */
+        4, /* past these, widening a packed b of 16 bits once beats doing so in each */
+    MOST_SWAPPED_ROWS = 128, /* with more, transposing a and the output costs as much as b would */
+    STREAMED_ROWS = 768,     /* of a tile, whose sums then stay in L2 and repay packing b */
     TALLEST_TILE = 2 /* rows for each column; beyond it, cutting columns repacks more of a than it
                         saves of b */
 };
@@ -46,6 +48,16 @@ static bool better_transposed(const ik_addmm_args *args) {
     if (args->m <= IK_FEW_ROWS && args->n >= LEAST_LANES * args->m)
         return false;
     return args->n > 1 && args->m > 1 && args->out.row_step == ik_size_of(args->out.dtype);
+}
+
+/* Packing a linear layer's [n, k] weights transposes them, while the FMA units wait. For a modest
+ * batch it is quicker to swap the roles, and broadcast the weights from where they lie. */
+static bool better_streamed(const ik_gemm_plan *plan) {
+    const ik_addmm_args *args = &plan->args;
+    return plan->dtype == IK_F32 && args->b.dtype == IK_F32 && args->b.row_step == plan->size &&
+           args->m > IK_FEW_ROWS &&
+           args->m <= ik_min(MOST_SWAPPED_ROWS, ik_min(args->n, args->k) / 2) &&
+           args->n * args->k * plan->size > UNPACKED_BYTES;
 }
 
 /* An axis of one element is dense, whatever its step. */
@@ -155,7 +167,7 @@ static bool packs_b(const ik_gemm_plan *plan) {
                plan->b.k_per_lane != plan->kernel->k_per_lane;
     if (plan->path != IK_PATH_TILES)
         return !is_dense_b(plan, args->b.row_step);
-    return plan->b.form == IK_GEMM_PRODUCED || uses_dot(plan) ||
+    return plan->b.form == IK_GEMM_PRODUCED || uses_dot(plan) || plan->streams_a ||
            !is_dense_b(plan, args->b.column_step) ||
            (args->m > plan->kernel->mr && !is_compact(plan, args->b.row_step));
 }
@@ -163,7 +175,7 @@ static bool packs_b(const ik_gemm_plan *plan) {
 /* Whether the totals can grow in the output. */
 static bool sums_in_out(const ik_gemm_plan *plan) {
     const ik_addmm_args *args = &plan->args;
-    return plan->parts == 1 && has_dense_rows(plan, &args->out) &&
+    return plan->parts == 1 && !plan->pads_columns && has_dense_rows(plan, &args->out) &&
            (!args->c.data || args->c.data != args->out.data) && plan->path != IK_PATH_DOTS;
 }
 
@@ -185,7 +197,7 @@ static int64_t most_items(const ik_gemm_plan *plan) {
     const ik_addmm_args *args = &plan->args;
     if (plan->path == IK_PATH_DOTS)
         return IK_DOT_GROUP * IK_MATMUL_BLOCK / plan->kc;
-    if (plan->items.extent == 1 || !is_strided(plan) || uses_dot(plan) ||
+    if (plan->items.extent == 1 || !is_strided(plan) || uses_dot(plan) || plan->streams_a ||
         args->m > plan->kernel->mc || args->n > plan->panel_width || args->k > IK_MATMUL_BLOCK)
         return 1;
     const int64_t elements = (args->m + args->n) * args->k + args->m * args->n;
@@ -197,11 +209,14 @@ static void cut_for_caches(ik_gemm_plan *plan) {
     const int64_t nr = plan->kernel->nr / plan->parts;
     const int64_t most_kc = plan->path == IK_PATH_TRANSPOSED ? TRANSPOSED_KC : plan->kernel->kc;
     plan->kc = ik_max(ik_min(args->k, most_kc), 1);
-    plan->panel_width =
-        plan->b.form == IK_GEMM_STRIDED && !uses_dot(plan) ? ik_min(nr, args->n) : nr;
+    plan->panel_width = plan->b.form == IK_GEMM_STRIDED && !uses_dot(plan)
+                            ? ik_min(nr, ik_padded_columns(plan, args->n))
+                            : nr;
     plan->columns = ik_cut_to_fit(args->n, ik_max(nr, plan->b.columns), most_columns(plan));
     int64_t most_rows = args->m;
-    if (!sums_in_out(plan) && args->k > plan->kc)
+    if (plan->streams_a)
+        most_rows = STREAMED_ROWS;
+    else if (!sums_in_out(plan) && args->k > plan->kc)
         most_rows = SUMS_BYTES / (plan->columns.largest * plan->size * plan->parts);
     plan->rows = ik_cut_to_fit(args->m, plan->kernel->mr, most_rows);
     plan->items = ik_cut_to_fit(plan->items.extent, 1, most_items(plan));
@@ -254,7 +269,7 @@ static int32_t cut_for_threads(ik_gemm_plan *plan) {
 static void reserve_buffers(ik_gemm_plan *plan) {
     const ik_addmm_args *args = &plan->args;
     const int64_t items = plan->path == IK_PATH_LONG_DOT ? IK_DOT_GROUP : plan->items.largest;
-    const int64_t columns = plan->columns.largest;
+    const int64_t columns = ik_padded_columns(plan, plan->columns.largest);
     /* With one pass along k, each MC rows are finished before the next begin. */
     const int64_t sums_rows = args->k > plan->kc ? plan->rows.largest : plan->mc;
     const int64_t lanes = ik_lanes_along(plan->kernel, plan->kc), size = plan->size;
@@ -283,12 +298,15 @@ void ik_plan_gemm(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm *gemm
     plan->parts = ik_dtype_in(plan->dtype, IK_COMPLEX) ? 2 : 1;
 
     take_batch(plan, &gemm->batch);
-    plan->swapped = is_strided(plan) && better_transposed(args);
+    plan->streams_a = is_strided(plan) && better_streamed(plan);
+    plan->swapped = plan->streams_a || (is_strided(plan) && better_transposed(args));
     if (plan->swapped)
         *args = ik_transposed_product(args);
     make_unit_axes_dense(args);
     choose_microkernel(plan);
     plan->path = choose_path(plan);
+    /* One whole tile is quicker than the two or three narrow ones of most of a panel. */
+    plan->pads_columns = plan->streams_a && args->n % plan->kernel->nr > plan->kernel->nr / 2;
     cut_for_caches(plan);
     plan->space = (ik_workspace){.tasks = cut_for_threads(plan)};
     plan->mc = ik_min(plan->rows.largest, plan->kernel->mc);

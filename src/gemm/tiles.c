@@ -3,9 +3,13 @@
 #include "gemm/epilogue.h"
 #include "gemm/pack.h"
 #include "gemm/plan.h"
+#include <string.h>
 
 /* A sweep reads as many rows abreast as prefetchers follow: half, if each has its own page. */
 enum { SWEEP_ROWS = 8, PAGE_BYTES = 4096 };
+
+/* A wider strip is slow enough for the hardware to fetch a streamed a. */
+enum { FETCHED_PANELS = 4 };
 
 typedef struct tile {
     const ik_gemm_plan *plan;
@@ -115,6 +119,9 @@ static void supply_b(const tile *t, pass *p) {
             product->b = ik_pack_stack(plan->ctx, buffer, plan->dtype, b, t->items, k, n);
             return;
         }
+        if (plan->pads_columns) /* stale memory might hold subnormals, which are slow */
+            memset(ik_panel_at(&panels, 0, (n - 1) / width * width).data, 0,
+                   k * width * plan->size);
         ik_pack(plan->ctx, &panels, &b);
     }
     product->b = ik_dense(panels.data, plan->b_dtype, product->k, width * kernel->k_per_lane);
@@ -165,7 +172,7 @@ static void compute_rows(const tile *t, pass *p, int64_t first) {
     if (t->buffers[IK_BUFFER_SUMS]) {
         const bool one_pass = p->k == plan->args.k; /* all rows then reuse the same sums */
         sums = ik_dense(t->buffers[IK_BUFFER_SUMS], plan->dtype, one_pass ? product->m : t->rows,
-                        t->columns);
+                        ik_padded_columns(plan, t->columns));
         sums.data += one_pass ? 0 : first * sums.row_step;
         sums.batch_step = t->items * sums.item_step;
     }
@@ -193,14 +200,16 @@ static void compute_tile(const tile *t) {
     int64_t start = 0;
     do {
         const int64_t k = ik_min(plan->kc, plan->args.k - start);
-        pass p = {start,
-                  k,
-                  {.items = t->items,
-                   .n = t->columns * plan->parts,
-                   .k = ik_lanes_along(plan->kernel, k),
-                   .add = start > 0},
-                  .a_is_safe = true,
-                  .b_is_safe = true};
+        pass p = {
+            start,
+            k,
+            {.items = t->items,
+             .n = ik_padded_columns(plan, t->columns) * plan->parts,
+             .k = ik_lanes_along(plan->kernel, k),
+             .add = start > 0,
+             .ahead.rows_of_a = plan->streams_a && t->columns <= FETCHED_PANELS * plan->kernel->nr},
+            .a_is_safe = true,
+            .b_is_safe = true};
         ik_product *product = &p.product;
         if (k > 0)
             supply_b(t, &p);

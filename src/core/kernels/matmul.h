@@ -62,6 +62,7 @@ typedef struct ik_addmm_args {
  * it is shared out by b's columns instead. */
 typedef struct ik_lookahead {
     int64_t offset, row_bytes, column_bytes;
+    bool rows_of_a; /* each strip also fetches the next one's */
 } ik_lookahead;
 
 /* sums = a @ b, or sums += a @ b, for each item of a stack. k counts lanes. Those of a and the sums

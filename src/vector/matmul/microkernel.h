@@ -10,7 +10,8 @@ enum { BURSTS = 16 }; /* of prefetches, in the course of a tile */
 typedef struct corner {
     const char *a, *b, *chains;
     char *sums;
-    uintptr_t ahead; /* the bytes from b */
+    uintptr_t ahead;    /* the bytes from b */
+    bool fetches_below; /* the next tile asks for the rows of a in the strip below */
 } corner;
 
 /* Takes the chains `steps` further along k. */
@@ -37,16 +38,25 @@ IK_INLINE void multiply_tile(const ik_product *p, corner *at, tile_shape shape) 
     const int64_t burst =
         (shape.rows * p->ahead.row_bytes + columns * p->ahead.column_bytes + BURSTS - 1) / BURSTS;
     uintptr_t next = (uintptr_t)b + at->ahead, due = next;
-    const int64_t stretch = burst ? ik_ceil_div(p->k, BURSTS) : p->k;
+    const bool fetches_below = shape.rows == MR && at->fetches_below;
+    const int64_t stretch = fetches_below ? IK_CACHE_LINE / SIZE
+                            : burst       ? ik_ceil_div(p->k, BURSTS)
+                                          : p->k;
     for (int64_t left = p->k; left > 0; left -= stretch) {
         for (due += burst; next < due; next += IK_CACHE_LINE)
             ik_prefetch(next);
+        if (fetches_below) {
+            IK_UNROLL
+            for (int32_t i = 0; i < MR; i++)
+                ik_prefetch((uintptr_t)a + (MR + i) * p->a.row_step);
+        }
         extend_by(chains, shape, p, &a, &b, ik_min(left, stretch));
     }
     if (p->add)
         deliver_tile(chains, shape, at->sums, p->sums.row_step, true);
     else
         deliver_tile(chains, shape, at->sums, p->sums.row_step, false);
+    at->fetches_below = false;
     at->ahead += columns * p->ahead.column_bytes;
     at->b += shape.vectors >= NR_VECTORS && p->panel_step
                  ? shape.vectors / NR_VECTORS * p->panel_step
@@ -90,9 +100,11 @@ IK_INLINE void multiply_strip(const ik_product *p, int64_t first, int32_t rows, 
     const int64_t n = p->n;
     for (int64_t item = 0; item < p->items; item++) {
         corner at = {p->a.data + item * p->a.item_step + first * p->a.row_step,
-                     p->b.data + item * p->b.item_step, NULL,
+                     p->b.data + item * p->b.item_step,
+                     NULL,
                      p->sums.data + item * p->sums.item_step + first * p->sums.row_step,
-                     p->ahead.offset + first * p->ahead.row_bytes};
+                     p->ahead.offset + first * p->ahead.row_bytes,
+                     p->ahead.rows_of_a};
         if (p->chains.data)
             at.chains = p->chains.data + item * p->chains.item_step + first * p->chains.row_step;
         if (p->items > 1)
