@@ -3,7 +3,6 @@
 import ctypes
 import itertools
 import json
-import math
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -55,7 +54,8 @@ class Workload:
 
 def view(address: int, name: str, shape: list[int], strides: list[int]) -> Array:
     dtype = np.dtype(DTYPES.get(name) or f"{name[0]}{int(name[1:]) // 8}")
-    memory = (ctypes.c_char * (math.prod(shape) * dtype.itemsize)).from_address(address)
+    span = 1 + sum((extent - 1) * step for extent, step in zip(shape, strides, strict=True))
+    memory = (ctypes.c_char * (span * dtype.itemsize)).from_address(address)
     return np.ndarray(shape, dtype, memory, strides=[step * dtype.itemsize for step in strides])
 
 

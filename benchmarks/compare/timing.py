@@ -34,7 +34,7 @@ def agree(workload: Workload, ours: Array, theirs: Array) -> bool:
         return bool(np.abs(gap).max() < 0.05 * ours.std())
     if not workload.tolerance:
         return np.array_equal(ours, theirs)
-    exact = np.float64 if ours.itemsize == 8 else np.float32
+    exact = np.float32 if ours.itemsize < 4 else ours.dtype
     ours, theirs = ours.astype(exact, copy=False), theirs.astype(exact, copy=False)
     return bool(np.abs(ours - theirs).max() <= workload.tolerance * np.abs(ours).max())
 

@@ -25,6 +25,13 @@ Workload binary(ik_binary_op op, const Shape &shape, ik_dtype dtype = IK_F32) {
             .tolerance = op == IK_POW ? 1e-6 : 0};
 }
 
+Workload power(ik_dtype dtype, double exponent, const char *name) {
+    Workload w = binary(IK_POW, {small}, dtype);
+    w.name.size += std::string("_") + name;
+    w.operands[2] = {dtype, {}, exponent, exponent};
+    return w;
+}
+
 Workload where(int64_t n) {
     const Operand x{IK_F32, {n}}, mask{IK_BOOL, {n}, 0, 2};
     return {.name = {"where", IK_F32, text({n})},
@@ -74,16 +81,20 @@ void add_elementwise(Workloads &list) {
         list.add(unary(IK_EXP, n), "exp");
         for (const ik_unary_op op : {IK_SIGMOID, IK_SILU})
             list.add(unary(op, n), "sigmoid");
-        for (const ik_unary_op op : {IK_TANH, IK_GELU})
-            list.add(unary(op, n), "tanh");
-        list.add(binary(IK_POW, {n}), "tanh");
+        list.add(unary(IK_TANH, n), "tanh");
+        list.add(unary(IK_GELU, n), "gelu");
+        list.add(binary(IK_POW, {n}), "pow");
         for (const ik_unary_op op : {IK_TANH, IK_ERF})
-            list.add(unary(op, n, IK_F64), "tanh");
+            list.add(unary(op, n, IK_F64), "pow");
         for (const ik_unary_op op : {IK_ERF, IK_GELU_TANH})
             list.add(unary(op, n), "erf");
     }
     for (const ik_unary_op op : {IK_LOG, IK_LOG1P, IK_EXPM1, IK_SIN, IK_COS})
         list.add(unary(op, small), "sleef");
+    for (const ik_dtype dtype : {IK_F32, IK_F64})
+        for (const auto &[exponent, name] :
+             {std::pair{2.0, "square"}, {3.0, "cube"}, {-1.0, "reciprocal"}, {0.5, "root"}})
+            list.add(power(dtype, exponent, name), "cliffs");
 
     for (const ik_dtype dtype : {IK_F32, IK_BF16}) {
         for (const ik_binary_op op : {IK_SWIGLU, IK_GEGLU, IK_GEGLU_TANH})

@@ -16,12 +16,13 @@ const char *suffix(bool nhwc) { return nhwc ? "_nhwc" : "_nchw"; }
 struct Layer {
     std::string name;
     int64_t inputs, outputs, side, kernel, stride, groups = 1;
-    bool transposed = false;
+    bool transposed = false, padded = true;
 };
 
 Workload conv(const Layer &l, bool nhwc) {
-    const int64_t padding = (l.kernel - 1) / 2;
-    const int64_t out_side = l.transposed ? l.side * l.stride : l.side / l.stride;
+    const int64_t padding = l.padded ? (l.kernel - 1) / 2 : 0;
+    const int64_t out_side =
+        l.transposed ? (l.side - 1) * l.stride + l.kernel - 2 * padding : l.side / l.stride;
     const int64_t positions = l.transposed ? l.side * l.side : out_side * out_side;
     const Operand weight = l.transposed ? image(l.inputs, l.outputs / l.groups, l.kernel, nhwc)
                                         : image(l.outputs, l.inputs / l.groups, l.kernel, nhwc);
@@ -120,6 +121,10 @@ void add_images(Workloads &list) {
         for (const Layer &layer : layers)
             for (const char *row : {"conv", "conv-reproducible"})
                 list.add(conv(layer, nhwc), row);
+        for (const Layer &layer : {Layer{"stride_8", 21, 21, 16, 16, 8, 1, true, false},
+                                   {"stride_16", 64, 3, 14, 16, 16, 1, true, false},
+                                   {"one_pixel", 100, 512, 1, 4, 1, 1, true, false}})
+            list.add(conv(layer, nhwc), "cliffs");
         list.add(conv({"pointwise", 144, 24, 56, 1, 1}, nhwc));
 
         const char *row = nhwc ? nullptr : "pool";

@@ -86,7 +86,61 @@ Workload sort(bool positions, const Operand &x, const char *note = "", int32_t a
             .parameters = {{"axis", axis}}};
 }
 
+Workload column_major(Workload w) {
+    w.name.size += "_column_major";
+    for (Operand &x : w.operands)
+        if (x.shape.size() == 2)
+            x.layout = {1, 0};
+    return w;
+}
+
+// Half of the indices count from the end.
+Workload wrapping_take(int64_t n) {
+    Workload w = indexed(index_select, {n}, 0, n);
+    w.name.op = "take";
+    w.operands[2].low = -w.operands[2].high;
+    w.call = [](auto *ctx, auto *t) {
+        return ik_index_select(ctx, &t[0], &t[1], &t[2], 0, IK_INDEX_WRAP_NEGATIVES);
+    };
+    return w;
+}
+
+Workload tril(const Shape &shape) {
+    return {.name = {"tril", IK_F32, text(shape)},
+            .operands = {{IK_F32, shape}, {IK_F32, shape}},
+            .call = [](auto *ctx, auto *t) { return ik_tril(ctx, &t[0], &t[1], -2, -1, 0); }};
+}
+
+void add_cliffs(Workloads &list) {
+    for (const bool positions : {false, true}) {
+        for (const auto &[order, note] : {std::pair{Order::descending, "_descending"},
+                                          {Order::organ_pipe, "_organ_pipe"},
+                                          {Order::rotated, "_rotated"}})
+            list.add(sort(positions, {IK_I64, {1, 1 << 18}, -1e15, 1e15, {}, order}, note),
+                     "cliffs");
+        for (const int64_t n : {513, 2000})
+            list.add(sort(positions, {IK_U8, {512, n}, 0, 256}), "cliffs");
+        list.add(sort(positions, {IK_I16, {512, 513}, -3e4, 3e4}), "cliffs");
+    }
+    for (const Indexing op : {gather, index_select, scatter_add}) {
+        for (const int32_t axis : {0, 1}) {
+            const Workload all = column_major(indexed(op, {700, 700}, axis, 700));
+            list.add(all, "cliffs");
+            Workload input = all;
+            input.name.size += "_input";
+            input.operands[0].layout = input.operands[2].layout = {};
+            list.add(input, "cliffs");
+        }
+    }
+    list.add(wrapping_take(small), "cliffs");
+    for (const Shape &shape : {Shape{131072, 3}, {3, 131072}, {16384, 4, 4}, {4096, 40}})
+        list.add(tril(shape), "cliffs");
+    list.add(concatenate(10000, {3}, 0), "cliffs");
+    list.add(concatenate(10000, {2, 2}, 1), "cliffs");
+}
+
 void add_layouts(Workloads &list) {
+    list.add(transpose({IK_F32, {3001, 4999}}, {1, 0}, "3001x4999"), "transpose");
     for (const Workload &workload : {square(256), square(4096), to_nhwc({8, 64, 56, 56}),
                                      to_nhwc({8, 3, 224, 224}), reversal(24)})
         list.add(workload, "transpose");
@@ -146,7 +200,8 @@ void add_sorts(Workloads &list, bool positions) {
                                  {IK_I16, shape, -3e4, 3e4},
                                  {IK_U8, shape, 0, 256}})
             list.add(sort(positions, x));
-    list.add(sort(positions, {.dtype = IK_F32, .shape = {1, total}, .sorted = true}, "_sorted"));
+    list.add(sort(positions, {.dtype = IK_F32, .shape = {1, total}, .order = Order::ascending},
+                  "_sorted"));
     list.add(sort(positions, {IK_F32, {1, total}, 0, 0}, "_equal"));
     list.add(sort(positions, {IK_F32, {100, total / 100}}, "_columns", 0));
 }
@@ -156,6 +211,10 @@ void add_sorts(Workloads &list, bool positions) {
 void add_moves(Workloads &list) {
     add_layouts(list);
     add_indexing(list);
+    add_cliffs(list);
+    Workload values_only = sort(false, {IK_F32, {1, 700'001}});
+    values_only.parameters["stable"] = 0;
+    list.add(values_only, "sort-default");
     for (const bool positions : {false, true})
         add_sorts(list, positions);
 }

@@ -5,8 +5,9 @@ namespace bench {
 namespace {
 
 Workload product(const Operand &out, const Operand &a, const Operand &b, const std::string &size) {
-    static const std::map<ik_dtype, double> tolerances{
-        {IK_F64, 1e-13}, {IK_F32, 1e-5}, {IK_F16, 4e-3}, {IK_BF16, 2e-2}};
+    static const std::map<ik_dtype, double> tolerances{{IK_F64, 1e-13},  {IK_F32, 1e-5},
+                                                       {IK_F16, 4e-3},   {IK_BF16, 2e-2},
+                                                       {IK_C128, 1e-13}, {IK_C64, 1e-4}};
     return {.name = {"matmul", a.dtype, size},
             .operands = {out, a, b},
             .call = [](auto *ctx, auto *t) { return ik_matmul(ctx, &t[0], &t[1], &t[2]); },
@@ -38,9 +39,29 @@ Workload matvec(int64_t n, char order) {
     return product(vector, matrix(IK_F32, 1, n, n, order), vector, text({n, n}) + "_" + order);
 }
 
+void add_cliffs(Workloads &list) {
+    for (const ik_dtype dtype : {IK_C64, IK_C128})
+        for (const Sizes &sizes :
+             {Sizes{1, 131072, 1}, {512, 1, 512}, {512, 512, 1}, {1, 512, 512}})
+            list.add(matmul(dtype, sizes), "cliffs");
+    for (const Sizes &sizes :
+         {Sizes{3, 131072, 1}, {2, 262144, 2}, {2, 262144, 2, "nt"}, {3, 131072, 3, "tn"}}) {
+        Workload w = matmul(IK_F32, sizes);
+        w.tolerance = 1e-4;
+        list.add(w, "cliffs");
+    }
+    for (const char order : {'n', 't'}) {
+        Workload w = matvec(1000, order);
+        w.name.size += "_every_second";
+        w.operands[1].spacing = 2;
+        list.add(w, "cliffs");
+    }
+}
+
 } // namespace
 
 void add_products(Workloads &list) {
+    add_cliffs(list);
     std::vector<Sizes> compared = {
         {256, 768, 3072, "nt"},   // a transformer's feed-forward layer, up
         {256, 3072, 768, "nt"},   // and down

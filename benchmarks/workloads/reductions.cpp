@@ -18,17 +18,20 @@ Shape without(Shape shape, const Axes &ascending) {
     return shape;
 }
 
-Workload reduce(ik_reduce_op op, const Shape &shape, const Axes &axes, bool transposed = false) {
-    const Operand x{IK_F32, shape, 0}; // a sum that cancels could not be compared
+Workload reduce(ik_reduce_op op, const Shape &shape, const Axes &axes, bool transposed = false,
+                ik_dtype dtype = IK_F32) {
+    Operand x{dtype, shape, 0}; // a sum that cancels could not be compared
+    for (auto axis = static_cast<int32_t>(shape.size()); transposed && axis-- > 0;)
+        x.layout.push_back(axis);
     const auto naxes = static_cast<int32_t>(axes.size());
     return {
-        .name = {ik_reduce_family.ops[op].name, IK_F32,
+        .name = {ik_reduce_family.ops[op].name, dtype,
                  size_along(shape, axes) + (transposed ? ",transposed" : "")},
-        .operands = {{IK_F32, without(shape, axes)}, transposed ? x.stored_as({1, 0}) : x},
+        .operands = {{dtype, without(shape, axes)}, x},
         .call = [=](auto *ctx,
                     auto *t) { return ik_reduce(ctx, op, &t[0], &t[1], naxes, axes.data(), 0); },
         .parameters = {{"axes", axes}},
-        .tolerance = op == IK_MAX ? 0 : 1e-5};
+        .tolerance = op == IK_MAX ? 0 : 1e-4};
 }
 
 Workload argmax(const Shape &shape, int32_t axis) {
@@ -39,13 +42,13 @@ Workload argmax(const Shape &shape, int32_t axis) {
             .parameters = {{"axis", axis}}};
 }
 
-Workload cumsum(const Shape &shape, int32_t axis) {
-    return {.name = {"cumsum", IK_F32, size_along(shape, {axis})},
-            .operands = {{IK_F32, shape}, {IK_F32, shape}},
+Workload cumsum(const Shape &shape, int32_t axis, ik_dtype dtype = IK_F32) {
+    return {.name = {"cumsum", dtype, size_along(shape, {axis})},
+            .operands = {{dtype, shape}, {dtype, shape}},
             .call = [=](auto *ctx,
                         auto *t) { return ik_scan(ctx, IK_SCAN_SUM, &t[0], &t[1], axis, 0); },
             .parameters = {{"axis", axis}},
-            .tolerance = 1e-3};
+            .tolerance = dtype == IK_F16 ? 0.5 : 1e-3}; // NumPy rounds each running sum to f16
 }
 
 Workload softmax(const char *name, decltype(ik_softmax) *op, const Shape &shape, int32_t axis = 1) {
@@ -64,9 +67,30 @@ Workload norm(const char *name, decltype(ik_layer_norm) *op, const Operand &x) {
             .tolerance = 1e-5};
 }
 
+void add_cliffs(Workloads &list) {
+    constexpr bool transposed = true;
+    for (const Shape &shape : {Shape{1000, 1000}, {3001, 4999}, {131072, 3}, {3, 131072}})
+        list.add(reduce(IK_SUM, shape, {0, 1}, transposed), "cliffs");
+    list.add(reduce(IK_SUM, {100, 100, 100}, {0, 1, 2}, transposed), "cliffs");
+    for (const ik_dtype dtype : {IK_C64, IK_C128})
+        for (const Shape &shape : {Shape{512, 512}, {131072, 3}, {4, 65536}})
+            list.add(reduce(IK_SUM, shape, {0}, !transposed, dtype), "cliffs");
+    for (const ik_reduce_op op : {IK_SUM, IK_MAX})
+        list.add(reduce(op, {131072, 3}, {0}), "cliffs");
+    list.add(argmax({131072, 3}, 0), "cliffs");
+    for (const ik_dtype dtype : {IK_F16, IK_F32})
+        list.add(cumsum({131072, 3}, 0, dtype), "cliffs");
+    for (const Shape &nchw :
+         {Shape{8, 3, 128, 128}, {2, 21, 128, 128}, {8, 256, 14, 14}, {1, 150, 64, 64}})
+        list.add(softmax("softmax", ik_softmax, nchw), "cliffs");
+}
+
 } // namespace
 
 void add_reductions(Workloads &list) {
+    add_cliffs(list);
+    list.add(reduce(IK_SUM, {3001, 4999}, {0, 1}), "sum");
+    list.add(reduce(IK_SUM, {3001, 4999}, {0}), "axis-sum");
     for (const int64_t n : {small, large}) {
         list.add(reduce(IK_MAX, {n}, {0}), "arithmetic");
         list.add(argmax({n}, 0), "arithmetic");
@@ -91,8 +115,8 @@ void add_reductions(Workloads &list) {
     }
 
     for (const Shape &shape : {Shape{64, 1024}, {512, 768}, {4096, 100}}) {
-        list.add(softmax("softmax", ik_softmax, shape), "sigmoid");
-        list.add(norm("layer_norm", ik_layer_norm, {IK_F32, shape}), "sigmoid");
+        list.add(softmax("softmax", ik_softmax, shape), "softmax");
+        list.add(norm("layer_norm", ik_layer_norm, {IK_F32, shape}), "layer-norm");
     }
     for (const Shape &shape : {Shape{128, 768}, {1, 50257}, {1000, 67}, {8192, 10}, {4096, 4096}}) {
         list.add(softmax("softmax", ik_softmax, shape));

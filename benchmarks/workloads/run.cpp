@@ -1,11 +1,12 @@
 #include "run.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <stdexcept>
 #include <sys/mman.h>
 
 extern "C" {
-#include "platform/base.h"
+#include "core/dtype.h"
 }
 
 namespace bench {
@@ -23,18 +24,33 @@ void *allocate(int64_t bytes) {
     return memory;
 }
 
+void arrange(std::vector<double> &values, Order order) {
+    if (order == Order::random)
+        return;
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::sort(values.begin(), order == Order::organ_pipe ? middle : values.end());
+    if (order == Order::organ_pipe)
+        std::sort(middle, values.end(), std::greater());
+    else if (order == Order::descending)
+        std::reverse(values.begin(), values.end());
+    else if (order == Order::rotated)
+        std::rotate(values.begin(), middle, values.end());
+}
+
 void fill(void *memory, const Operand &operand, uint32_t seed) {
     const Context ctx = make_context(IK_NO_LEVEL, IK_ENGINE_REPRODUCIBLE, 1);
-    const int64_t count = operand.count(), words = 2;
+    // A cast to u8 truncates, whereas one to bool would make every draw true.
+    const ik_dtype part = operand.dtype == IK_BOOL ? IK_U8 : ik_part_dtype(operand.dtype);
+    const int64_t count = operand.bytes() * operand.spacing / ik_size_of(part), words = 2;
     std::vector<double> draws(count, operand.low);
     uint32_t key_words[words] = {0, seed};
     const ik_tensor key{key_words, IK_U32, 1, &words}, reals{draws.data(), IK_F64, 1, &count};
-    // A cast to u8 truncates, whereas one to bool would make every draw true.
-    const ik_tensor out{memory, operand.dtype == IK_BOOL ? IK_U8 : operand.dtype, 1, &count};
-    if ((operand.low < operand.high &&
-         ik_random_uniform(ctx.get(), &reals, &key, operand.low, operand.high)) ||
-        ik_cast(ctx.get(), &out, &reals, 0) ||
-        (operand.sorted && ik_sort(ctx.get(), &out, &out, 0)))
+    const ik_tensor out{memory, part, 1, &count};
+    if (operand.low < operand.high &&
+        ik_random_uniform(ctx.get(), &reals, &key, operand.low, operand.high))
+        throw std::runtime_error(ik_last_error());
+    arrange(draws, operand.order);
+    if (ik_cast(ctx.get(), &out, &reals, 0))
         throw std::runtime_error(ik_last_error());
 }
 
@@ -42,7 +58,8 @@ void fill(void *memory, const Operand &operand, uint32_t seed) {
 
 Tensors::Tensors(const std::vector<Operand> &operands) {
     for (const Operand &operand : operands) {
-        void *memory = memory_.emplace_back(allocate(operand.bytes()), std::free).get();
+        void *memory =
+            memory_.emplace_back(allocate(operand.bytes() * operand.spacing), std::free).get();
         fill(memory, operand, static_cast<uint32_t>(views_.size()));
         views_.push_back({memory, operand.dtype, static_cast<int32_t>(operand.shape.size()),
                           operand.shape.data(), strides_.emplace_back(operand.strides()).data()});

@@ -30,7 +30,8 @@ void add_choices(Workloads &list) {
     for (const int64_t k : {1, 40, 1000, 9000, 10'000, 75'000, 150'000})
         list.add(top_k({IK_F32, vocabulary}, k));
     list.add(top_k({IK_BF16, vocabulary}, 40));
-    list.add(top_k({.dtype = IK_F32, .shape = vocabulary, .sorted = true}, 40, "_ascending"));
+    list.add(
+        top_k({.dtype = IK_F32, .shape = vocabulary, .order = Order::ascending}, 40, "_ascending"));
     list.add(top_k({IK_F32, vocabulary, 0, 0}, 40, "_equal"));
     for (const int64_t experts : {64, 256, 1024})
         list.add(top_k({IK_F32, {512, experts}}, 8));

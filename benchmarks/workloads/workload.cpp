@@ -11,7 +11,7 @@ int64_t Operand::count() const {
 
 Shape Operand::strides() const {
     Shape steps(shape.size());
-    int64_t step = 1;
+    int64_t step = spacing;
     for (size_t depth = shape.size(); depth-- > 0;) {
         const size_t axis = layout.empty() ? depth : layout[depth];
         steps[axis] = step;
@@ -20,9 +20,9 @@ Shape Operand::strides() const {
     return steps;
 }
 
-Operand Operand::stored_as(const Axes &order) const {
+Operand Operand::stored_as(const Axes &axes) const {
     Operand copy = *this;
-    copy.layout = order;
+    copy.layout = axes;
     return copy;
 }
 

@@ -19,18 +19,22 @@ using Axes = std::vector<int32_t>;
 // Element counts: one that fits L2, one far beyond L3, and an odd one between.
 constexpr int64_t small = 1 << 16, odd = 1'000'003, large = 1 << 24;
 
-// A dense tensor of uniformly random values.
+// Of the values in memory. An organ pipe rises and then falls.
+enum class Order { random, ascending, descending, organ_pipe, rotated };
+
+// A tensor of uniformly random values.
 struct Operand {
     ik_dtype dtype;
     Shape shape;
     double low = -4, high = 4; // `high` is left out, unless it equals `low`
     Axes layout;               // the axes in memory, outermost first; empty means row-major
-    bool sorted = false;
+    Order order = Order::random;
+    int64_t spacing = 1; // elements from one to the next, along the innermost axis
 
     int64_t count() const;
     int64_t bytes() const { return count() * static_cast<int64_t>(ik_dtype_size(dtype)); }
     Shape strides() const;
-    Operand stored_as(const Axes &order) const;
+    Operand stored_as(const Axes &axes) const;
 };
 
 struct Name {

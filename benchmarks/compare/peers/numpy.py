@@ -9,7 +9,7 @@ import numpy as np
 from ..bridge import Array, Bridge, Timed
 
 NAME = "NumPy"
-UFUNC_NAMES = {"mul": "multiply", "lt": "less", "pow": "power"}
+UFUNC_NAMES = {"mul": "multiply", "lt": "less"}
 GENERATOR = np.random.Generator(np.random.SFC64(0))  # NumPy's fastest
 
 OPS: dict[str, Callable[..., Timed | None]] = {
@@ -27,7 +27,10 @@ OPS: dict[str, Callable[..., Timed | None]] = {
     "scatter_add": lambda out, x, index, axis: (
         partial(np.add.at, out, index, x) if out.ndim == 1 else None
     ),
-    "sort": lambda out, x, axis: partial(np.sort, x, axis, stable=True),
+    "take": lambda out, x, index, axis: partial(x.take, index, axis, out, "wrap"),
+    "tril": lambda out, x: partial(np.tril, x),
+    "pow": lambda out, x, y: partial(np.power, x, y if y.ndim else y.item(), out),
+    "sort": lambda out, x, axis, stable=1: partial(np.sort, x, axis, stable=bool(stable)),
     "argsort": lambda out, x, axis: partial(np.argsort, x, axis, stable=True),
     "random_uniform": lambda out, key: partial(GENERATOR.random, None, out.dtype, out),
     "random_normal": lambda out, key: partial(GENERATOR.standard_normal, None, out.dtype, out),

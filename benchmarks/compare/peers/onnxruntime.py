@@ -26,7 +26,7 @@ def bind(bridge: Bridge, node: Any, out: Array, x: Array, **constants: Array) ->
 
     weights = [numpy_helper.from_array(array, name) for name, array in constants.items()]
     graph = helper.make_graph([node], "layer", [described("x", x)], [described("y", out)], weights)
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
     options = ort.SessionOptions()
     options.intra_op_num_threads = bridge.mode.threads
     # Its workers would otherwise spin through the other contenders' turns.
@@ -49,6 +49,11 @@ def calls(bridge: Bridge, op: str, out: Array, *inputs: Array, **p: Any) -> Iter
     if op == "linear" and out.dtype == np.float32:
         node = helper.make_node("MatMul", ["x", "w"], ["y"])
         yield bind(bridge, node, out, inputs[0], w=inputs[1])
+    elif op in ("softmax", "gelu", "tanh") and out.dtype == np.float32:
+        yield bind(bridge, helper.make_node(op.title(), ["x"], ["y"], **p), out, inputs[0])
+    elif op == "layer_norm" and out.dtype == np.float32:
+        node = helper.make_node("LayerNormalization", ["x", "w", "b"], ["y"], epsilon=1e-5)
+        yield bind(bridge, node, out, inputs[0], w=inputs[1], b=inputs[2])
     elif op == "packed_conv2d":
         x, w, b = inputs
         shape = {"strides": [p["stride"]] * 2, "pads": [p["padding"]] * 4, "group": p["groups"]}

@@ -49,6 +49,8 @@ def calls(bridge: Bridge, op: str, out: Array, *inputs: Array, **_: object) -> I
     if out.dtype == "float64" and bridge.mode.avx2:
         return  # forced on a Zen 4, its AVX2 dgemm overruns its stack
     a, b = inputs
+    if not a.flags.forc:
+        return  # BLAS has no step within a row
     prefix, real = ("s", c_float) if out.dtype == "float32" else ("d", c_double)
     function = getattr(load(bridge.mode), f"cblas_{prefix}{'gemv' if b.ndim == 1 else 'gemm'}")
     a_order, *a_data = matrix(a)

@@ -50,7 +50,9 @@ OPS: dict[str, Callable[..., list[Timed]]] = {
     "gather": lambda out, x, i, axis: [partial(torch.gather, x, axis, i, out=out)],
     "index_select": lambda out, x, i, axis: [partial(torch.index_select, x, axis, i, out=out)],
     "scatter_add": lambda out, x, i, axis: [partial(out.scatter_add_, axis, i, x)],
-    "sort": lambda out, x, axis: sort(out, torch.empty_like(x, dtype=torch.int64), x, axis),
+    "take": lambda out, x, i, axis: [partial(torch.take, x, i, out=out)],
+    "pow": lambda out, x, y: [partial(torch.pow, x, y if y.ndim else y.item(), out=out)],
+    "sort": lambda out, x, axis, **_: sort(out, torch.empty_like(x, dtype=torch.int64), x, axis),
     "argsort": lambda out, x, axis: sort(torch.empty_like(x), out, x, axis),
     "random_uniform": lambda out, key: [out.uniform_],
     "random_normal": lambda out, key: [out.normal_],
@@ -75,11 +77,15 @@ def version(_: Bridge) -> str:
 
 # Both ways go through integers, since the two libraries do not exchange narrow floats.
 def to_torch(array: Array) -> torch.Tensor:
+    if array.dtype.kind == "c":
+        return torch.from_numpy(array)
     bits = torch.from_numpy(array.view(f"i{array.itemsize}"))
     return bits.view(getattr(torch, array.dtype.name))
 
 
 def to_numpy(tensor: torch.Tensor) -> Array:
+    if tensor.is_complex():
+        return tensor.numpy()
     bits = tensor.view(getattr(torch, f"int{8 * tensor.itemsize}")).numpy()
     return bits.view(np.dtype(str(tensor.dtype).removeprefix("torch.")))
 
