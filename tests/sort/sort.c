@@ -137,7 +137,23 @@ static void check_many_rows(ik_typed_op op, ik_rng *rng) {
 START_TEST(many_rows) { for_each_sort(check_many_rows); }
 END_TEST
 
-enum { ASCENDING, DESCENDING, EQUAL, ONE_DESCENT, OUTLIER, POWERS_OF_TWO, TWO_RUNS, PATTERNS };
+enum {
+    ASCENDING,
+    DESCENDING,
+    EQUAL,
+    ONE_DESCENT,
+    OUTLIER,
+    POWERS_OF_TWO,
+    TWO_RUNS,
+    FALLING_TIES,
+    ORGAN_PIPE,
+    ROTATED,
+    THREE_TEETH,
+    FOUR_ZIGZAGS,
+    ONE_BYTE,
+    TWO_BYTES,
+    PATTERNS
+};
 
 static uint64_t pattern_bits(int32_t pattern, int64_t i, int64_t n, ik_rng *rng) {
     switch (pattern) {
@@ -147,6 +163,13 @@ static uint64_t pattern_bits(int32_t pattern, int64_t i, int64_t n, ik_rng *rng)
     case ONE_DESCENT: return i != n / 2; /* on the boundary between two tasks */
     case OUTLIER: return i == 5 ? INT64_MAX : ik_rng_next(rng) % 5000;
     case POWERS_OF_TWO: return (uint64_t)1 << ik_rng_next(rng) % 64; /* the deepest recursion */
+    case FALLING_TIES: return (n - i) * 100 / n;
+    case ORGAN_PIPE: return ik_min(i, n - i) / 3;
+    case ROTATED: return (i + n / 3) % n;
+    case THREE_TEETH: return i * 3 % n * 100 / n;
+    case FOUR_ZIGZAGS: return ik_abs(i % (n / 2) - n / 4) / 5;
+    case ONE_BYTE: return 1000 + ik_rng_next(rng) % 256;
+    case TWO_BYTES: return 1000 + ik_rng_next(rng) % 65536;
     default: return i % 2 * 0x4040404040404040 + i;
     }
 }

@@ -41,13 +41,13 @@ typedef struct ik_leaf {
 
 typedef struct ik_key_survey {
     int64_t least, greatest;
-    bool sorted;
+    bool sorted, falls; /* the latter strictly */
 } ik_key_survey;
 
-/* A key's bucket is (key - least) >> shift. */
+/* A key's bucket is (key - least) >> shift & mask. */
 typedef struct ik_digit {
     int64_t least;
-    int32_t shift;
+    int32_t shift, mask;
 } ik_digit;
 
 /* The kernels for one width of key. */

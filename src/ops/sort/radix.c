@@ -9,6 +9,11 @@ enum {
     LEAST_DIGIT_BITS = 4, /* bounds the depth, and so the tables of counts */
     MOST_DIGIT_BITS = 11, /* more buckets would not each keep a line in cache */
     BUCKET_BITS = 4, /* a pass aims at buckets of under 2^4 items, which pack well into leaves */
+    /* Keys that differ in two bytes at most take a pass for each, and need no leaves. Fewer items
+       do not repay a byte's buckets, and more are better split first, to stay in cache. */
+    BYTE_BITS = 8,
+    LEAST_BY_BYTES = 128,
+    MOST_BY_BYTES = 1 << 15,
     MOST_DEPTH = 64 / LEAST_DIGIT_BITS,
     LEAF_BATCH = 16,           /* the lanes of the widest vector */
     PASS_NS = 2,               /* for an item */
@@ -41,8 +46,12 @@ static int32_t digit_bits(int64_t n) {
                            ik_min(ik_bit_length(n) - BUCKET_BITS, MOST_DIGIT_BITS));
 }
 
+static int32_t table_bits(const ik_radix *radix) {
+    return (int32_t)ik_max(digit_bits(radix->n), BYTE_BITS);
+}
+
 static int64_t *table_of(const ik_radix *radix, int32_t task, int32_t depth) {
-    return radix->tables + (((int64_t)task * MOST_DEPTH + depth) << digit_bits(radix->n));
+    return radix->tables + (((int64_t)task * MOST_DEPTH + depth) << table_bits(radix));
 }
 
 static ik_items items_at(const ik_radix *radix, int32_t depth, int64_t start) {
@@ -50,11 +59,6 @@ static ik_items items_at(const ik_radix *radix, int32_t depth, int64_t start) {
     const int64_t offset = start * radix->key_size;
     return (ik_items){(char *)items.keys + offset,
                       items.positions ? (char *)items.positions + offset : NULL};
-}
-
-/* With a bucket for each key and no positions, the counts alone give the sorted keys. */
-static bool counts_suffice(const pass *p) {
-    return p->digit.shift == 0 && !p->radix->home.positions;
 }
 
 static void survey_share(void *job, ik_share share) {
@@ -90,6 +94,7 @@ static void scatter_share(void *job, ik_share share) {
                                share.end - share.begin, p->digit);
 }
 
+/* With a bucket for each key and no positions, the counts alone give the sorted keys. */
 static void fill_share(void *job, ik_share share) {
     const pass *p = job;
     const int64_t *starts = table_of(p->radix, p->owner, p->whole.depth);
@@ -113,14 +118,14 @@ static ik_key_survey survey(pass *p) {
     for (int32_t task = 1; task < p->tasks; task++)
         all = (ik_key_survey){ik_min(all.least, shares[task].least),
                               ik_max(all.greatest, shares[task].greatest),
-                              all.sorted && shares[task].sorted};
+                              .sorted = all.sorted && shares[task].sorted};
     return all;
 }
 
 /* Within a bucket, earlier tasks get earlier places: that keeps the pass stable. */
 static void turn_counts_into_places(const pass *p) {
     int64_t *counts = table_of(p->radix, p->owner, p->whole.depth), place = 0;
-    const int64_t task_stride = (int64_t)MOST_DEPTH << digit_bits(p->radix->n);
+    const int64_t task_stride = (int64_t)MOST_DEPTH << table_bits(p->radix);
     const int64_t buckets = p->buckets, tasks = p->tasks;
     for (int64_t b = 0; b < buckets; b++) {
         for (int64_t task = 0; task < tasks; task++) {
@@ -131,23 +136,39 @@ static void turn_counts_into_places(const pass *p) {
     }
 }
 
+/* Finds where each bucket of a digit starts, and has `move` put the keys there. */
+static void distribute(pass *p, ik_key_survey keys, int32_t shift, int32_t bits,
+                       ik_share_fn *move) {
+    const uint64_t range = (uint64_t)keys.greatest - (uint64_t)keys.least;
+    p->digit = (ik_digit){keys.least, shift, .mask = (1 << bits) - 1};
+    p->buckets = ik_min((int64_t)(range >> shift), p->digit.mask) + 1;
+    share_out(p, count_share);
+    turn_counts_into_places(p);
+    share_out(p, move);
+}
+
 /* Splits the span into buckets. False if, instead, it is now sorted and at home. */
 static bool partition(pass *p) {
     const ik_key_survey keys = survey(p);
-    if (keys.sorted) {
-        if (p->whole.depth % 2)
-            share_out(p, bring_share_home);
+    const int64_t n = p->whole.n;
+    const int32_t bits = (int32_t)ik_bit_length((uint64_t)keys.greatest - (uint64_t)keys.least);
+    const bool is_one_digit = bits <= digit_bits(n);
+    const bool by_bytes = bits <= 2 * BYTE_BITS && n >= LEAST_BY_BYTES && n <= MOST_BY_BYTES;
+    if (!keys.sorted && is_one_digit && !p->radix->home.positions) {
+        distribute(p, keys, 0, bits, fill_share);
         return false;
     }
-    const uint64_t range = (uint64_t)keys.greatest - (uint64_t)keys.least;
-    p->digit =
-        (ik_digit){keys.least, (int32_t)ik_max(ik_bit_length(range) - digit_bits(p->whole.n), 0)};
-    p->buckets = (int64_t)(range >> p->digit.shift) + 1;
-    share_out(p, count_share);
-    turn_counts_into_places(p);
-    share_out(p, counts_suffice(p) ? fill_share : scatter_share);
-    p->ends = table_of(p->radix, p->owner + p->tasks - 1, p->whole.depth);
-    return !counts_suffice(p);
+    if (!keys.sorted && !is_one_digit && !by_bytes) {
+        distribute(p, keys, bits - digit_bits(n), digit_bits(n), scatter_share);
+        p->ends = table_of(p->radix, p->owner + p->tasks - 1, p->whole.depth);
+        return true;
+    }
+    const int32_t width = is_one_digit ? bits : BYTE_BITS; /* the lowest digit goes first */
+    for (int32_t shift = 0; !keys.sorted && shift < bits; shift += width, p->whole.depth++)
+        distribute(p, keys, shift, width, scatter_share);
+    if (p->whole.depth % 2)
+        share_out(p, bring_share_home);
+    return false;
 }
 
 /* Buckets [first, end) as one span. */
@@ -233,7 +254,7 @@ ik_status ik_radix_prepare(ik_call *call, ik_radix *radix, bool positioned) {
     char *spare = memory + arrays * bytes;
     radix->home = (ik_items){memory, positioned ? memory + bytes : NULL};
     radix->spare = (ik_items){spare, positioned ? spare + bytes : NULL};
-    IK_TRY(ik_scratch(call, &radix->tables,
-                      (int64_t)radix->tasks * MOST_DEPTH << digit_bits(radix->n), sizeof(int64_t)));
+    IK_TRY(ik_scratch(call, &radix->tables, (int64_t)radix->tasks * MOST_DEPTH << table_bits(radix),
+                      sizeof(int64_t)));
     return ik_scratch(call, &radix->surveys, radix->tasks, sizeof(ik_key_survey));
 }

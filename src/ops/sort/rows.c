@@ -1,10 +1,12 @@
 /* A "row" is a line of elements along the sorted axis. Short rows are sorted side by side, as the
- * columns of a tile; long ones go one at a time through the radix sort. */
+ * columns of a tile; long ones go one at a time through the radix sort, unless they are nearly in
+ * order. */
 #include "ops/sort/rows.h"
 
 #include "drivers/parallel.h"
 #include "drivers/transfer.h"
 #include "ops/sort/candidates.h"
+#include "ops/sort/runs.h"
 #include <string.h>
 
 enum { TILE_BYTES = IK_L1_BYTES / 2 }; /* of keys */
@@ -238,7 +240,8 @@ static void sort_rows(void *job, ik_share share) {
             r.lossy = ik_find_candidates(&s->searches[share.task], &radix, r.x);
         else
             ik_parallel(s->ctx, radix.tasks, radix.n, encode_share, &r);
-        ik_radix_sort(&radix);
+        if (!ik_merge_runs(&radix))
+            ik_radix_sort(&radix);
         for (int32_t output = IK_VALUES; output <= IK_INDICES; output++)
             if (s->request.writes[output])
                 write_row(&r, output, &at);

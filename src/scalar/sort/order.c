@@ -37,17 +37,18 @@ static void sort_leaves(const ik_leaf *leaves, int32_t count) {
 
 static ik_key_survey survey(const void *from, int64_t n) {
     const element *keys = from;
-    ik_key_survey found = {keys[0], keys[0], true};
+    ik_key_survey found = {keys[0], keys[0], true, true};
     for (int64_t i = 1; i < n; i++) {
         found.least = ik_min(found.least, keys[i]);
         found.greatest = ik_max(found.greatest, keys[i]);
         found.sorted &= keys[i - 1] <= keys[i];
+        found.falls &= keys[i - 1] > keys[i];
     }
     return found;
 }
 
 static uint64_t bucket_of(int64_t key, ik_digit digit) {
-    return ((uint64_t)key - (uint64_t)digit.least) >> digit.shift;
+    return ((uint64_t)key - (uint64_t)digit.least) >> digit.shift & (uint64_t)digit.mask;
 }
 
 static void count(int64_t *counts, const void *from, int64_t n, ik_digit digit) {

@@ -126,22 +126,24 @@ static void sort_leaves(const ik_leaf *leaves, int32_t count) {
 static ik_key_survey survey(const void *from, int64_t n) {
     const element *keys = from;
     vec least = splat(keys[0]), greatest = least;
-    vmask descends = {0};
+    vmask descends = {0}, always_descends = ~descends;
     for (int64_t i = 1; i < n; i += LANES) {
         vec before, after;
+        vmask present = ~(vmask){0};
         if (i + LANES <= n) {
             before = load(keys + i - 1, LANES);
             after = load(keys + i, LANES);
         } else {
-            const vmask present = lane_numbers() < (element)(n - i);
+            present = lane_numbers() < (element)(n - i);
             before = SELECT(present, load(keys + i - 1, n - i), least);
             after = SELECT(present, load(keys + i, n - i), least);
         }
         descends |= before > after;
+        always_descends &= (before > after) | ~present;
         least = lesser(least, after);
         greatest = greater(greatest, after);
     }
-    ik_key_survey found = {least[0], greatest[0], !ANY(descends)};
+    ik_key_survey found = {least[0], greatest[0], !ANY(descends), !ANY(~always_descends)};
     for (int32_t lane = 1; lane < LANES; lane++) {
         found.least = ik_min(found.least, least[lane]);
         found.greatest = ik_max(found.greatest, greatest[lane]);
@@ -155,7 +157,7 @@ IK_INLINE void find_buckets(element buckets[BUCKET_BLOCK], const element *keys, 
     const vbits least = (vbits)splat((element)digit.least);
     for (int64_t i = 0; i < n; i += LANES) {
         const vec v = i + LANES <= n ? load(keys + i, LANES) : load(keys + i, n - i);
-        store(buckets + i, (vec)(((vbits)v - least) >> digit.shift), LANES);
+        store(buckets + i, (vec)(((vbits)v - least) >> digit.shift) & digit.mask, LANES);
     }
 }
 
