@@ -76,10 +76,6 @@ typedef struct ik_rows {
 
 typedef void ik_rows_kernel(const ik_rows *rows);
 
-typedef struct ik_normalize_kernels {
-    ik_rows_kernel *pass[IK_ROW_PASSES][IK_DTYPE_SLOTS];
-} ik_normalize_kernels;
-
 enum {
     IK_SOFTMAX_OP = 1,
     IK_LOG_SOFTMAX_OP,
@@ -88,7 +84,15 @@ enum {
     IK_SOFTMAX_BACKWARD_OP,
     IK_LOG_SOFTMAX_BACKWARD_OP,
     IK_NORMALIZE_OP,
-    IK_NORMALIZE_BACKWARD_OP
+    IK_NORMALIZE_BACKWARD_OP,
+    IK_NORMALIZE_OP_SLOTS
 };
+
+typedef struct ik_normalize_kernels {
+    ik_rows_kernel *pass[IK_ROW_PASSES][IK_DTYPE_SLOTS];
+    /* A whole op of the softmax kind down each column; or NULL. It takes 1 to IK_SUM_BLOCK rows of
+     * any length, and no stats. */
+    ik_rows_kernel *softmax_columns[IK_NORMALIZE_OP_SLOTS][IK_DTYPE_SLOTS];
+} ik_normalize_kernels;
 
 #endif

@@ -2,7 +2,7 @@
 #include "core/catalogue.h"
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
-#include "drivers/rows.h"
+#include "ops/normalize/softmax_columns.h"
 #include <isokern/normalize.h>
 
 static void softmax(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
@@ -66,8 +66,10 @@ static ik_status run_along(ik_call *call, int32_t op, const ik_view *out, ik_vie
     IK_TRY(ik_isolate_unless_in_place(call, x, out));
     if (grad)
         IK_TRY(ik_isolate_unless_in_place(call, grad, out));
-    return ik_run_rows(
-        call, &(ik_row_plan){methods[op], out, x, grad, ik_axis_bit(axis), .cost = info->cost});
+    ik_row_plan plan = {methods[op], out, x, grad, ik_axis_bit(axis), .cost = info->cost};
+    bool done;
+    IK_TRY(ik_try_softmax_columns(call, &done, op, &plan));
+    return done ? IK_OK : ik_run_rows(call, &plan);
 }
 
 static ik_status along_axis(ik_call *call, int32_t op, const ik_tensor *out, const ik_tensor *x,

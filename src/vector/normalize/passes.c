@@ -81,13 +81,8 @@ IK_INLINE wide add_squares(wide sums, const void *terms, int64_t i, int64_t n) {
     return sums;
 }
 
-IK_INLINE wide add_and_keep_exps(wide sums, const void *terms, int64_t i, int64_t n) {
-    const row *at = terms;
-    const vec exps = raised_exp(load(at->x + i, n), splat((number)at->shift));
-    prefetch(at->x + i, at->x_ahead, VEC_BYTES);
-    prefetch(at->out + i, at->out_ahead, VEC_BYTES);
-    store_partials(at->out + i, exps, n);
-    return add_wide(sums, widened(exps));
+IK_INLINE wide add_outputs(wide sums, const void *terms, int64_t i, int64_t n) {
+    return add_wide(sums, load_wide(((const row *)terms)->out + i, n));
 }
 
 IK_INLINE wide add_magnitudes(wide sums, const void *terms, int64_t i, int64_t n) {
@@ -113,7 +108,35 @@ static void nonzero_pass(const ik_rows *rows) { sum_rows(rows, add_nonzeros); }
 static void power_sum_pass(const ik_rows *rows) { sum_rows(rows, add_powers); }
 static void sum_pass(const ik_rows *rows) { sum_rows(rows, add_deviations); }
 static void squares_pass(const ik_rows *rows) { sum_rows(rows, add_squares); }
-static void exp_pass(const ik_rows *rows) { sum_rows(rows, add_and_keep_exps); }
+
+/* `count` vectors of n elements, all loaded before the first is stored. */
+IK_INLINE void keep_exps(const row *at, int64_t i, int32_t count, int64_t n) {
+    vec exps[BATCH];
+    IK_UNROLL
+    for (int32_t k = 0; k < count; k++)
+        exps[k] = raised_exp(load(at->x + i + k * LANES, n), splat((number)at->shift));
+    prefetch(at->x + i, at->x_ahead, count * VEC_BYTES);
+    prefetch(at->out + i, at->out_ahead, count * VEC_BYTES);
+    IK_UNROLL
+    for (int32_t k = 0; k < count; k++)
+        store_partials(at->out + i + k * LANES, exps[k], n);
+}
+
+/* The sums have a loop of their own: beside the exponential they would not fit the registers. */
+static void exp_pass(const ik_rows *shared) {
+    const ik_rows rows = *shared;
+    for (int64_t r = 0; r < rows.count; r++) {
+        const row at = row_at(&rows, r);
+        int64_t i = 0;
+        for (; i + BATCH * LANES <= rows.n; i += BATCH * LANES)
+            keep_exps(&at, i, BATCH, LANES);
+        for (; i + LANES <= rows.n; i += LANES)
+            keep_exps(&at, i, 1, LANES);
+        if (i < rows.n)
+            keep_exps(&at, i, 1, rows.n - i);
+    }
+    sum_rows(shared, add_outputs);
+}
 
 static void exp_sum_pass(const ik_rows *shared) {
     const ik_rows rows = *shared;
@@ -159,7 +182,20 @@ IK_INLINE vec scaled(const row *at, int64_t i, int64_t n) {
     return load(at->x + i, n) * (number)at->scale;
 }
 
-static void scale_pass(const ik_rows *rows) { write_rows(rows, scaled); }
+/* A NaN among the exponentials is in their sum too, so most rows have none to make canonical. */
+static void scale_pass(const ik_rows *shared) {
+    const ik_rows rows = *shared;
+    for (int64_t r = 0; r < rows.count; r++) {
+        const row at = row_at(&rows, r);
+        int64_t i = rows.non_temporal ? put_lines_non_temporal(&at, scaled, rows.n) : 0;
+        for (; !__builtin_isnan(at.scale) && i + BATCH * LANES <= rows.n; i += BATCH * LANES) {
+            IK_UNROLL
+            for (int32_t k = 0; k < BATCH; k++)
+                store_partials(at.out + i + k * LANES, scaled(&at, i + k * LANES, LANES), LANES);
+        }
+        write_range(&at, scaled, i, rows.n);
+    }
+}
 
 IK_INLINE vec shifted_twice(const row *at, int64_t i, int64_t n) {
     return load(at->x + i, n) - (number)at->shift - (number)at->scale;

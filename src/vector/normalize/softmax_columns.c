@@ -1,0 +1,159 @@
+/* Softmax and its kin down columns, one in each lane. Each column gets the arithmetic that the
+ * passes over rows would give it, with a vector in memory for each lane of the sum's order. */
+#include "core/kernels/normalize.h"
+#include "vector/reduce/term_sum.h"
+#include "vector/sleef_calls.h"
+
+/* A strip takes this much of each row, so that rows far apart still come in whole cache lines. */
+enum { STRIP_BYTES = 256, STRIP_VECTORS = STRIP_BYTES / VEC_BYTES };
+
+/* Some vectors of n columns each, and what is known of those columns. */
+typedef struct strip {
+    ik_rows rows;
+    int64_t vectors, n;
+    vec *shift, *scale;
+} strip;
+
+/* Each handles vector v of row r. */
+typedef wide add_fn(const strip *s, wide sums, int64_t r, int64_t v);
+typedef vec result_fn(const strip *s, int64_t r, int64_t v);
+
+IK_INLINE vec x_at(const strip *s, int64_t r, int64_t v) {
+    return load((const number *)(s->rows.x + r * s->rows.x_step) + v * LANES, s->n);
+}
+
+IK_INLINE vec grad_at(const strip *s, int64_t r, int64_t v) {
+    return load((const number *)(s->rows.grad + r * s->rows.grad_step) + v * LANES, s->n);
+}
+
+IK_INLINE number *out_at(const strip *s, int64_t r, int64_t v) {
+    return (number *)(s->rows.out + r * s->rows.out_step) + v * LANES;
+}
+
+IK_INLINE vec narrowed(wide w) {
+    return NUMBER_BITS == 64 ? (vec)w.half[0] : (vec)vf64_pack(w.half[0], w.half[HALVES - 1]);
+}
+
+/* It is the first to read x, so it also asks for the next strip. */
+IK_INLINE void find_peaks(const strip *s) {
+    for (int64_t r = 0; r < s->rows.count; r++) {
+        prefetch(s->rows.x + r * s->rows.x_step, STRIP_BYTES, STRIP_BYTES);
+        for (int64_t v = 0; v < s->vectors; v++)
+            s->shift[v] = r ? greater(s->shift[v], x_at(s, r, v)) : x_at(s, r, v);
+    }
+}
+
+/* Leaves the sums in lanes[0]. It skips the lanes that no row reaches, which hold +0. */
+IK_INLINE void sum_down(const strip *s, wide lanes[IK_SUM_LANES][STRIP_VECTORS], add_fn *add,
+                        wide join(wide, wide)) {
+    int64_t used = ik_min(s->rows.count, IK_SUM_LANES);
+    for (int64_t r = 0; r < used; r++)
+        for (int64_t v = 0; v < s->vectors; v++)
+            lanes[r][v] = add(s, (wide){0}, r, v);
+    for (int64_t r = used; r < s->rows.count; r++)
+        for (int64_t v = 0; v < s->vectors; v++)
+            lanes[r % IK_SUM_LANES][v] = add(s, lanes[r % IK_SUM_LANES][v], r, v);
+    for (int64_t half = IK_SUM_LANES / 2; half > 0; used = ik_min(used, half), half /= 2)
+        for (int64_t r = half; r < used; r++)
+            for (int64_t v = 0; v < s->vectors; v++)
+                lanes[r - half][v] = join(lanes[r - half][v], lanes[r][v]);
+}
+
+IK_INLINE void write_down(const strip *s, result_fn *result) {
+    for (int64_t r = 0; r < s->rows.count; r++)
+        for (int64_t v = 0; v < s->vectors; v++)
+            store(out_at(s, r, v), result(s, r, v), s->n);
+}
+
+IK_INLINE wide add_exps(const strip *s, wide sums, int64_t r, int64_t v) {
+    return add_wide(sums, widened(raised_exp(x_at(s, r, v), s->shift[v])));
+}
+
+IK_INLINE wide add_and_keep_exps(const strip *s, wide sums, int64_t r, int64_t v) {
+    const vec exps = raised_exp(x_at(s, r, v), s->shift[v]);
+    store_partials(out_at(s, r, v), exps, s->n);
+    return add_wide(sums, widened(exps));
+}
+
+IK_INLINE vec scaled(const strip *s, int64_t r, int64_t v) {
+    return load(out_at(s, r, v), s->n) * s->scale[v];
+}
+
+IK_INLINE vec shifted_twice(const strip *s, int64_t r, int64_t v) {
+    return x_at(s, r, v) - s->shift[v] - s->scale[v];
+}
+
+IK_INLINE void softmax_strip(const strip *s, bool is_log) {
+    wide lanes[IK_SUM_LANES][STRIP_VECTORS];
+    find_peaks(s);
+    sum_down(s, lanes, is_log ? add_exps : add_and_keep_exps, add_wide);
+    for (int64_t v = 0; v < s->vectors; v++) {
+        wide w = lanes[0][v];
+        IK_UNROLL
+        for (int32_t h = 0; h < HALVES; h++)
+            w.half[h] =
+                is_log ? (vf64)SLEEF_FOR(f64, log, u10)(w.half[h] * EXP_LOWER) : 1 / w.half[h];
+        s->scale[v] = narrowed(w);
+    }
+    write_down(s, is_log ? shifted_twice : scaled);
+}
+
+/* A gradient's sums have the kernel's dtype, and so take only the first half of a `wide`. */
+IK_INLINE wide add_plain(wide a, wide b) {
+    return (wide){{(vf64)((vec)a.half[0] + (vec)b.half[0])}};
+}
+
+IK_INLINE wide add_grads(const strip *s, wide sums, int64_t r, int64_t v) {
+    return (wide){{(vf64)((vec)sums.half[0] + grad_at(s, r, v))}};
+}
+
+IK_INLINE wide add_products(const strip *s, wide sums, int64_t r, int64_t v) {
+    return (wide){{(vf64)fused(grad_at(s, r, v), x_at(s, r, v), (vec)sums.half[0])}};
+}
+
+IK_INLINE vec softmax_grads(const strip *s, int64_t r, int64_t v) {
+    return x_at(s, r, v) * (grad_at(s, r, v) - s->scale[v]);
+}
+
+IK_INLINE vec log_softmax_grads(const strip *s, int64_t r, int64_t v) {
+    return fused(exp_core(TYPED(min)(splat(0), x_at(s, r, v))), -s->scale[v], grad_at(s, r, v));
+}
+
+IK_INLINE void gradient_strip(const strip *s, bool is_log) {
+    wide lanes[IK_SUM_LANES][STRIP_VECTORS];
+    sum_down(s, lanes, is_log ? add_grads : add_products, add_plain);
+    /* A product may underflow to -0, which a skipped lane would have turned into +0. */
+    const number skipped = s->rows.count < IK_SUM_LANES ? 0.0F : -0.0F;
+    for (int64_t v = 0; v < s->vectors; v++)
+        s->scale[v] = (vec)lanes[0][v].half[0] + skipped;
+    write_down(s, is_log ? log_softmax_grads : softmax_grads);
+}
+
+IK_INLINE void for_each_strip(const ik_rows *shared, void run(const strip *, bool), bool is_log) {
+    vec shift[STRIP_VECTORS], scale[STRIP_VECTORS];
+    ik_rows rows = *shared;
+    while (rows.n >= LANES) {
+        const int64_t vectors = ik_min(rows.n / LANES, STRIP_VECTORS);
+        run(&(strip){rows, vectors, LANES, shift, scale}, is_log);
+        rows.n -= vectors * LANES;
+        rows.out += vectors * VEC_BYTES;
+        rows.x += vectors * VEC_BYTES;
+        rows.grad = rows.grad ? rows.grad + vectors * VEC_BYTES : NULL;
+    }
+    if (rows.n > 0)
+        run(&(strip){rows, 1, rows.n, shift, scale}, is_log);
+}
+
+static void softmax(const ik_rows *rows) { for_each_strip(rows, softmax_strip, false); }
+static void log_softmax(const ik_rows *rows) { for_each_strip(rows, softmax_strip, true); }
+static void softmax_backward(const ik_rows *rows) { for_each_strip(rows, gradient_strip, false); }
+static void log_softmax_backward(const ik_rows *rows) {
+    for_each_strip(rows, gradient_strip, true);
+}
+
+void INSTALL_KERNELS(ik_normalize_kernels *table) {
+    table->softmax_columns[IK_SOFTMAX_OP][DTYPE] = softmax;
+    table->softmax_columns[IK_LOG_SOFTMAX_OP][DTYPE] = log_softmax;
+    table->softmax_columns[IK_SOFTMAX_BACKWARD_OP][DTYPE] = softmax_backward;
+    table->softmax_columns[IK_LOG_SOFTMAX_BACKWARD_OP][DTYPE] = log_softmax_backward;
+}
