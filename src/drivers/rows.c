@@ -57,31 +57,12 @@ static ik_strided tile_at(const row_job *job, char *space, int64_t n) {
     return ik_matrix(space, job->plan->dtype, tile_row_bytes(job, n), job->size);
 }
 
-/* Moves elements [first, first + n) of an operand's rows to a tile, or from it if that is out.
- * Where they span several axes, it takes a part of a line of the innermost, or whole lines. */
+/* Moves elements [first, first + n) of an operand's rows to a tile, or from it if that is out. */
 static void stage_rows(const ik_row_group *group, int32_t k, int64_t first, int64_t n,
                        ik_strided tile) {
     const row_job *job = group->job;
-    const int64_t rows = group->rows.count;
-    if (job->elements.ndim < 2) {
-        const ik_strided own = ik_at(group->own[k], 0, first);
-        ik_transfer(job->ctx, rows, n, k == IK_OUT ? own : tile, k == IK_OUT ? tile : own);
-        return;
-    }
-    const ik_loop_axis *line = &job->elements.axes[0], *lines = &job->elements.axes[1];
-    for (int64_t done = 0; done < n;) {
-        ik_cursor at;
-        ik_cursor_seek(&at, &job->elements, first + done);
-        const int64_t length = ik_min(n - done, line->extent - at.index[0]);
-        const int64_t count =
-            length == line->extent ? ik_min((n - done) / length, lines->extent - at.index[1]) : 1;
-        ik_strided own = ik_moved(group->own[k], at.offsets[k]), part = ik_at(tile, 0, done);
-        own.item_step = lines->steps[k];
-        part.item_step = length * job->size;
-        ik_transfer_box(job->ctx, (int64_t[]){1, count, rows, length}, k == IK_OUT ? own : part,
-                        k == IK_OUT ? part : own);
-        done += count * length;
-    }
+    ik_transfer_stretch(job->ctx, &(ik_stretch){&job->elements, k, group->rows.count, first, n},
+                        group->own[k], tile, k == IK_OUT ? IK_FROM_TILE : IK_TO_TILE);
 }
 
 /* Elements [first, first + n) of an operand's rows, as the kernels see them. */

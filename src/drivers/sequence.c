@@ -25,35 +25,25 @@ void *ik_sequence_run(const ik_sequence *sequence, int64_t first, int64_t n) {
     return dense ? locate(sequence, first) : NULL;
 }
 
-/* Moves whole rows together, so that short ones do not cost a call each. */
 static void transfer(const ik_sequence *sequence, int64_t first, int64_t n, char *buffer,
-                     bool writing) {
-    const ik_loop_axis *columns = &sequence->loop.axes[0], *rows = &sequence->loop.axes[1];
-    while (n > 0) {
-        const int64_t width = ik_min(n, columns->extent - first % columns->extent);
-        const int64_t rows_left = rows->extent - first / columns->extent % rows->extent;
-        const int64_t height = width == columns->extent ? ik_min(n / width, rows_left) : 1;
-        const ik_strided own =
-            ik_matrix(locate(sequence, first), sequence->dtype, rows->steps[0], columns->steps[0]);
-        const ik_strided tile = ik_dense(buffer, sequence->dtype, height, width);
-        ik_transfer(sequence->ctx, height, width, writing ? own : tile, writing ? tile : own);
-        first += height * width;
-        n -= height * width;
-        buffer += height * width * ik_size_of(sequence->dtype);
-    }
+                     ik_direction direction) {
+    if (n > 0)
+        ik_transfer_stretch(sequence->ctx, &(ik_stretch){&sequence->loop, .rows = 1, first, n},
+                            ik_matrix(sequence->data, sequence->dtype, 0, 0),
+                            ik_dense(buffer, sequence->dtype, 1, n), direction);
 }
 
 const void *ik_sequence_fetch(const ik_sequence *sequence, int64_t first, int64_t n, void *buffer) {
     const void *run = ik_sequence_run(sequence, first, n);
     if (!run)
-        transfer(sequence, first, n, buffer, false);
+        transfer(sequence, first, n, buffer, IK_TO_TILE);
     return run ? run : buffer;
 }
 
 void ik_sequence_read(const ik_sequence *sequence, int64_t first, int64_t n, void *buffer) {
-    transfer(sequence, first, n, buffer, false);
+    transfer(sequence, first, n, buffer, IK_TO_TILE);
 }
 
 void ik_sequence_write(const ik_sequence *sequence, int64_t first, int64_t n, void *buffer) {
-    transfer(sequence, first, n, buffer, true);
+    transfer(sequence, first, n, buffer, IK_FROM_TILE);
 }

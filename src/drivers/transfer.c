@@ -118,6 +118,51 @@ void ik_transfer_box(const ik_context *ctx, const int64_t extents[4], ik_strided
     transfer_loop(ctx, &loop, to, from);
 }
 
+/* Whole inner axes, and a part of the next, from a cursor on. Returns how many elements those are.
+ */
+static int64_t largest_box(ik_loop *box, const ik_stretch *stretch, const ik_cursor *at,
+                           int64_t most, int64_t tile_step, int32_t own) {
+    ik_loop_init(box);
+    for (int32_t i = 0; i < stretch->elements->ndim; i++) {
+        const ik_loop_axis *axis = &stretch->elements->axes[i];
+        ik_loop_axis part = {ik_min(most / box->count, axis->extent - at->index[i])};
+        part.steps[own] = axis->steps[stretch->k];
+        part.steps[1 - own] = box->count * tile_step;
+        ik_loop_push(box, &part);
+        if (part.extent < axis->extent)
+            break;
+    }
+    return box->count;
+}
+
+void ik_transfer_stretch(const ik_context *ctx, const ik_stretch *stretch, ik_strided own,
+                         ik_strided tile, ik_direction direction) {
+    const int32_t side = direction == IK_TO_TILE ? IK_X : IK_OUT; /* which `own` is on */
+    const int64_t rows = stretch->rows, n = stretch->n;
+    ik_strided ends[2];
+    if (stretch->elements->ndim < 2) {
+        own.column_step = stretch->elements->axes[0].steps[stretch->k];
+        ends[side] = ik_at(ik_moved(own, stretch->elements->origin[stretch->k]), 0, stretch->first);
+        ends[1 - side] = tile;
+        if (ik_has_dense_rows(tile))
+            ik_transfer(ctx, rows, n, ends[IK_OUT], ends[IK_X]);
+        else
+            ik_transfer(ctx, n, rows, ik_transposed(ends[IK_OUT]), ik_transposed(ends[IK_X]));
+        return;
+    }
+    for (int64_t done = 0; done < n;) {
+        ik_cursor at;
+        ik_cursor_seek(&at, stretch->elements, stretch->first + done);
+        ends[side] = ik_moved(own, at.offsets[stretch->k]);
+        ends[1 - side] = ik_at(tile, 0, done);
+        ik_loop box;
+        done += largest_box(&box, stretch, &at, n - done, tile.column_step, side);
+        ik_loop_push(&box, &(ik_loop_axis){rows, {ends[IK_OUT].row_step, ends[IK_X].row_step}});
+        ik_loop_follow(&box, IK_OUT);
+        transfer_loop(ctx, &box, ends[IK_OUT], ends[IK_X]);
+    }
+}
+
 void ik_transfer_view(const ik_context *ctx, const ik_view *to, const ik_view *from) {
     if (to->count == 0)
         return;

@@ -40,7 +40,20 @@ static inline void ik_transfer(const ik_context *ctx, int64_t rows, int64_t colu
 void ik_transfer_box(const ik_context *ctx, const int64_t extents[4], ik_strided to,
                      ik_strided from);
 
-/* The same between views, where `from` has to's rank and a step of 0 wherever it is shorter. */
+typedef enum ik_direction { IK_TO_TILE, IK_FROM_TILE } ik_direction;
+
+/* Elements [first, first + n) of some rows, each of which is operand k of a loop. */
+typedef struct ik_stretch {
+    const ik_loop *elements;
+    int32_t k;
+    int64_t rows, first, n;
+} ik_stretch;
+
+/* Moves a stretch in as few boxes as its axes allow. The loop gives the column steps of `own`. */
+void ik_transfer_stretch(const ik_context *ctx, const ik_stretch *stretch, ik_strided own,
+                         ik_strided tile, ik_direction direction);
+
+/* ik_transfer between views, where `from` has to's rank and a step of 0 wherever it is shorter. */
 void ik_transfer_view(const ik_context *ctx, const ik_view *to, const ik_view *from);
 
 /* For a loop that follows the output, and whose operand 1 is the source: the axis to be the rows of

@@ -69,30 +69,13 @@ static void collapse(const fold_job *job, partial_stack *stack) {
         merge_top(job, stack);
 }
 
-/* Stages the terms of some outputs. Where they span several axes, it takes a part of a line of the
- * innermost, or several whole lines, at a time. */
 static void stage_terms(const fold_job *job, ik_fold *fold, char *tile) {
-    const ik_loop_axis *line = &job->terms.axes[0], *lines = &job->terms.axes[1];
     const int64_t size = job->input_size, step = job->by_rows ? size : fold->outputs * size;
     const int64_t output_step = job->by_rows ? fold->n * size : size;
-    for (int64_t done = 0; done < fold->n;) {
-        ik_cursor at;
-        ik_cursor_seek(&at, &job->terms, fold->first + done);
-        const int64_t left = fold->n - done, length = ik_min(left, line->extent - at.index[0]);
-        const int64_t count =
-            length == line->extent ? ik_min(left / length, lines->extent - at.index[1]) : 1;
-        ik_strided from =
-            ik_matrix(fold->x + at.offsets[0], job->dtypes[IK_X], fold->output_step, fold->step);
-        ik_strided to = ik_matrix(tile + done * step, job->plan->input, output_step, step);
-        from.item_step = lines->steps[0];
-        to.item_step = length * step;
-        if (job->by_rows)
-            ik_transfer_box(job->ctx, (int64_t[]){1, count, fold->outputs, length}, to, from);
-        else
-            ik_transfer_box(job->ctx, (int64_t[]){1, count, length, fold->outputs},
-                            ik_transposed(to), ik_transposed(from));
-        done += count * length;
-    }
+    ik_transfer_stretch(job->ctx,
+                        &(ik_stretch){&job->terms, .rows = fold->outputs, fold->first, fold->n},
+                        ik_matrix(fold->x, job->dtypes[IK_X], fold->output_step, 0),
+                        ik_matrix(tile, job->plan->input, output_step, step), IK_TO_TILE);
     fold->x = tile;
     fold->step = step;
     fold->output_step = output_step;
@@ -244,11 +227,20 @@ static void choose_blocks(fold_job *job) {
     job->block = job->span = ik_min(job->block, job->terms.count);
     job->blocks = ik_ceil_div(job->terms.count, job->block);
 
-    /* Terms that run against the order of memory are staged many lines at a time. */
-    const ik_loop_axis *line = &job->terms.axes[0], *lines = &job->terms.axes[1];
-    if (job->terms.ndim > 1 && job->by_rows && ik_abs(lines->steps[0]) < ik_abs(line->steps[0])) {
+    /* Terms that run against the order of memory are staged many lines at a time, where a line is
+     * one step along the densest axis. */
+    const ik_loop_axis *axes = job->terms.axes;
+    int64_t line = 1, count = 1;
+    for (int32_t i = 1, densest = 0; i < job->terms.ndim; i++) {
+        count *= axes[i - 1].extent;
+        if (ik_abs(axes[i].steps[0]) < ik_abs(axes[densest].steps[0])) {
+            densest = i;
+            line = count;
+        }
+    }
+    if (job->by_rows && line > 1) {
         const int64_t most = LARGEST_TILE_BYTES / job->input_size;
-        const int64_t wanted = ik_min(ik_min(line->extent, most) * STAGED_LINES, most);
+        const int64_t wanted = ik_min(ik_min(line, most) * STAGED_LINES, most);
         job->span = ik_min(ik_round_up(wanted, job->block), job->terms.count);
     }
 }
