@@ -5,6 +5,9 @@ typedef double partial;
 typedef vf64 vpartial;
 #include "vector/reduce/fold.h"
 
+enum { AHEAD_BYTES = PAGE_BYTES / 2 }; /* so that a row's next page is under way when it is due */
+enum { FEW_ROWS = 4 };                 /* two for each of two chains */
+
 enum { LANE_LEVELS = 5 };
 _Static_assert(1 << LANE_LEVELS == IK_SUM_LANES, "the depth of the tree over the lanes");
 
@@ -13,7 +16,9 @@ IK_INLINE vf64 add(vf64 sum, vf64 x) {
     return NUMBER_BITS == 64 ? sum + x : vf64_fma(x, SPLAT(vf64, 1.0), sum);
 }
 
-IK_INLINE folder summing(void) { return (folder){load_as_f64, add, {0}, IK_SUM_LANES / WIDTH}; }
+IK_INLINE folder summing(void) {
+    return (folder){load_as_f64, add, {0}, IK_SUM_LANES / WIDTH, .ahead = AHEAD_BYTES};
+}
 
 static void sum_rows(const ik_fold *fold) { fold_rows(summing(), fold); }
 static void sum_in_order(const ik_fold *fold, bool resume) {
@@ -21,12 +26,35 @@ static void sum_in_order(const ik_fold *fold, bool resume) {
 }
 static void merge(const ik_fold *fold) { fold_merge(summing(), fold); }
 
+IK_INLINE void sum_few_vector(const ik_fold *fold, int64_t j, int64_t n) {
+    vf64 sums[2] = {0};
+    IK_UNROLL
+    for (int32_t i = 0; i < FEW_ROWS; i++)
+        if (i + 1 < FEW_ROWS || fold->n == FEW_ROWS)
+            sums[i % 2] =
+                add(sums[i % 2], load_as_f64((const element *)(fold->x + i * fold->step) + j, n));
+    store_partials((double *)fold->partials + j, sums[0] + sums[1], n);
+}
+
+/* The last split of three or four rows, in registers. */
+static void sum_few_rows(ik_fold fold) {
+    int64_t j = 0;
+    for (; j + WIDTH <= fold.outputs; j += WIDTH)
+        sum_few_vector(&fold, j, WIDTH);
+    if (j < fold.outputs)
+        sum_few_vector(&fold, j, fold.outputs - j);
+}
+
 /* Halving the lanes ends by adding the even ones to the odd ones, and each of those sets splits
  * the same way. So a block's sum is that of its even rows plus that of its odd rows, five levels
  * deep, and only one row of sums per level is alive. Two rows have one order, at any level. */
 static void sum_alternate_rows(ik_fold fold, int32_t levels, double *spare) {
     if (levels == 0 || fold.n <= 2) {
         sum_in_order(&fold, false);
+        return;
+    }
+    if (fold.n <= FEW_ROWS) {
+        sum_few_rows(fold);
         return;
     }
     ik_fold even = fold, odd = fold;

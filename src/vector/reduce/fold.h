@@ -22,8 +22,9 @@ typedef struct folder {
     vpartial (*read)(const element *x, int64_t n); /* the first n, at most WIDTH */
     vpartial (*combine)(vpartial earlier, vpartial later);
     vpartial identity;
-    int32_t ways; /* accumulators along a row: a power of two, at most 16 */
-    vu8 flip;     /* bits that are inverted on the way to `combine`, and again on the way back */
+    int32_t ways;  /* accumulators along a row: a power of two, at most 16 */
+    vu8 flip;      /* bits that are inverted on the way to `combine`, and again on the way back */
+    int64_t ahead; /* the bytes by which to prefetch along a row, or 0 */
 } folder;
 
 IK_INLINE vpartial flipped(folder f, vpartial v) { return (vpartial)((vu8)v ^ f.flip); }
@@ -60,6 +61,8 @@ IK_INLINE partial fold_row(folder f, const element *x, int64_t n) {
     for (int32_t k = 0; k < f.ways; k++)
         lanes[k] = f.identity;
     for (; n >= f.ways * WIDTH; n -= f.ways * WIDTH, x += f.ways * WIDTH) {
+        if (f.ahead != 0)
+            prefetch(x, f.ahead, f.ways * WIDTH * (int64_t)sizeof(element));
         IK_UNROLL
         for (int32_t k = 0; k < f.ways; k++)
             lanes[k] = f.combine(lanes[k], take(f, x + k * WIDTH, WIDTH));
