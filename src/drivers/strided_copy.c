@@ -63,9 +63,36 @@ static void plan_pass(pass *p, const ik_loop *loop, const int64_t *extents, int3
     ik_take_matrix(&p->matrices, &p->rows, &p->columns);
 }
 
+/* The next box along axis 0: where its source starts, and a first pass with dense rows. */
+typedef struct lookahead {
+    const pass *first;
+    uintptr_t from;
+} lookahead;
+
+/* Asks for a part of its first matrix, so that reading the next box overlaps writing this one. */
+static void prefetch_source(const copy_job *job, const lookahead *next, int64_t part,
+                            int64_t parts) {
+    const ik_loop_axis *rows = &next->first->rows;
+    const int64_t each = ik_ceil_div(rows->extent, parts),
+                  bytes = next->first->columns.extent * job->size;
+    for (int64_t r = part * each; r < ik_min((part + 1) * each, rows->extent); r++) {
+        const uintptr_t row = next->from + r * rows->steps[FROM];
+        for (uintptr_t line = row - row % IK_CACHE_LINE; line < row + bytes; line += IK_CACHE_LINE)
+            ik_prefetch(line);
+    }
+}
+
+/* A row of the next box that ends within a line must read it, and would hold up the other stores.
+ */
+static void prefetch_ragged_end(uintptr_t end) {
+    if (end % IK_CACHE_LINE != 0)
+        ik_prefetch(end);
+}
+
 static void run_pass(const copy_job *job, const pass *p, char *to, const char *from,
-                     bool non_temporal) {
+                     bool non_temporal, const lookahead *next) {
     const ik_loop_axis *rows = &p->rows, *columns = &p->columns;
+    const int64_t bytes = columns->extent * job->size;
     non_temporal &= columns->steps[TO] == job->size && columns->steps[FROM] == job->size;
     ik_cursor at;
     ik_cursor_seek(&at, &p->matrices, 0);
@@ -74,9 +101,14 @@ static void run_pass(const copy_job *job, const pass *p, char *to, const char *f
         const ik_strided source = ik_matrix_at(&at, FROM, from, 0, rows, columns);
         if (!non_temporal)
             job->copy(rows->extent, columns->extent, &target, &source);
-        for (int64_t r = 0; non_temporal && r < rows->extent; r++)
+        for (int64_t r = 0; non_temporal && r < rows->extent; r++) {
+            if (next) {
+                prefetch_source(job, next, r, rows->extent);
+                prefetch_ragged_end((uintptr_t)ik_address(target, r, 0) + 2 * bytes);
+            }
             job->layout->copy_non_temporal(ik_address(target, r, 0), ik_address(source, r, 0),
-                                           columns->extent * job->size);
+                                           bytes);
+        }
     }
 }
 
@@ -101,11 +133,16 @@ static void copy_boxes(void *data, ik_share share) {
             planned &= extents[k] == extent;
             extents[k] = extent;
         }
+        const lookahead next = {&passes[0],
+                                (uintptr_t)starts[FROM] + extents[0] * loop->axes[0].steps[FROM]};
         for (int32_t k = 0; k < job->passes; k++) {
             const int32_t from = job->route[k], to = job->route[k + 1];
             if (!planned)
                 plan_pass(&passes[k], loop, extents, to, from);
-            run_pass(job, &passes[k], starts[to], starts[from], job->non_temporal && to == TO);
+            const bool looks_ahead =
+                job->route[1] == FETCHED && passes[0].columns.steps[FROM] == job->size;
+            run_pass(job, &passes[k], starts[to], starts[from], job->non_temporal && to == TO,
+                     looks_ahead ? &next : NULL);
         }
     }
     if (job->non_temporal)
@@ -231,26 +268,26 @@ static int64_t widen_element(ik_loop *loop, int64_t size) {
 
 void ik_copy_part(const ik_context *ctx, char *to, const int64_t *to_steps, const ik_view *from,
                   ik_whole whole) {
-    ik_loop loop;
-    ik_loop_init(&loop);
+    pass all; /* a small copy is this one pass, planned in place: a loop is too large to copy */
+    ik_loop *loop = &all.matrices;
+    ik_loop_init(loop);
     for (int32_t i = from->ndim - 1; i >= 0; i--)
-        ik_loop_push(&loop, &(ik_loop_axis){from->shape[i], {to_steps[i], from->steps[i]}});
-    ik_loop_follow(&loop, TO);
+        ik_loop_push(loop, &(ik_loop_axis){from->shape[i], {to_steps[i], from->steps[i]}});
+    ik_loop_follow(loop, TO);
     copy_job job;
     job.layout = &ctx->kernels->layout;
-    job.size = widen_element(&loop, ik_size_of(from->dtype));
+    job.size = widen_element(loop, ik_size_of(from->dtype));
     job.copy = IK_KERNEL(ctx, layout.copy[ik_size_slot(job.size)]);
-    job.to = to + loop.origin[TO];
-    job.from = from->data + loop.origin[FROM];
-    job.loop = &loop;
-    if (loop.count <= (loop.ndim <= 2 ? SMALL_MATRIX : SMALL_COPY)) {
-        pass all = {.matrices = loop};
-        ik_take_matrix(&all.matrices, &all.rows, &all.columns);
-        run_pass(&job, &all, to, from->data, false);
+    job.to = to + loop->origin[TO];
+    job.from = from->data + loop->origin[FROM];
+    job.loop = loop;
+    if (loop->count <= (loop->ndim <= 2 ? SMALL_MATRIX : SMALL_COPY)) {
+        ik_take_matrix(loop, &all.rows, &all.columns);
+        run_pass(&job, &all, to, from->data, false, NULL);
         return;
     }
     choose_route(&job, ctx, whole.bytes);
-    plan_boxes(&job, &loop);
-    const double total_ns = IK_COPY_NS_PER_BYTE * (double)(loop.count * job.size * job.passes);
+    plan_boxes(&job, loop);
+    const double total_ns = IK_COPY_NS_PER_BYTE * (double)(loop->count * job.size * job.passes);
     ik_share_work(ctx, whole.is_shared ? 0 : total_ns, job.grid.count, copy_boxes, &job);
 }

@@ -15,6 +15,9 @@ enum {
     PER_LINE = IK_CACHE_LINE / SIZE,
 };
 
+/* The CPU's prefetcher follows no more than a few dozen columns that each have their own page. */
+enum { PAGE_BYTES = 4096, MANY_COLUMNS = 256, COLUMNS_AHEAD = 32 };
+
 /* The kernel's arguments, in few enough words to stay in registers as it turns them about. */
 typedef struct copying {
     int64_t rows, columns;
@@ -43,10 +46,13 @@ IK_INLINE void transpose_tile(const copying *c, char *to, const char *from, int6
 /* Moves up to PER_LINE rows from `top`, which use up a cache line of each column at once. At a
  * power-of-two stride those lines compete for a few sets, and would not stay for long. */
 IK_INLINE void transpose_strip(const copying *c, int64_t top, int64_t tiles, int64_t width) {
+    const bool prefetches = c->columns > MANY_COLUMNS && ik_abs(c->from_column_step) > PAGE_BYTES;
     for (int64_t next = 0; next < c->columns; next += width) {
         const int64_t column = ik_min(next, c->columns - width);
         char *to = c->to + top * c->to_row_step + column * SIZE;
         const char *from = c->from + column * c->from_column_step + top * SIZE;
+        for (int64_t j = COLUMNS_AHEAD; prefetches && j < COLUMNS_AHEAD + width; j++)
+            ik_prefetch((uintptr_t)from + j * c->from_column_step + IK_CACHE_LINE - 1);
         for (int64_t i = 0; i < tiles; i++)
             transpose_tile(c, to + i * PER_SEGMENT * c->to_row_step, from + i * SEGMENT_BYTES,
                            width);
