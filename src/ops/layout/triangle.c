@@ -1,5 +1,5 @@
-/* tril and triu. Each row of a matrix is one copy and one fill. Both take in the same row of
- * several matrices at once, so that a batch of small ones costs few calls of the kernel. */
+/* tril and triu. Each row that the diagonal crosses is one copy and one fill. Both take in the same
+ * row of several matrices at once, so that a batch of small ones costs few calls of the kernel. */
 #include "core/rearrange.h"
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
@@ -20,19 +20,31 @@ typedef struct triangle_job {
     ik_loop others;
 } triangle_job;
 
-/* `out` and `x` hold one row of each of the group's matrices. */
-static void write_row(const triangle_job *job, ik_strided out, ik_strided x, int64_t row,
-                      int64_t matrices) {
+/* The column at which a row changes between kept elements and zeros. */
+static int64_t edge_of(const triangle_job *job, int64_t row) {
+    return ik_min(ik_max(row + job->k + job->lower, 0), job->columns.extent);
+}
+
+/* How many rows from this one on have its edge: the diagonal misses those above and below it. */
+static int64_t rows_alike(const triangle_job *job, int64_t row) {
+    const int64_t edge = edge_of(job, row), left = job->rows.extent - row;
+    if (edge == job->columns.extent)
+        return left;
+    return edge == 0 ? ik_min(1 - (row + job->k + job->lower), left) : 1;
+}
+
+/* `out` and `x` hold some rows with one edge, of each of the group's matrices. */
+static void write_alike(const triangle_job *job, ik_strided out, ik_strided x, int64_t edge,
+                        int64_t rows, int64_t matrices) {
     static const ik_c128 zero;
-    const int64_t width = job->columns.extent;
-    const int64_t edge = ik_min(ik_max(row + job->k + job->lower, 0), width);
-    const int64_t kept = job->lower ? edge : width - edge;
+    const int64_t width = job->columns.extent, kept = job->lower ? edge : width - edge;
     const int64_t first_kept = job->lower ? 0 : edge, first_zero = job->lower ? edge : 0;
     if (x.data && kept > 0)
-        ik_transfer(job->ctx, matrices, kept, ik_at(out, 0, first_kept), ik_at(x, 0, first_kept));
+        ik_transfer_box(job->ctx, (int64_t[]){1, rows, matrices, kept}, ik_at(out, 0, first_kept),
+                        ik_at(x, 0, first_kept));
     if (kept < width)
-        ik_transfer(job->ctx, matrices, width - kept, ik_at(out, 0, first_zero),
-                    ik_matrix(&zero, out.dtype, 0, 0));
+        ik_transfer_box(job->ctx, (int64_t[]){1, rows, matrices, width - kept},
+                        ik_at(out, 0, first_zero), ik_matrix(&zero, out.dtype, 0, 0));
 }
 
 /* An item is one row of one group. */
@@ -47,10 +59,12 @@ static void write_rows(void *data, ik_share share) {
         ik_strided x = ik_matrix_at(&at, IK_X, job->from, job->dtype, &job->batch, &job->columns);
         out.item_step = job->rows.steps[IK_OUT];
         x.item_step = job->rows.steps[IK_X];
-        for (int64_t row = share.begin % height; row < height && share.begin < share.end;
-             row++, share.begin++)
-            write_row(job, ik_box_at(out, 0, row, first, 0), ik_box_at(x, 0, row, first, 0), row,
-                      ik_min(job->group, job->batch.extent - first));
+        for (int64_t row = share.begin % height, rows; row < height && share.begin < share.end;
+             row += rows, share.begin += rows) {
+            rows = ik_min(rows_alike(job, row), share.end - share.begin);
+            write_alike(job, ik_box_at(out, 0, row, first, 0), ik_box_at(x, 0, row, first, 0),
+                        edge_of(job, row), rows, ik_min(job->group, job->batch.extent - first));
+        }
     }
 }
 
