@@ -117,16 +117,26 @@ static bool is_compact(const ik_gemm_plan *plan, int64_t k_step) {
     return ik_abs(k_step) <= UNPACKED_BYTES && ik_abs(k_step) * k <= UNPACKED_BYTES;
 }
 
+/* A register tile with so few chains would wait on the latency of each FMA. */
+static bool suits_long_dot(const ik_gemm_plan *plan) {
+    const ik_addmm_args *args = &plan->args;
+    const int64_t outputs = args->m * args->n, blocks = args->k / IK_MATMUL_BLOCK;
+    if (outputs == 1 && plan->parts == 1)
+        return blocks > ik_min(plan->items.extent, IK_DOT_GROUP);
+    const bool unpacked = has_dense_rows(plan, &args->a) && holds_sums(plan, &args->b) &&
+                          args->b.row_step == plan->size;
+    return blocks / LEAST_LANES >= plan->outer.count * plan->items.extent &&
+           outputs <= IK_MOST_LONG_SUMS / (plan->parts * plan->parts) && (outputs == 1 || unpacked);
+}
+
 static ik_gemm_path choose_path(const ik_gemm_plan *plan) {
     const ik_addmm_args *args = &plan->args;
     if (!is_strided(plan) || uses_dot(plan) || args->k == 0)
         return IK_PATH_TILES;
-    if (args->m == 1 && args->n == 1 && plan->parts == 1) {
-        if (args->k / IK_MATMUL_BLOCK > ik_min(plan->items.extent, IK_DOT_GROUP))
-            return IK_PATH_LONG_DOT;
-        if (plan->items.extent > 1)
-            return IK_PATH_DOTS;
-    }
+    if (suits_long_dot(plan))
+        return IK_PATH_LONG_DOT;
+    if (args->m == 1 && args->n == 1 && plan->parts == 1 && plan->items.extent > 1)
+        return IK_PATH_DOTS;
     if (args->m <= plan->kernel->mr && is_dense_b(plan, args->b.column_step))
         return is_compact(plan, args->b.row_step) || args->n < plan->kernel->nr ? IK_PATH_TILES
                                                                                 : IK_PATH_SWEEP;
@@ -290,7 +300,10 @@ void ik_plan_gemm(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm *gemm
     plan->path = choose_path(plan);
     cut_for_caches(plan);
     plan->space = (ik_workspace){.tasks = cut_for_threads(plan)};
-    plan->mc = ik_min(plan->rows.largest, plan->kernel->mc);
+    /* Joining the parts of short complex sums costs more than making them, unless they are in L1.
+     */
+    const bool joins_soon = plan->parts == 2 && args->k < LEAST_KC && plan->items.largest == 1;
+    plan->mc = ik_min(plan->rows.largest, joins_soon ? plan->kernel->mr : plan->kernel->mc);
     reserve_buffers(plan);
 }
 

@@ -11,7 +11,7 @@ typedef enum ik_gemm_path {
     IK_PATH_SWEEP,      /* few rows: b passes once, a few of its dense rows at a time */
     IK_PATH_TRANSPOSED, /* few rows: b passes once, along its dense columns */
     IK_PATH_DOTS,       /* many dot products, one in each lane */
-    IK_PATH_LONG_DOT    /* one dot product, a block of it in each lane */
+    IK_PATH_LONG_DOT    /* a few dot products, with a block in each lane */
 } ik_gemm_path;
 
 /* A task's buffers: packed operands, sums that the output cannot hold, and a sweep's chains. */
@@ -19,6 +19,9 @@ enum { IK_BUFFER_A, IK_BUFFER_B, IK_BUFFER_SUMS, IK_BUFFER_CHAINS, IK_BUFFERS };
 
 /* A call of the `dots` kernel takes so many blocks' worth of k: the lanes of the widest vector. */
 enum { IK_DOT_GROUP = 16 };
+
+/* The real sums of a long dot. With more, a register tile is about as quick. */
+enum { IK_MOST_LONG_SUMS = 4 };
 
 typedef struct ik_gemm_plan {
     const ik_context *ctx;

@@ -72,23 +72,49 @@ static void expect_one_result(ik_case *c) {
     ik_case_free(c);
 }
 
-static const ik_dtype dtypes[] = {IK_F32, IK_BF16, IK_F64, IK_I8, IK_C64};
+static const ik_dtype dtypes[] = {IK_F32, IK_BF16, IK_F64, IK_I8, IK_C64, IK_C128};
 
 /* Items, m, n and k. */
 static const int64_t products[][4] = {
-    {1, 55, 70, 530},  {1, 7, 600, 300},  {1, 1, 700, 900}, {1, 700, 1, 900},
-    {1, 3, 100, 4200}, {1, 1, 1, 90000},  {40, 1, 1, 600},  {300, 8, 8, 8},
-    {70, 16, 16, 16},  {1, 1100, 520, 2}, {2, 25, 37, 515},
+    {1, 55, 70, 530}, {1, 7, 600, 300}, {1, 1, 700, 900}, {1, 700, 1, 900},  {1, 3, 100, 4200},
+    {1, 1, 1, 90000}, {40, 1, 1, 600},  {300, 8, 8, 8},   {70, 16, 16, 16},  {1, 1100, 520, 2},
+    {2, 25, 37, 515}, {1, 3, 1, 9000},  {2, 1, 1, 4500},  {1, 2, 2, 270000},
 };
 
 START_TEST(large_products) {
     const int64_t *p = products[_i];
-    for (int32_t d = 0; d < ik_min(IK_COUNT(dtypes), repeats(5)); d++) {
-        ik_case c = {.spec = {.op = ik_op_named("matmul", dtypes[d]), .seed = 5 * _i + d}};
+    for (int32_t d = 0; d < ik_min(IK_COUNT(dtypes), repeats(6)); d++) {
+        ik_case c = {.spec = {.op = ik_op_named("matmul", dtypes[d]), .seed = 6 * _i + d}};
         ik_case_add(&c, IK_OUTPUT, dtypes[d], &(ik_shape){3, {p[0], p[1], p[2]}});
         ik_case_add(&c, IK_INPUT, dtypes[d], &(ik_shape){3, {p[0], p[1], p[3]}});
         ik_case_add(&c, IK_INPUT, dtypes[d], &(ik_shape){3, {p[0], p[3], p[2]}});
         expect_one_result(&c);
+    }
+}
+END_TEST
+
+/* A few outputs, whose operands are both dense along k, put their blocks in the lanes. */
+START_TEST(a_few_long_dots) {
+    enum { MOST = 4, K = 9001 };
+    static const int64_t shapes[][2] = {{2, 1}, {3, 1}, {4, 1}, {1, 2}, {1, 3}, {1, 4}, {2, 2}};
+    static double a[MOST * K], b[MOST * K];
+    const ik_dtype dtype = (ik_dtype[]){IK_F32, IK_F64, IK_I32, IK_I64}[_i];
+    ik_rng rng = {_i};
+    for (int32_t i = 0; i < MOST * K; i++) {
+        ik_set_real(a, dtype, i, ik_rng_real(&rng, -99, 99));
+        ik_set_real(b, dtype, i, ik_rng_real(&rng, -99, 99));
+    }
+    for (int32_t i = 0; i < IK_COUNT(shapes); i++) {
+        const int64_t m = shapes[i][0], n = shapes[i][1];
+        const ik_tensor columns = {b, dtype, 2, (int64_t[]){K, n}, (int64_t[]){1, K}};
+        double expected[MOST], out[MOST];
+        EXPECT_OK(ik_matmul(context_for(IK_LEVEL_SCALAR, 1), IK_DENSE(expected, dtype, m, n),
+                            IK_DENSE(a, dtype, m, K), &columns));
+        FOR_EACH_LEVEL(level) {
+            EXPECT_OK(ik_matmul(context_for(level, 1 + i % 3), IK_DENSE(out, dtype, m, n),
+                                IK_DENSE(a, dtype, m, K), &columns));
+            EXPECT_BYTES(out, expected, m * n * ik_size_of(dtype));
+        }
     }
 }
 END_TEST
@@ -160,6 +186,7 @@ void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, a_product_is_chains_of_256_added_in_order);
     tcase_add_test(tests, a_row_is_the_same_alone_and_in_a_batch);
     tcase_add_loop_test(tests, large_products, 0, IK_COUNT(products));
+    tcase_add_loop_test(tests, a_few_long_dots, 0, 4);
     tcase_add_loop_test(tests, few_rows_of_narrow_floats, 0, 4);
     tcase_add_loop_test(tests, large_convolutions, 0, IK_COUNT(layers));
 }

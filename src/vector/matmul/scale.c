@@ -84,7 +84,21 @@ IK_INLINE void complex_step(const ik_scaling *row, const element factors[4], int
     store((element *)(row->to.data + offset), result, lanes);
 }
 
-static void scale_complex(const ik_scaling *scaling) { scale_rows(scaling, 2, complex_step); }
+/* With no formula to apply. In an outer product this step is most of the work. */
+IK_INLINE void join_step(const ik_scaling *row, const element factors[4], int64_t offset,
+                         int64_t lanes) {
+    (void)factors;
+    const char *sums = row->sums.data + offset;
+    store((element *)(row->to.data + offset),
+          load_at(sums, lanes) + times_i(load_at(sums + row->sums.batch_step, lanes)), lanes);
+}
+
+static void scale_complex(const ik_scaling *scaling) {
+    if (scaling->formula.flags || scaling->formula.alpha || scaling->c.data)
+        scale_rows(scaling, 2, complex_step);
+    else
+        scale_rows(scaling, 2, join_step);
+}
 #endif
 
 void INSTALL_KERNELS(ik_matmul_kernels *table) {
