@@ -87,7 +87,8 @@ def concatenate(
     ctx: Ctx = None,
 ) -> Array:
     """Joins arrays along an axis, or flattened if that is None."""
-    inputs = [_native.asarray(x) for x in arrays]
+    # A plain array needs no new view, which would cost more than copying a tiny one.
+    inputs = [x if type(x) is np.ndarray else _native.asarray(x) for x in arrays]
     if not inputs:
         raise ValueError("there are no arrays to concatenate")
     dtype = _native.result_type(*inputs) if dtype is None else dtype

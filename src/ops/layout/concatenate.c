@@ -4,6 +4,7 @@
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
 #include "drivers/parallel.h"
+#include "drivers/transfer.h"
 #include <stdio.h>
 
 enum {
@@ -79,10 +80,14 @@ static void fill_slab(const concatenate_job *job, int64_t begin, int64_t end) {
             continue;
         ik_view part;
         view_checked_input(&part, &job->inputs[i]);
+        const bool is_run = part.dense && out->dense && slab_axis == axis;
         ik_view_narrow(&part, slab_axis, first, extent, 1);
-        ik_copy_part(job->ctx,
-                     out->data + offset * out->steps[axis] + first * out->steps[slab_axis],
-                     out->steps, &part, job->whole);
+        char *to = out->data + offset * out->steps[axis] + first * out->steps[slab_axis];
+        if (is_run && part.count * ik_size_of(part.dtype) < LEAST_PART_BYTES)
+            ik_transfer(job->ctx, 1, part.count, ik_dense(to, part.dtype, 1, part.count),
+                        ik_dense(part.data, part.dtype, 1, part.count));
+        else
+            ik_copy_part(job->ctx, to, out->steps, &part, job->whole);
     }
 }
 
