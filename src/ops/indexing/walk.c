@@ -10,6 +10,7 @@ enum { ITEMS, INDEX, TABLE }; /* the operands of the loop */
 
 enum {
     ROWS_PER_TILE = 16, /* of those that use the same positions, to keep their slots in cache */
+    STRIP_COLUMNS = 64, /* lines of the table that stay in L2 even at a power-of-two step */
     LEAST_SHARE_BYTES = 256, /* threads that write closer together would fight over lines */
 };
 
@@ -43,6 +44,18 @@ static void resolve_and_run(const walk_job *job, ik_indexed_tile *tile) {
     job->kernel(tile);
 }
 
+/* At most `height` by `width` items, from a row and a column on. */
+static ik_indexed_tile part_of(const ik_indexed_tile *whole, int64_t row, int64_t column,
+                               int64_t height, int64_t width) {
+    ik_indexed_tile part = *whole;
+    part.rows = ik_min(height, whole->rows - row);
+    part.columns = ik_min(width, whole->columns - column);
+    part.items = ik_at(whole->items, row, column);
+    part.positions = ik_at(whole->positions, row, column);
+    part.table = ik_at(whole->table, row, column);
+    return part;
+}
+
 static void run_in_tiles(const walk_job *job, const ik_indexed_tile *whole) {
     const ik_strided index = whole->positions;
     const int64_t width =
@@ -52,14 +65,32 @@ static void run_in_tiles(const walk_job *job, const ik_indexed_tile *whole) {
                                                     : whole->rows;
     for (int64_t row = 0; row < whole->rows; row += height) {
         for (int64_t column = 0; column < whole->columns; column += width) {
-            ik_indexed_tile tile = *whole;
-            tile.rows = ik_min(height, whole->rows - row);
-            tile.columns = ik_min(width, whole->columns - column);
-            tile.items = ik_at(whole->items, row, column);
-            tile.positions = ik_at(index, row, column);
-            tile.table = ik_at(whole->table, row, column);
+            ik_indexed_tile tile = part_of(whole, row, column, height, width);
             resolve_and_run(job, &tile);
         }
+    }
+}
+
+static bool is_near(int64_t step) { return step != 0 && ik_abs(step) < IK_CACHE_LINE; }
+
+/* Whether each column reads its own lines of the table, and the rows below read those again. */
+static bool runs_across_table(const ik_indexed_tile *tile) {
+    const ik_strided *table = &tile->table;
+    const int64_t jump = table->column_step ? table->column_step : tile->position_step;
+    const int64_t descent = table->row_step ? table->row_step : tile->position_step;
+    const bool scatters = table->column_step == 0 && tile->positions.row_step != 0;
+    return tile->rows > 1 && !scatters && !is_near(jump) && is_near(descent);
+}
+
+static void run_in_strips(const walk_job *job, const ik_indexed_tile *whole) {
+    const ik_indexed *op = job->op;
+    const int64_t width = runs_across_table(whole) ? STRIP_COLUMNS : whole->columns;
+    for (int64_t column = 0; column < whole->columns; column += width) {
+        const ik_indexed_tile strip = part_of(whole, 0, column, whole->rows, width);
+        if (op->plain && ik_size_of(op->index.dtype) == sizeof(int64_t))
+            job->kernel(&strip);
+        else
+            run_in_tiles(job, &strip);
     }
 }
 
@@ -84,10 +115,7 @@ static void walk_share(void *data, ik_share share) {
             .extent = op->table.shape[op->axis],
             .position_step = op->table.steps[op->axis],
             .non_temporal = job->non_temporal};
-        if (op->plain && ik_size_of(op->index.dtype) == sizeof(int64_t))
-            job->kernel(&all);
-        else
-            run_in_tiles(job, &all);
+        run_in_strips(job, &all);
     }
 }
 
