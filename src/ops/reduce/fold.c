@@ -202,8 +202,10 @@ static void choose_kernel(fold_job *job) {
     const ik_loop_axis *across = &job->outputs.axis;
     const bool short_rows =
         job->terms.count * job->input_size < LEAST_ROW_BYTES && across->extent > job->terms.count;
-    job->by_rows =
-        !job->reducer->columns || (job->reducer->rows && !outputs_are_inner(job) && !short_rows);
+    /* An exponential costs more than a transpose, and so must not run in half-empty vectors. */
+    const bool wastes_lanes = job->plan->kind == IK_FOLD_LOGSUMEXP && across->extent < LEAST_WIDTH;
+    job->by_rows = !job->reducer->columns || wastes_lanes ||
+                   (job->reducer->rows && !outputs_are_inner(job) && !short_rows);
     const ik_loop_axis *line = &job->terms.axes[0];
     const bool has_gaps = job->by_rows
                               ? line->extent > 1 && line->steps[0] != job->input_size

@@ -1,26 +1,6 @@
-/* Softmax and its kin down columns, one in each lane. Each column gets the arithmetic that the
- * passes over rows would give it, with a vector in memory for each lane of the sum's order. */
-#include "core/kernels/normalize.h"
-#include "vector/reduce/term_sum.h"
+/* Softmax and its kin down columns, with the arithmetic of the passes over rows. */
+#include "vector/reduce/strip_sum.h"
 #include "vector/sleef_calls.h"
-
-/* A strip takes this much of each row, so that rows far apart still come in whole cache lines. */
-enum { STRIP_BYTES = 256, STRIP_VECTORS = STRIP_BYTES / VEC_BYTES };
-
-/* Some vectors of n columns each, and what is known of those columns. */
-typedef struct strip {
-    ik_rows rows;
-    int64_t vectors, n;
-    vec *shift, *scale;
-} strip;
-
-/* Each handles vector v of row r. */
-typedef wide add_fn(const strip *s, wide sums, int64_t r, int64_t v);
-typedef vec result_fn(const strip *s, int64_t r, int64_t v);
-
-IK_INLINE vec x_at(const strip *s, int64_t r, int64_t v) {
-    return load((const number *)(s->rows.x + r * s->rows.x_step) + v * LANES, s->n);
-}
 
 IK_INLINE vec grad_at(const strip *s, int64_t r, int64_t v) {
     return load((const number *)(s->rows.grad + r * s->rows.grad_step) + v * LANES, s->n);
@@ -34,39 +14,10 @@ IK_INLINE vec narrowed(wide w) {
     return NUMBER_BITS == 64 ? (vec)w.half[0] : (vec)vf64_pack(w.half[0], w.half[HALVES - 1]);
 }
 
-/* It is the first to read x, so it also asks for the next strip. */
-IK_INLINE void find_peaks(const strip *s) {
-    for (int64_t r = 0; r < s->rows.count; r++) {
-        prefetch(s->rows.x + r * s->rows.x_step, STRIP_BYTES, STRIP_BYTES);
-        for (int64_t v = 0; v < s->vectors; v++)
-            s->shift[v] = r ? greater(s->shift[v], x_at(s, r, v)) : x_at(s, r, v);
-    }
-}
-
-/* Leaves the sums in lanes[0]. It skips the lanes that no row reaches, which hold +0. */
-IK_INLINE void sum_down(const strip *s, wide lanes[IK_SUM_LANES][STRIP_VECTORS], add_fn *add,
-                        wide join(wide, wide)) {
-    int64_t used = ik_min(s->rows.count, IK_SUM_LANES);
-    for (int64_t r = 0; r < used; r++)
-        for (int64_t v = 0; v < s->vectors; v++)
-            lanes[r][v] = add(s, (wide){0}, r, v);
-    for (int64_t r = used; r < s->rows.count; r++)
-        for (int64_t v = 0; v < s->vectors; v++)
-            lanes[r % IK_SUM_LANES][v] = add(s, lanes[r % IK_SUM_LANES][v], r, v);
-    for (int64_t half = IK_SUM_LANES / 2; half > 0; used = ik_min(used, half), half /= 2)
-        for (int64_t r = half; r < used; r++)
-            for (int64_t v = 0; v < s->vectors; v++)
-                lanes[r - half][v] = join(lanes[r - half][v], lanes[r][v]);
-}
-
-IK_INLINE void write_down(const strip *s, result_fn *result) {
+IK_INLINE void write_down(const strip *s, vec result(const strip *, int64_t r, int64_t v)) {
     for (int64_t r = 0; r < s->rows.count; r++)
         for (int64_t v = 0; v < s->vectors; v++)
             store(out_at(s, r, v), result(s, r, v), s->n);
-}
-
-IK_INLINE wide add_exps(const strip *s, wide sums, int64_t r, int64_t v) {
-    return add_wide(sums, widened(raised_exp(x_at(s, r, v), s->shift[v])));
 }
 
 IK_INLINE wide add_and_keep_exps(const strip *s, wide sums, int64_t r, int64_t v) {
@@ -83,7 +34,7 @@ IK_INLINE vec shifted_twice(const strip *s, int64_t r, int64_t v) {
     return x_at(s, r, v) - s->shift[v] - s->scale[v];
 }
 
-IK_INLINE void softmax_strip(const strip *s, bool is_log) {
+IK_INLINE void find_softmax(const strip *s, bool is_log) {
     wide lanes[IK_SUM_LANES][STRIP_VECTORS];
     find_peaks(s);
     sum_down(s, lanes, is_log ? add_exps : add_and_keep_exps, add_wide);
@@ -119,7 +70,7 @@ IK_INLINE vec log_softmax_grads(const strip *s, int64_t r, int64_t v) {
     return fused(exp_core(TYPED(min)(splat(0), x_at(s, r, v))), -s->scale[v], grad_at(s, r, v));
 }
 
-IK_INLINE void gradient_strip(const strip *s, bool is_log) {
+IK_INLINE void find_gradient(const strip *s, bool is_log) {
     wide lanes[IK_SUM_LANES][STRIP_VECTORS];
     sum_down(s, lanes, is_log ? add_grads : add_products, add_plain);
     /* A product may underflow to -0, which a skipped lane would have turned into +0. */
@@ -129,26 +80,20 @@ IK_INLINE void gradient_strip(const strip *s, bool is_log) {
     write_down(s, is_log ? log_softmax_grads : softmax_grads);
 }
 
-IK_INLINE void for_each_strip(const ik_rows *shared, void run(const strip *, bool), bool is_log) {
-    vec shift[STRIP_VECTORS], scale[STRIP_VECTORS];
-    ik_rows rows = *shared;
-    while (rows.n >= LANES) {
-        const int64_t vectors = ik_min(rows.n / LANES, STRIP_VECTORS);
-        run(&(strip){rows, vectors, LANES, shift, scale}, is_log);
-        rows.n -= vectors * LANES;
-        rows.out += vectors * VEC_BYTES;
-        rows.x += vectors * VEC_BYTES;
-        rows.grad = rows.grad ? rows.grad + vectors * VEC_BYTES : NULL;
-    }
-    if (rows.n > 0)
-        run(&(strip){rows, 1, rows.n, shift, scale}, is_log);
-}
+IK_INLINE void softmax_strip(const strip *s) { find_softmax(s, false); }
+IK_INLINE void log_softmax_strip(const strip *s) { find_softmax(s, true); }
+IK_INLINE void softmax_backward_strip(const strip *s) { find_gradient(s, false); }
+IK_INLINE void log_softmax_backward_strip(const strip *s) { find_gradient(s, true); }
 
-static void softmax(const ik_rows *rows) { for_each_strip(rows, softmax_strip, false); }
-static void log_softmax(const ik_rows *rows) { for_each_strip(rows, softmax_strip, true); }
-static void softmax_backward(const ik_rows *rows) { for_each_strip(rows, gradient_strip, false); }
+static void softmax(const ik_rows *rows) { for_each_strip(rows, sizeof(number), softmax_strip); }
+static void log_softmax(const ik_rows *rows) {
+    for_each_strip(rows, sizeof(number), log_softmax_strip);
+}
+static void softmax_backward(const ik_rows *rows) {
+    for_each_strip(rows, sizeof(number), softmax_backward_strip);
+}
 static void log_softmax_backward(const ik_rows *rows) {
-    for_each_strip(rows, gradient_strip, true);
+    for_each_strip(rows, sizeof(number), log_softmax_backward_strip);
 }
 
 void INSTALL_KERNELS(ik_normalize_kernels *table) {

@@ -1,5 +1,5 @@
 /* logsumexp. Each block is summed below its own maximum, and rescaled when blocks merge. */
-#include "vector/reduce/term_sum.h"
+#include "vector/reduce/strip_sum.h"
 #include "vector/sleef_calls.h"
 
 static bool has_nan(const number *x, int64_t n) {
@@ -22,6 +22,33 @@ static void sum_rows(const ik_fold *shared) {
         else
             sums[j].sum = has_nan(x, fold.n) ? __builtin_nan("") : 1;
     }
+}
+
+IK_INLINE void sum_strip(const strip *s) {
+    wide lanes[IK_SUM_LANES][STRIP_VECTORS];
+    find_peaks(s);
+    sum_down(s, lanes, add_exps, add_wide);
+    for (int64_t v = 0; v < s->vectors; v++) {
+        const vmask finite = TYPED(abs)(s->shift[v]) < __builtin_inff();
+        vmask nans = {0};
+        for (int64_t r = 0; ANY(~finite) && r < s->rows.count; r++)
+            nans |= TYPED(is_nan)(x_at(s, r, v));
+        const double *sums = (const double *)&lanes[0][v];
+        for (int64_t k = 0; k < s->n; k++)
+            ((ik_exp_sum *)s->rows.out)[v * LANES + k] =
+                (ik_exp_sum){s->shift[v][k], finite[k] ? sums[k] * EXP_LOWER
+                                             : nans[k] ? __builtin_nan("")
+                                                       : 1};
+    }
+}
+
+static void sum_columns(const ik_fold *fold) {
+    for_each_strip(&(ik_rows){.out = fold->partials,
+                              .x = fold->x,
+                              .count = fold->n,
+                              .n = fold->outputs,
+                              .x_step = fold->step},
+                   sizeof(ik_exp_sum), sum_strip);
 }
 
 typedef struct exp_sums {
@@ -65,5 +92,6 @@ static void take_logarithms(const ik_fold *fold) {
 }
 
 void INSTALL_KERNELS(ik_reduce_kernels *table) {
-    table->fold[IK_FOLD_LOGSUMEXP][DTYPE] = (ik_reducer){sum_rows, NULL, merge, take_logarithms};
+    table->fold[IK_FOLD_LOGSUMEXP][DTYPE] =
+        (ik_reducer){sum_rows, sum_columns, merge, take_logarithms};
 }
