@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from math import prod
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -87,8 +88,9 @@ def concatenate(
     ctx: Ctx = None,
 ) -> Array:
     """Joins arrays along an axis, or flattened if that is None."""
-    # A plain array needs no new view, which would cost more than copying a tiny one.
-    inputs = [x if type(x) is np.ndarray else _native.asarray(x) for x in arrays]
+    inputs: list[Any] = list(arrays)
+    if set(map(type, inputs)) != {np.ndarray}:  # a call for each costs more than a tiny copy
+        inputs = [_native.asarray(x) for x in inputs]
     if not inputs:
         raise ValueError("there are no arrays to concatenate")
     dtype = _native.result_type(*inputs) if dtype is None else dtype

@@ -5,9 +5,9 @@
 #include "promotion.h"
 #include "result.h"
 #include <algorithm>
-#include <deque>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/vector.h>
+#include <optional>
 
 namespace {
 
@@ -75,12 +75,12 @@ nb::object concatenate(handle context, handle out, const nb::list &values, int32
                        handle dtype) {
     const ik_context *ctx = context_of(context);
     const ik_dtype common = dtype_from_numpy(dtype);
-    std::deque<Operand> operands;
-    std::vector<ik_tensor> tensors;
-    for (const handle value : values)
-        tensors.push_back(operands.emplace_back(value, common, ctx).get());
+    std::vector<std::optional<Operand>> operands(values.size());
+    std::vector<ik_tensor> tensors(operands.size());
+    for (size_t i = 0; i < operands.size(); i++)
+        tensors[i] = operands[i].emplace(values[i], common, ctx).get();
     const ik_shape shape = shape_from(ik_concatenate_shape, count(tensors), tensors.data(), axis);
-    return Result(ctx, out, common, shape, if_channels_last(operands[0]))
+    return Result(ctx, out, common, shape, if_channels_last(*operands[0]))
         .compute(ik_concatenate, count(tensors), tensors.data(), axis);
 }
 
