@@ -117,6 +117,8 @@ static void copy_boxes(void *data, ik_share share) {
     const ik_loop *loop = job->loop;
     _Alignas(IK_CACHE_LINE) char fetched[BUFFER_BYTES], sorted[BUFFER_BYTES];
     pass passes[3];
+    const bool looks_ahead =
+        job->route[1] == FETCHED && loop->axes[job->source_order[0]].steps[FROM] == job->size;
     int64_t extents[IK_MAX_NDIM] = {0}; /* of the box for which the passes were planned */
 
     ik_cursor at;
@@ -139,8 +141,6 @@ static void copy_boxes(void *data, ik_share share) {
             const int32_t from = job->route[k], to = job->route[k + 1];
             if (!planned)
                 plan_pass(&passes[k], loop, extents, to, from);
-            const bool looks_ahead =
-                job->route[1] == FETCHED && passes[0].columns.steps[FROM] == job->size;
             run_pass(job, &passes[k], starts[to], starts[from], job->non_temporal && to == TO,
                      looks_ahead ? &next : NULL);
         }
