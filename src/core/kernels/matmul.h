@@ -108,7 +108,9 @@ typedef struct ik_gemm_kernels {
     ik_microkernel tile;
     /* At most IK_FEW_ROWS rows. The rows of a and the columns of b are dense. */
     ik_product_kernel *multiply_transposed;
-    /* Each item is a dot product of dense vectors, at most one block long. `sums` is dense. */
+    /* Each item is some dot products of dense vectors, at most one block long: those of b with each
+     * of up to four rows of a, or if they are complex, those of each part of a with each of b.
+     * `sums` is a batch of dense rows, one for each of these. */
     ik_product_kernel *dots;
     /* *total = terms[0], or *total += terms[0]; then it adds terms[1], and so on. */
     void (*add_in_order)(void *total, const void *terms, int64_t count, bool add);
