@@ -33,6 +33,7 @@ record: dev
 	scripts/record-api
 	build/dev/bin/isokern info --kernels >docs/support.md
 	ISOKERN_TEST_RECORD=1 build/dev/bin/isokern-tests catalogue/digests
+	cmake --build --preset dev --target isokern-command
 
 sanitize:
 	@scripts/install-packages $(DEV_PACKAGES) clang libclang-rt-dev

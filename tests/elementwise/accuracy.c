@@ -231,6 +231,8 @@ static void fill(const ik_typed_op *op, void *x, void *other, int64_t n) {
         if (i < kinds * kinds) {
             a = specials[i / kinds / 2] * (i / kinds % 2 ? -1 : 1);
             b = specials[i % kinds / 2] * (i % 2 ? -1 : 1);
+        } else if (op->id == IK_POW && i / 64 % 4 == 0) { /* whole vectors of a simple power */
+            b = (double[]){2, 3, -1, 0.5}[i / 256 % 4];
         } else if (op->id == IK_POW && i % 5) {
             a = fabs(op->dtype == IK_F32 ? (float)a : a);
             b /= log(a);

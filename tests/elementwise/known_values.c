@@ -180,6 +180,37 @@ START_TEST(unsupported_is_not_invalid) {
 }
 END_TEST
 
+/* An exponent gives the same bits as a scalar, and in a tensor among others. */
+START_TEST(simple_powers_are_alike_on_every_path) {
+    enum { COUNT = 1000 };
+    static const double exponents[] = {2, 3, -1, 0.5, 1.7},
+                        edges[] = {0, INFINITY, NAN, 1e13, 1e103, 1e-15, 1e-107};
+    const ik_dtype dtype = _i ? IK_F64 : IK_F32;
+    const int64_t size = ik_size_of(dtype), kinds = IK_COUNT(exponents);
+    static double x[COUNT], y[COUNT], expected[COUNT], out[COUNT];
+    ik_rng rng = {1};
+    for (int32_t i = 0; i < COUNT; i++) {
+        const double magnitude = i / 10 < IK_COUNT(edges) ? edges[i / 10] : ik_rng_real(&rng, 0, 9);
+        ik_set_real(x, dtype, i, i % 2 ? -magnitude : magnitude);
+        ik_set_real(y, dtype, i, exponents[i % kinds]);
+    }
+    const ik_tensor *bases = IK_DENSE(x, dtype, COUNT), *results = IK_DENSE(out, dtype, COUNT);
+    EXPECT_OK(ik_binary(context_for(IK_LEVEL_SCALAR, 1), IK_POW, IK_DENSE(expected, dtype, COUNT),
+                        bases, IK_DENSE(y, dtype, COUNT)));
+    FOR_EACH_LEVEL(level) {
+        EXPECT_OK(
+            ik_binary(context_for(level, 1), IK_POW, results, bases, IK_DENSE(y, dtype, COUNT)));
+        EXPECT_BYTES(out, expected, COUNT * size);
+        for (int64_t k = 0; k < kinds; k++) {
+            EXPECT_OK(ik_binary(context_for(level, 1), IK_POW, results, bases,
+                                IK_SCALAR((char *)y + k * size, dtype)));
+            for (int64_t i = k; i < COUNT; i += kinds)
+                EXPECT_BYTES((char *)out + i * size, (char *)expected + i * size, size);
+        }
+    }
+}
+END_TEST
+
 START_TEST(logarithms_are_exact_at_powers_of_their_base) {
     const ik_dtype dtype = _i ? IK_F64 : IK_F32;
     double x, y, ten_to_k = 1;
@@ -198,6 +229,7 @@ START_TEST(logarithms_are_exact_at_powers_of_their_base) {
 END_TEST
 
 void ADD_TESTS(TCase *tests) {
+    tcase_add_loop_test(tests, simple_powers_are_alike_on_every_path, 0, 2);
     tcase_add_loop_test(tests, logarithms_are_exact_at_powers_of_their_base, 0, 2);
     tcase_add_loop_test(tests, examples_hold, 0, IK_COUNT(examples));
     tcase_add_test(tests, complex_numbers_do_not_overflow_early);

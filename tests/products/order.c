@@ -152,6 +152,31 @@ START_TEST(few_rows_of_narrow_floats) {
 }
 END_TEST
 
+/* A modest batch takes the lanes, and [n, k] weights are broadcast from where they lie. */
+START_TEST(batches_beside_streamed_weights) {
+    static const int32_t batches[] = {5, 8, 12, 16, 21, 27, 47, 64, 105, 128};
+    enum { MOST_ROWS = 128, N = 803, K = 275 };
+    static float a[MOST_ROWS * K], b[N * K], bias[N], expected[MOST_ROWS][N], out[MOST_ROWS][N];
+    ik_rng rng = {1};
+    for (int32_t i = 0; i < N * K; i++)
+        a[i % (MOST_ROWS * K)] = bias[i % N] = b[i] = (float)ik_rng_real(&rng, -1, 1);
+    const ik_tensor weights = {b, IK_F32, 2, (int64_t[]){K, N}, (int64_t[]){1, K}};
+    const ik_layer_options layer = {sizeof layer, IK_DENSE(bias, IK_F32, N), .activation = IK_RELU};
+    EXPECT_OK(ik_fused_matmul(context_for(IK_LEVEL_SCALAR, 2),
+                              IK_DENSE(expected, IK_F32, MOST_ROWS, N),
+                              IK_DENSE(a, IK_F32, MOST_ROWS, K), &weights, &layer));
+    FOR_EACH_LEVEL(level) {
+        for (int32_t i = 0; level != IK_LEVEL_SCALAR && i < IK_COUNT(batches); i++) {
+            const int32_t m = batches[i];
+            memset(out, 0, sizeof out);
+            EXPECT_OK(ik_fused_matmul(context_for(level, 1 + i % 3), IK_DENSE(out, IK_F32, m, N),
+                                      IK_DENSE(a, IK_F32, m, K), &weights, &layer));
+            EXPECT_BYTES(out, expected, m * sizeof *out);
+        }
+    }
+}
+END_TEST
+
 static const ik_layer layers[] = {
     {1, 1, 40, 70, {9, 9}, {3, 3}, .padding = {1, 1}, .bias = true},
     {2, 1, 3, 20, {30, 45}, {7, 7}, {2, 2}, {3, 3}},
@@ -183,6 +208,7 @@ START_TEST(large_convolutions) {
 END_TEST
 
 void ADD_TESTS(TCase *tests) {
+    tcase_add_test(tests, batches_beside_streamed_weights);
     tcase_add_test(tests, a_product_is_chains_of_256_added_in_order);
     tcase_add_test(tests, a_row_is_the_same_alone_and_in_a_batch);
     tcase_add_loop_test(tests, large_products, 0, IK_COUNT(products));

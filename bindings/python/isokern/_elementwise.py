@@ -16,7 +16,7 @@ __all__ = [
     "abs", "absolute", "add", "affine", "astype", "can_convert", "ceil", "clamp", "clip", "conj",
     "conjugate", "cos", "divide", "elu", "equal", "erf", "erfinv", "exp", "expm1", "floor", "geglu",
     "gelu", "gelu_backward", "greater", "greater_equal", "hardswish", "hardswish_backward", "less",
-    "less_equal", "log", "log10", "log1p", "log2", "logaddexp", "maximum", "minimum", "multiply",
+    "less_equal", "log", "log1p", "log2", "log10", "logaddexp", "maximum", "minimum", "multiply",
     "negative", "not_equal", "power", "reciprocal", "relu", "relu_backward", "rem_floor",
     "remainder", "rint", "round", "round_away", "rsqrt", "sigmoid", "sigmoid_backward", "sign",
     "silu", "silu_backward", "sin", "sqrt", "square", "subtract", "swiglu", "tanh", "tanh_backward",

@@ -4,6 +4,9 @@
 #include "scalar/elementwise/log_split.h"
 #include "scalar/sleef_calls.h"
 
+typedef double base;
+#include "scalar/elementwise/simple_powers.h"
+
 typedef struct wide {
     double high, low;
 } wide;
@@ -33,6 +36,8 @@ static wide wide_log(double x) {
 }
 
 static double power(double x, double y) {
+    if (is_simple(y))
+        return simple_power(x, y);
     const double p = SLEEF(pow, u10)(x, y);
     if (!(fabs(p) > 0x1.ffp1023) || x == 0 || isinf(x))
         return p;

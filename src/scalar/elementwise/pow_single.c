@@ -2,6 +2,9 @@
 #include "core/kernels/elementwise.h"
 #include "scalar/elementwise/log_split.h"
 
+typedef float base;
+#include "scalar/elementwise/simple_powers.h"
+
 static double positive_power(double x, double y) {
     const log_parts parts = log_split(x);
     const double s = (parts.mantissa - 1) / (parts.mantissa + 1);
@@ -25,7 +28,7 @@ static void pow_run(const ik_run *run) {
     const float *x = run->in[0], *y = run->in[1];
     float *out = run->out;
     for (int64_t i = 0; i < run->n; i++)
-        out[i] = (float)canonical(power(x[i], y[i]));
+        out[i] = (float)canonical(is_simple(y[i]) ? simple_power(x[i], y[i]) : power(x[i], y[i]));
 }
 
 void INSTALL_KERNELS(ik_elementwise_kernels *table) { table->map[IK_POW][IK_F32] = pow_run; }

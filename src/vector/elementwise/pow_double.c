@@ -4,6 +4,9 @@
 #include "vector/exp_core.h"
 #include "vector/sleef_calls.h"
 
+#define BASE_BITS 64
+#include "vector/elementwise/simple_powers.h"
+
 typedef struct wide {
     vec high, low;
 } wide;
@@ -41,11 +44,13 @@ static vec mend_overflow(vec power, vec x, vec y) {
     return SELECT(near, with_sign_of(exp_near_overflow(t.high, &t.low), power), power);
 }
 
-IK_INLINE vec power(vec x, vec y) {
+IK_INLINE vec any_power(vec x, vec y) {
     const vec p = SLEEF(pow, u10)(x, y);
     const vmask huge = absolute(p) > 0x1.ffp1023;
     return ANY(huge) ? SELECT(huge, mend_overflow(p, x, y), p) : p;
 }
+
+IK_INLINE vec power(vec x, vec y) { return power_by(any_power, x, y); }
 
 static void pow_run(const ik_run *run) { map2(run, power); }
 

@@ -2,6 +2,9 @@
 #include "vector/elementwise/log_split.h"
 #include "vector/exp_core.h"
 
+#define BASE_BITS 32
+#include "vector/elementwise/simple_powers.h"
+
 /* For positive finite x and finite y. */
 IK_INLINE vec positive_power(vec x, vec y) {
     const log_parts parts = log_split(x);
@@ -28,15 +31,18 @@ static vf32 apply_special_cases(vf32 power, vf32 x, vf32 y) {
     return SELECT((x == 1) | (y == 0), one, power);
 }
 
+IK_INLINE vf32 any_power(vf32 x, vf32 y) {
+    const vf32 a = vf32_abs(x);
+    const vf32 p = vf64_pack(positive_power(vf32_widen(a), vf32_widen(y)),
+                             positive_power(vf32_widen(upper(a)), vf32_widen(upper(y))));
+    return ANY(~((x > 0) & (x + vf32_abs(y) < INFINITY))) ? apply_special_cases(p, x, y) : p;
+}
+
 IK_INLINE void pow_step(const ik_run *run, int64_t i, int64_t n) {
     const int64_t bytes = n * (int64_t)sizeof(float);
-    const vf32 x = (vf32)vec_load((const float *)run->in[0] + i, bytes), a = vf32_abs(x);
+    const vf32 x = (vf32)vec_load((const float *)run->in[0] + i, bytes);
     const vf32 y = (vf32)vec_load((const float *)run->in[1] + i, bytes);
-    vf32 power = vf64_pack(positive_power(vf32_widen(a), vf32_widen(y)),
-                           positive_power(vf32_widen(upper(a)), vf32_widen(upper(y))));
-    if (ANY(~((x > 0) & (x + vf32_abs(y) < INFINITY))))
-        power = apply_special_cases(power, x, y);
-    vec_store((float *)run->out + i, (vu8)power, bytes);
+    vec_store((float *)run->out + i, (vu8)vf32_canonical(power_by(any_power, x, y)), bytes);
 }
 
 static void pow_run(const ik_run *run) { for_each_vector(run, LANES32, pow_step); }

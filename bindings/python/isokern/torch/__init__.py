@@ -4,11 +4,12 @@ with isokern.torch.backend(strict=True) as report:
     logits = model(tokens)
 """
 
+import atexit
 import os
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import torch
@@ -19,7 +20,9 @@ from . import _build
 __all__ = ["Report", "UnsupportedOpError", "backend", "disable", "enable"]
 
 _lock = threading.Lock()
-_enabled: list["Report"] = []  # all are kept, since another thread may still be in an op
+_enabled = ExitStack()
+_process_reports: list["Report"] = []  # never dropped, since a thread may still be in an op
+atexit.register(_enabled.close)
 
 
 class UnsupportedOpError(NotImplementedError):
@@ -54,25 +57,42 @@ class _FastPath:
     It reads as off only on the threads that are on isokern.
     """
 
+    users = 0
+
     def __init__(self, given: bool) -> None:
         self.given = given
 
     def __bool__(self) -> bool:
         return bool(self.given) and not _build.load().is_on()
 
+    @classmethod
+    def count(cls, change: int) -> None:
+        """Puts the switch back once nobody is on isokern."""
+        with _lock:
+            cls.users += change
+            switch: Any = torch.backends.mha.get_fastpath_enabled()
+            given = switch.given if isinstance(switch, cls) else switch
+            switch = cls(given) if cls.users else given
+            torch.backends.mha.set_fastpath_enabled(switch)
 
-def _open(ctx: Ctx, strict: bool) -> Report:
+
+@contextmanager
+def _session(ctx: Ctx, strict: bool, switch: str) -> Iterator[Report]:
     if not isinstance(ctx, Context | None):
         raise TypeError(f"ctx must be an isokern.Context or None, not {ctx!r:.80}")
     ctx = ctx or Context()
     names_threads = ctx._asked[1] or os.environ.get("ISOKERN_THREADS", "").strip()
     isa, threads = ctx.isa if ctx.reproducible else "auto", ctx.threads if names_threads else 0
     with _lock:
-        session = _build.load().Session(isa, threads, ctx.reproducible, bool(strict))
-        given: Any = torch.backends.mha.get_fastpath_enabled()
-        if not isinstance(given, _FastPath):
-            torch.backends.mha.set_fastpath_enabled(_FastPath(given))  # type: ignore[arg-type]
-    return Report(session)
+        extension = _build.load()
+    session = extension.Session(isa, threads, ctx.reproducible, bool(strict))
+    _FastPath.count(1)
+    outer = getattr(extension, switch)(session)
+    try:
+        yield Report(session)
+    finally:
+        getattr(extension, switch)(outer)
+        _FastPath.count(-1)
 
 
 @contextmanager
@@ -82,24 +102,17 @@ def backend(ctx: Ctx = None, *, strict: bool = False) -> Iterator[Report]:
     Gradients start off, and torch.enable_grad() turns them on. An op whose bits may vary warns once
     and is counted, or if strict raises UnsupportedOpError.
     """
-    report = _open(ctx, strict)
-    outer = _build.load().set_for_thread(report._session)
-    try:
-        with torch.no_grad():
-            yield report
-    finally:
-        _build.load().set_for_thread(outer)
+    with _session(ctx, strict, "set_for_thread") as report, torch.no_grad():
+        yield report
 
 
 def enable(ctx: Ctx = None, *, strict: bool = False) -> Report:
     """Like `backend`, for every thread until `disable`. It leaves the gradient mode alone."""
-    report = _open(ctx, strict)
-    _enabled.append(report)
-    _build.load().set_for_process(report._session)
+    report = _enabled.enter_context(_session(ctx, strict, "set_for_process"))
+    _process_reports.append(report)
     return report
 
 
 def disable() -> None:
     """Undoes `enable`. A `backend` block that is open stays on isokern."""
-    if _enabled:
-        _build.load().set_for_process(None)
+    _enabled.close()

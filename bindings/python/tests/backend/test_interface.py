@@ -84,6 +84,7 @@ def test_enable_covers_every_thread_and_leaves_gradients_on():
             ik.torch.disable()
     X.lgamma()
     assert report.routed == {"aten.exp.default": 2}
+    assert torch.backends.mha.get_fastpath_enabled() is True
 
 
 @pytest.mark.parametrize(
@@ -124,7 +125,8 @@ def test_a_change_through_data_is_seen():
 
 @pytest.mark.parametrize("compiler", ["eager", "aot_eager"])
 def test_compiled_graphs_of_aten_ops_keep_their_bits(compiler):
-    model = nn.Sequential(nn.Linear(6, 300), nn.GELU(), nn.LayerNorm(300), nn.Linear(300, 5))
+    layer = nn.TransformerEncoderLayer(300, 2, 20, activation="gelu", batch_first=True)
+    model = nn.Sequential(nn.Linear(6, 300), nn.Unflatten(0, (1, 4)), layer).eval()
     with ik.torch.backend(strict=True):
         assert torch.compile(model, backend=compiler)(X).equal(model(X))
 

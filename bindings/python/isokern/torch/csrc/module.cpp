@@ -53,7 +53,7 @@ PYBIND11_MODULE(_backend, module) {
         .def("routed", counts_by_name<&Session::Counts::routed>)
         .def("fallbacks", counts_by_name<&Session::Counts::fallbacks>);
     module.def("set_for_thread", Session::set_for_thread, py::return_value_policy::reference);
-    module.def("set_for_process", Session::set_for_process);
+    module.def("set_for_process", Session::set_for_process, py::return_value_policy::reference);
     module.def("is_on", [] { return Session::current() != nullptr; });
 }
 

@@ -52,7 +52,7 @@ Session *Session::current() {
 
 Session *Session::set_for_thread(Session *session) { return std::exchange(state.block, session); }
 
-void Session::set_for_process(Session *session) { process_session = session; }
+Session *Session::set_for_process(Session *session) { return process_session.exchange(session); }
 
 KernelScope::KernelScope(const Session &session) { state.kernel = &session; }
 KernelScope::~KernelScope() { state.kernel = nullptr; }

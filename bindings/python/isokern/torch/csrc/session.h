@@ -21,9 +21,9 @@ class Session {
 
     // The calling thread's block, or else the whole process's. NULL inside a kernel.
     static Session *current();
-    // Returns the one that it replaces.
+    // These return the one that they replace.
     static Session *set_for_thread(Session *session);
-    static void set_for_process(Session *session);
+    static Session *set_for_process(Session *session);
 
     const ik_context_options options;
     const bool strict;
