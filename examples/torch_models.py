@@ -22,7 +22,7 @@ Model = Callable[[Tensor], Tensor]
 
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TURNS = 7
-failures = []
+failures: list[str] = []
 
 
 def check(what: str, holds: bool) -> None:
@@ -86,7 +86,8 @@ def check_padding_and_cache(model: Any, batch: Tensor) -> None:
         alone = model(tokens).logits[0]
         padded = model(batch, mask, (mask.cumsum(1) - 1).clamp(min=0)).logits[0, pads:]
         cache = model(tokens[:, :250]).past_key_values
-        steps = [model(t, past_key_values=cache).logits[0] for t in tokens[:, 250:].split(1, 1)]
+        rest = torch.split(tokens[:, 250:], 1, 1)
+        steps = [model(token, past_key_values=cache).logits[0] for token in rest]
     check(f"the same logits alone and left-padded in a batch, {length} tokens", alone.equal(padded))
     check("the same logits decoded from the cache", alone[250:].equal(torch.cat(steps)))
 
