@@ -98,7 +98,8 @@ compare: $(PEERS)/bin/python
 		-Dik_dnnl_INCLUDE_DIR=$(PEERS)/include -Dik_dnnl_LIBRARY=$(PEERS)/lib/libdnnl.so \
 		-Dik_sleef_LIBRARY=$(PEERS)/lib/libsleef.so $(CMAKE_FLAGS)
 	cmake --build build/compare --target isokern-compare
-	for mode in $(MODES); do $< -m benchmarks.compare '$(FILTER)' --mode $$mode \
+	scripts/build-llama ggml
+	for mode in $(MODES); do GGML_LIBRARIES=build/llama/stock/bin $< -m benchmarks.compare '$(FILTER)' --mode $$mode \
 		--build build/compare --out build/compare/results || failed=1; done; test -z "$$failed"
 
 llama: $(PEERS)/bin/python

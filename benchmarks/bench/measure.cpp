@@ -38,10 +38,7 @@ Benchmark in_context(const Name &name, const std::string &label, ik_level level,
 
 Benchmark of_workload(const Workload &w, const std::string &label, ik_level level,
                       ik_engine engine) {
-    int64_t all_bytes = 0;
-    for (const Operand &operand : w.operands)
-        all_bytes += operand.bytes();
-    const auto bytes = static_cast<double>(w.bytes ? w.bytes : all_bytes);
+    const auto bytes = static_cast<double>(w.bytes_moved());
     return in_context(w.name, label, level, engine, [=](auto &state, auto *ctx) {
         Tensors tensors(w.operands);
         measure(state, static_cast<double>(w.flops), bytes, [&] { return tensors.run(w, ctx); });

@@ -72,7 +72,7 @@ def measure(arguments: argparse.Namespace, mode: Mode, earlier: Results) -> Resu
     for name, row in ROWS.items():
         kept = earlier.rows[name].workloads if name in earlier.rows else {}
         timings = {workload.name: kept.get(workload.name, Timing()) for workload in members[name]}
-        result = RowResult(row.title, row.target, row.weight, row.yardstick, timings)
+        result = RowResult(row.title, row.target, row.limit, row.counts, row.yardstick, timings)
         results.rows[name] = result
         due = [workload for workload in members[name] if f"{name}/{workload.name}" in chosen]
         for workload in [] if row.yardstick in absent else due:

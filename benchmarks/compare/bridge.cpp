@@ -22,6 +22,14 @@ const char *comma(std::ostringstream &out) {
     return out.view().ends_with('[') || out.view().ends_with('{') ? "" : ",";
 }
 
+// Null on the scalar ISA.
+const bare_loops *bare_loops_for(const ik_context *ctx) {
+    IK_FOR_EACH_LEVEL(level)
+        if (ik_levels[level].isa == ctx->options.isa && bare_loops_of(level))
+            return bare_loops_of(level);
+    return nullptr;
+}
+
 } // namespace
 
 // Workload `index` as JSON, which lasts until the next call; or null, past the end of the list.
@@ -31,7 +39,8 @@ IK_API const char *describe(size_t index) {
     const Workload &w = workloads()[index];
     std::ostringstream out;
     out << R"({"op":")" << w.name.op << R"(","dtype":")" << ik_dtype_name(w.name.dtype)
-        << R"(","size":")" << w.name.size << R"(","tolerance":)" << w.tolerance << R"(,"rows":[)";
+        << R"(","size":")" << w.name.size << R"(","tolerance":)" << w.tolerance << R"(,"flops":)"
+        << w.flops << R"(,"bytes":)" << w.bytes_moved() << R"(,"rows":[)";
     for (const std::string &row : w.rows)
         out << comma(out) << '"' << row << '"';
     out << R"(],"operands":[)";
@@ -70,14 +79,16 @@ IK_API ik_status run(size_t index, const ik_context *ctx, Tensors *tensors, int3
     return status;
 }
 
+// Returns its flops.
+IK_API int64_t run_bare_fma(const ik_context *ctx) {
+    return bare_loops_for(ctx) ? bare_loops_for(ctx)->fma() : 1;
+}
+
 // On the context's ISA and threads, each of which must get a multiple of 16 elements.
 IK_API void run_bare_sleef(const ik_context *ctx, const char *op, float *out, const float *x,
                            int32_t n) {
     const int32_t threads = ctx->options.threads;
-    bare_sleef_fn *loop = nullptr;
-    IK_FOR_EACH_LEVEL(level)
-        if (ik_levels[level].isa == ctx->options.isa && bare_loops_of(level))
-            loop = bare_loops_of(level)->sleef(op);
+    bare_sleef_fn *loop = bare_loops_for(ctx) ? bare_loops_for(ctx)->sleef(op) : nullptr;
     if (!loop)
         return; // which the check of its result reports
     auto share = [=, each = n / threads](int32_t i) { loop(out + i * each, x + i * each, each); };

@@ -45,6 +45,9 @@ class Workload:
     operands: list[tuple[str, list[int], list[int]]]  # dtype, shape and strides
     parameters: dict[str, Any]
     tolerance: float
+    flops: int
+    bytes: int
+
     rows: list[str]
 
     @property
@@ -85,6 +88,7 @@ class Bridge:
             function.restype = c_char_p
         for function in (c.make_tensors, c.tensor_data, c.new_context):
             function.restype = c_void_p
+        c.run_bare_fma.restype = ctypes.c_int64
         self.context = cache(self.new_context)
 
     def workloads(self) -> Iterator[Workload]:

@@ -1,13 +1,13 @@
 """What a run measured, as it is kept in JSON, and the ratios that follow from it."""
 
 import json
-import math
 import statistics
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 OURS = "isokern"
 OURS_ON_ONE_THREAD = "isokern on one thread"
+LIMIT = "the machine's limit"
 NOISE = 0.05
 
 
@@ -20,7 +20,7 @@ class Timing:
 
     def peers(self) -> list[str]:
         """Fastest first."""
-        names = self.seconds.keys() - {OURS, OURS_ON_ONE_THREAD}
+        names = self.seconds.keys() - {OURS, OURS_ON_ONE_THREAD, LIMIT}
         return sorted(names, key=self.seconds.__getitem__)
 
     def ratio(self, peer: str | None = None) -> float:
@@ -32,7 +32,8 @@ class Timing:
 class RowResult:
     title: str
     target: float
-    weight: float
+    limit: str | None
+    counts: bool
     yardstick: str | None
     workloads: dict[str, Timing]
 
@@ -50,6 +51,10 @@ class RowResult:
 
     def ratio_to_fastest(self) -> float:
         return statistics.geometric_mean(timing.ratio() for timing in self.measured())
+
+    def share_of_limit(self) -> float | None:
+        shares = [timing.ratio(LIMIT) for timing in self.measured() if LIMIT in timing.seconds]
+        return statistics.geometric_mean(shares) if shares else None
 
     def meets_target(self) -> bool:
         return self.ratio() >= self.target * (1 - NOISE)
@@ -69,15 +74,18 @@ class Results:
     def measured(self) -> dict[str, RowResult]:
         return {name: row for name, row in self.rows.items() if row.measured()}
 
+    def counted(self) -> list[RowResult]:
+        """From the worst to the best."""
+        rows = (row for row in self.measured().values() if row.counts)
+        return sorted(rows, key=RowResult.ratio_to_fastest)
+
     def summary(self) -> str:
-        rows = [row for row in self.rows.values() if row.weight]
-        if not all(row.complete() for row in rows):
+        if not all(row.complete() for row in self.rows.values() if row.counts):
             return "No overall mean: some workloads have not been measured."
-        total = sum(row.weight for row in rows)
-        overall = math.prod(row.ratio() ** (row.weight / total) for row in rows)
-        strict = math.prod(row.ratio_to_fastest() ** (row.weight / total) for row in rows)
+        ratios = [row.ratio_to_fastest() for row in self.counted()]
         return (
-            f"Geometric mean: {overall:.2f}, or {strict:.2f} against the fastest peer in every row."
+            f"Geometric mean of {len(ratios)} rows: {statistics.geometric_mean(ratios):.2f}."
+            f" The worst is {ratios[0]:.2f}."
         )
 
     def save(self, path: Path) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .results import OURS, OURS_ON_ONE_THREAD, Results, Timing
+from .results import NOISE, OURS, OURS_ON_ONE_THREAD, Results, RowResult, Timing
 
 
 def duration(seconds: float) -> str:
@@ -31,6 +31,20 @@ def workload_cells(timing: Timing, yardstick: str | None) -> list[str]:
     return [ratio, ours, ", ".join(peers)]
 
 
+def limit_cell(row: RowResult) -> str:
+    share = row.share_of_limit()
+    return f"{share:.0%} of {row.limit}" if share else ""
+
+
+def losses(row: RowResult) -> str:
+    """The workloads that a peer wins by more than the noise."""
+    return "; ".join(
+        f"{name.replace('/', ' ').replace('_', ' ')}: {timing.ratio():.2f} of {timing.peers()[0]}"
+        for name, timing in row.workloads.items()
+        if timing.seconds and timing.ratio() < 1 - NOISE
+    )
+
+
 def markdown(results: Results) -> str:
     rows = (
         [
@@ -38,6 +52,7 @@ def markdown(results: Results) -> str:
             f"{row.target:g}",
             f"**{row.ratio():.2f}**",
             f"{min(row.ratios()):.2f} to {max(row.ratios()):.2f}",
+            limit_cell(row),
             row.verdict(),
         ]
         for row in results.measured().values()
@@ -51,7 +66,12 @@ def markdown(results: Results) -> str:
     sections = (
         f"# isokern beside its peers: {results.mode}",
         "A ratio is isokern's throughput over that of the fastest peer. " + results.summary(),
-        table(["Work", "Target", "Ratio", "Its workloads", "Verdict"], rows),
+        table(["Work", "Target", "Ratio", "Its workloads", "Limit", "Verdict"], rows),
+        "## Where a peer wins",
+        table(
+            ["Work", "Workloads"],
+            ([r.title, losses(r)] for r in results.rows.values() if losses(r)),
+        ),
         "## Every workload",
         table(["Workload", "Ratio", "isokern", "Peers"], workloads),
         "## Setup",

@@ -3,14 +3,15 @@
 import math
 import statistics
 import time
+from functools import partial
 from itertools import repeat
 from types import ModuleType
 
 import numpy as np
 
 from .bridge import Array, Bridge, Timed, Workload, WorkloadError
-from .results import OURS, OURS_ON_ONE_THREAD
-from .rows import Row
+from .results import LIMIT, OURS, OURS_ON_ONE_THREAD
+from .rows import FMA, Row
 
 TURN_SECONDS = 1e-3
 MIN_ROUNDS = 3
@@ -59,7 +60,7 @@ def checked_calls(
 
 
 class Contender:
-    def __init__(self, name: str, call: Timed, repeats: int = 1) -> None:
+    def __init__(self, name: str, call: Timed, repeats: float = 1) -> None:
         self.name, self.call, self.repeats = name, call, repeats
         self.samples = [seconds_per_call(call, 1)]
 
@@ -68,6 +69,15 @@ class Contender:
         if count > 1:
             self.call()  # brings its own code and scratch back into the caches
         self.samples.append(seconds_per_call(self.call, count))
+
+
+def limit(bridge: Bridge, row: Row, workload: Workload) -> Contender:
+    """The time that the workload's arithmetic would take alone, or a copy of as many bytes."""
+    if row.limit == FMA:
+        spin = partial(bridge.c.run_bare_fma, bridge.context(1))
+        return Contender(LIMIT, spin, spin() / workload.flops)
+    source = np.ones(workload.bytes // 2, np.uint8)
+    return Contender(LIMIT, partial(np.copyto, source.copy(), source))
 
 
 def race(ours: list[Contender], peers: list[Contender], deadline: float) -> dict[str, float]:
@@ -103,4 +113,6 @@ def run(
             our_calls.append((OURS_ON_ONE_THREAD, bind(1)))
         deadline = time.perf_counter() + seconds
         ours = [Contender(*call, row.repeats) for call in our_calls]
+        if row.limit and bridge.mode.threads == 1:
+            ours.append(limit(bridge, row, workload))
         return race(ours, [Contender(*call) for call in peer_calls], deadline)

@@ -26,6 +26,13 @@ Operand Operand::stored_as(const Axes &axes) const {
     return copy;
 }
 
+int64_t Workload::bytes_moved() const {
+    int64_t all = 0;
+    for (const Operand &operand : operands)
+        all += operand.bytes();
+    return bytes ? bytes : all;
+}
+
 void Workloads::add(const Workload &workload, const char *row) {
     auto listed =
         std::find_if(all.begin(), all.end(), [&](auto &w) { return w.name == workload.name; });

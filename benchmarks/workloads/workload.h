@@ -63,6 +63,8 @@ struct Workload {
     std::function<ik_status(const ik_context *, ik_packed **, const ik_tensor *operands)> pack;
     std::function<ik_status(const ik_context *, const ik_tensor *operands, const ik_packed *)>
         packed_call;
+
+    int64_t bytes_moved() const;
 };
 
 struct Workloads {
