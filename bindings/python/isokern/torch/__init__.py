@@ -63,7 +63,8 @@ class _FastPath:
         self.given = given
 
     def __bool__(self) -> bool:
-        return bool(self.given) and not _build.load().is_on()
+        # A compiled graph may run on any thread, and its tracer cannot follow the extension.
+        return bool(self.given) and not (torch.compiler.is_compiling() or _build.load().is_on())
 
     @classmethod
     def count(cls, change: int) -> None:

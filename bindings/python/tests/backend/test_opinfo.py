@@ -25,8 +25,8 @@ OPEN_VALUES = {
 }
 # Stock leaves the order of ties open, and with it these ops' indices and gradients.
 OPEN_TIES = {"argsort", "msort", "sort", "topk"}
-
-
+# On a column-major input, stock reads the last axis as if it were contiguous.
+WRONG_STRIDES = {"torch.ops.aten._scaled_dot_product_flash_attention_for_cpu"}
 # On a column-major input, stock's out= form disagrees with its own functional one.
 WRONG_OUT = {"native_batch_norm", "_native_batch_norm_legit"}
 
@@ -148,7 +148,8 @@ def with_out(op):
 
 def forms(op):
     yield op, lambda x: x
-    yield op, column_major
+    if op.name not in WRONG_STRIDES:
+        yield op, column_major
     if op.inplace_variant:
         yield torch.no_grad()(op.inplace_variant), lambda x: x
     if op.supports_out:
