@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #define IK_VERSION_MAJOR 0
-#define IK_VERSION_MINOR 1
+#define IK_VERSION_MINOR 2
 #define IK_VERSION_PATCH 0
 
 /* The version of the library in use, as "major.minor.patch". */
