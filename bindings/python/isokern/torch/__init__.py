@@ -21,7 +21,7 @@ __all__ = ["Report", "UnsupportedOpError", "backend", "disable", "enable"]
 
 _lock = threading.Lock()
 _enabled = ExitStack()
-_process_reports: list["Report"] = []  # never dropped, since a thread may still be in an op
+_process_sessions: list[Any] = []  # never dropped, since a thread may still be in an op
 atexit.register(_enabled.close)
 
 
@@ -78,7 +78,7 @@ class _FastPath:
 
 
 @contextmanager
-def _session(ctx: Ctx, strict: bool, switch: str) -> Iterator[Report]:
+def _session(ctx: Ctx, strict: bool) -> Iterator[Any]:
     if not isinstance(ctx, Context | None):
         raise TypeError(f"ctx must be an isokern.Context or None, not {ctx!r:.80}")
     ctx = ctx or Context()
@@ -88,11 +88,10 @@ def _session(ctx: Ctx, strict: bool, switch: str) -> Iterator[Report]:
         extension = _build.load()
     session = extension.Session(isa, threads, ctx.reproducible, bool(strict))
     _FastPath.count(1)
-    outer = getattr(extension, switch)(session)
     try:
-        yield Report(session)
+        yield session
     finally:
-        getattr(extension, switch)(outer)
+        session.close()
         _FastPath.count(-1)
 
 
@@ -103,15 +102,18 @@ def backend(ctx: Ctx = None, *, strict: bool = False) -> Iterator[Report]:
     Gradients start off, and torch.enable_grad() turns them on. An op whose bits may vary warns once
     and is counted, or if strict raises UnsupportedOpError.
     """
-    with _session(ctx, strict, "set_for_thread") as report, torch.no_grad():
-        yield report
+    with _session(ctx, strict) as session, torch.no_grad():
+        session.open_on_thread()
+        yield Report(session)
 
 
 def enable(ctx: Ctx = None, *, strict: bool = False) -> Report:
     """Like `backend`, for every thread until `disable`. It leaves the gradient mode alone."""
-    report = _enabled.enter_context(_session(ctx, strict, "set_for_process"))
-    _process_reports.append(report)
-    return report
+    session = _enabled.enter_context(_session(ctx, strict))
+    _process_sessions.append(session)
+    switch = _build.load().set_for_process
+    _enabled.callback(switch, switch(session))
+    return Report(session)
 
 
 def disable() -> None:

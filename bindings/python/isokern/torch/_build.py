@@ -58,7 +58,7 @@ def _compile(target: Path) -> None:
 
 
 def _cached_path() -> Path:
-    """Its name changes with anything that the build depends on."""
+    """Its name changes with the source, and with all that the extension must match."""
     host = (torch.__version__, torch.version.git_version, torch.__file__, sys.version, NATIVE)
     digest = hashlib.sha256(repr(host).encode())
     for path in sorted([*SOURCES.rglob("*.[ch]*"), *PACKAGE.glob("include/*/*.h"), Path(__file__)]):

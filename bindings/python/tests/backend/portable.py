@@ -51,6 +51,10 @@ F.fold(z[0, :, :4, :36], 7, 2), z.unfold(3, 5, 2), torch.randint(9, (99,)), torc
 z.detach().abs().flatten(0, 2).multinomial(3), z.detach().abs().flatten(0, 2).multinomial(3, True)
 torch.native_dropout(z, 0.3, True), z.detach().sigmoid().bernoulli(), 1 - x, torch.rsub(x, y, alpha=0.3)
 x.abs(), z.cumprod(3), z.cumsum(2), x * y, x * 0.1, x.reciprocal(), x.sgn(), x + y, x - 0.1, x / y, x / 0.3
+torch.arange(8.0).index_put((i.flatten() % 8,), z.flatten().float()), torch.arange(37).put(i, i.flip(0) * 3)
+z.new_zeros(37).index_copy(0, i.flatten(), z.flatten()), F.max_unpool2d(z.detach(), i, 2)
+F.adaptive_avg_pool2d(z.transpose(1, 3)[..., :30, :6], 2), F.adaptive_max_pool2d(z.transpose(1, 3), 3)
+[F.pad(z.transpose(1, 3), (2, 3, 1, 2), 'reflect'), F.interpolate(z.transpose(1, 3), scale_factor=2.3)]
 x.scatter(3, i, y), z.index_put((i.flatten() % 6,), z[0, 0, 0, :1], accumulate=True)[:1]
 x.maximum(y), x.amax(3), x.clamp(0, 1), x.add(y, alpha=0.3), x.lerp(y, 0.3), x.sort(3), x.topk(3)
 torch.randn(999), torch.empty(999).uniform_(-0.3, 0.1), torch.linspace(0, 1, 999), torch.arange(0, 9, 0.01)

@@ -34,6 +34,7 @@ AS_STOCK = [
     "X.T.contiguous().T.add(X[:1], alpha=2)",
     "torch.maximum(X[:1], X.T.contiguous().T)",
     "F.normalize(X)",
+    "torch.compile(nn.InstanceNorm2d(8), backend='aot_eager')(IMAGES)",
 ]
 
 
@@ -65,7 +66,15 @@ def test_errors_are_stocks(expression):
 
 
 @pytest.mark.parametrize(
-    "expression", ["torch.fft.hfft(X)", "F.conv3d(IMAGES[None], IMAGES[None])"]
+    "expression",
+    [
+        "torch.fft.hfft(X)",
+        "F.conv3d(IMAGES[None], IMAGES[None])",
+        "torch.kaiser_window(99)",
+        "torch.linspace(-3, 1, 7, dtype=torch.long)",
+        "torch.logspace(0, 3, 4, dtype=torch.long)",
+        "(X.to_sparse() + X.to_sparse()).to_dense()",
+    ],
 )
 @pytest.mark.filterwarnings("ignore:isokern left")
 def test_other_ops_are_announced_and_untouched(expression):
@@ -83,6 +92,14 @@ def test_a_change_through_a_view_spoils_an_earlier_graph(change):
         change(x.reshape(-1))
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
+
+
+def test_the_convolution_of_old_torchscript_keeps_its_gradient():
+    weight = torch.ones(1, 8, 1, 1, requires_grad=True)
+    options = ([1, 1], [0, 0], [1, 1], False, [0, 0], 1, False, False, True)
+    with ik.torch.backend(strict=True), torch.enable_grad():
+        torch.ops.aten._convolution.deprecated(IMAGES, weight, None, *options).sum().backward()
+    torch.testing.assert_close(weight.grad.flatten(), IMAGES.sum((0, 2, 3)))
 
 
 def test_narrow_group_norm_rounds_once():

@@ -72,6 +72,17 @@ def test_blocks_nest_and_belong_to_their_thread():
     assert (list(outer.routed), list(inner.routed)) == (["aten.cos.default"], ["aten.sin.default"])
 
 
+def test_blocks_may_end_in_any_order_and_on_any_thread():
+    first, second = ik.torch.backend(), ik.torch.backend()
+    with torch.enable_grad(), ThreadPoolExecutor(1) as other:
+        reports = first.__enter__(), second.__enter__()
+        first.__exit__(None, None, None)
+        X.sin()
+        other.submit(second.__exit__, None, None, None).result()
+        X.cos()
+    assert [list(report.routed) for report in reports] == [[], ["aten.sin.default"]]
+
+
 def test_enable_covers_every_thread_and_leaves_gradients_on():
     with ThreadPoolExecutor(1) as other:
         other.submit(X.exp).result()

@@ -12,20 +12,19 @@ constexpr std::string_view ALLOCATIONS =
 
 constexpr std::string_view MOVES =
     " _stack _upsample_nearest_exact1d _upsample_nearest_exact2d _upsample_nearest_exact3d cat"
-    " channel_shuffle complex conj_physical copysign flip gather im2col index index_copy index_fill"
-    " index_select masked_fill masked_scatter masked_select max_unpool2d max_unpool3d narrow_copy"
-    " native_channel_shuffle neg pixel_shuffle pixel_unshuffle reflection_pad1d reflection_pad2d"
-    " reflection_pad3d replication_pad1d replication_pad2d replication_pad3d roll take tril triu"
+    " channel_shuffle complex conj_physical copysign flip gather im2col index index_fill"
+    " index_select masked_fill masked_scatter masked_select narrow_copy native_channel_shuffle"
+    " neg pixel_shuffle pixel_unshuffle reflection_pad1d reflection_pad2d reflection_pad3d"
+    " replication_pad1d replication_pad2d replication_pad3d roll take tril triu"
     " upsample_nearest1d upsample_nearest2d upsample_nearest3d where ";
 
 constexpr std::string_view COMPARISONS =
-    " _cummax_helper _cummin_helper _unique _unique2 adaptive_max_pool2d adaptive_max_pool3d all "
-    "any"
-    " argmax argmin bucketize count_nonzero eq ge gt hardshrink heaviside isin isnan isneginf "
-    "isposinf"
-    " kthvalue le logical_and logical_not logical_or logical_xor lt max_pool3d_with_indices median"
-    " mode nan_to_num nanmedian ne nonzero nonzero_static searchsorted sign signbit threshold"
-    " threshold_backward unique_consecutive unique_dim unique_dim_consecutive ";
+    " _cummax_helper _cummin_helper _unique _unique2 adaptive_max_pool2d adaptive_max_pool3d all"
+    " any argmax argmin bucketize count_nonzero eq ge gt hardshrink heaviside isin isnan isneginf"
+    " isposinf kthvalue le logical_and logical_not logical_or logical_xor lt"
+    " max_pool3d_with_indices median mode nan_to_num nanmedian ne nonzero nonzero_static"
+    " searchsorted sign signbit threshold threshold_backward unique_consecutive unique_dim"
+    " unique_dim_consecutive ";
 
 // One IEEE operation, or a chain of them with no product that could fuse with a sum.
 constexpr std::string_view SINGLE_OPERATIONS =
@@ -34,19 +33,19 @@ constexpr std::string_view SINGLE_OPERATIONS =
 
 // Each output adds its terms one after another.
 constexpr std::string_view SEQUENTIAL_SUMS =
-    " _adaptive_avg_pool2d_backward _upsample_nearest_exact1d_backward"
-    " _upsample_nearest_exact2d_backward _upsample_nearest_exact3d_backward"
-    " adaptive_max_pool2d_backward adaptive_max_pool3d_backward col2im"
-    " max_pool3d_with_indices_backward reflection_pad1d_backward reflection_pad2d_backward"
-    " reflection_pad3d_backward replication_pad1d_backward replication_pad2d_backward"
-    " replication_pad3d_backward unfold_backward upsample_nearest1d_backward"
-    " upsample_nearest2d_backward upsample_nearest3d_backward ";
+    " _upsample_nearest_exact1d_backward _upsample_nearest_exact2d_backward"
+    " _upsample_nearest_exact3d_backward adaptive_max_pool2d_backward"
+    " adaptive_max_pool3d_backward col2im max_pool3d_with_indices_backward"
+    " reflection_pad1d_backward reflection_pad2d_backward reflection_pad3d_backward"
+    " replication_pad1d_backward replication_pad2d_backward replication_pad3d_backward"
+    " unfold_backward upsample_nearest1d_backward upsample_nearest2d_backward"
+    " upsample_nearest3d_backward ";
 
 constexpr std::string_view INTEGER_DRAWS = " random randperm ";
 
 // What varies in these comes from calls to other ops.
 constexpr std::string_view COMPOSITIONS =
-    " adaptive_avg_pool2d hardtanh multinomial native_dropout native_dropout_backward rsub ";
+    " hardtanh multinomial native_dropout native_dropout_backward rsub ";
 
 // Complex numbers need products and sums.
 constexpr std::string_view ON_REAL_NUMBERS = " abs cumprod cumsum mul reciprocal scatter sgn ";
@@ -54,8 +53,9 @@ constexpr std::string_view ON_REAL_NUMBERS = " abs cumprod cumsum mul reciprocal
 constexpr std::string_view WATCHED = " _quantized aten mkl mkldnn onednn quantized sparse ";
 
 constexpr std::string_view FOR_ANY_DEVICE =
-    " aten::_convolution aten::_grid_sampler_2d_cpu_fallback aten::_nnpack_spatial_convolution"
-    " aten::convolution aten::convolution_backward aten::mkldnn_convolution ";
+    " aten::_batch_norm_no_update aten::_convolution aten::_grid_sampler_2d_cpu_fallback"
+    " aten::_nnpack_spatial_convolution aten::convolution aten::convolution_backward"
+    " aten::kaiser_window aten::mkldnn_convolution ";
 
 bool lists(std::string_view names, std::string_view name) {
     return names.find(std::string(" ").append(name).append(" ")) != std::string_view::npos;
@@ -94,8 +94,6 @@ Condition kept_when(std::string_view name) {
         return has_axis;
     if (name == "bernoulli")
         return has_no_single_probability;
-    if (name == "_index_put_impl")
-        return [](Arguments arguments) { return !arguments[3].toBool(); }; // it does not accumulate
     return lists(ON_REAL_NUMBERS, name) ? are_real : nullptr;
 }
 

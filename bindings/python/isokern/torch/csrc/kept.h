@@ -1,4 +1,5 @@
-// The ops that stay with PyTorch and are no fallback, by their names without a trailing underscore.
+// The ops on dense tensors that stay with PyTorch and are no fallback, by their names without a
+// trailing underscore.
 #pragma once
 
 #include "router.h"

@@ -19,14 +19,14 @@ void raise_unsupported(const std::string &message) {
     throw py::error_already_set();
 }
 
-std::unique_ptr<Session> open_session(const std::string &isa, int32_t threads, bool reproducible,
+std::shared_ptr<Session> make_session(const std::string &isa, int32_t threads, bool reproducible,
                                       bool strict) {
     ik_context_options options = {.size = sizeof options,
                                   .engine =
                                       reproducible ? IK_ENGINE_REPRODUCIBLE : IK_ENGINE_FASTEST,
                                   .threads = threads};
     TORCH_CHECK(ik_isa_from_name(&options.isa, isa.c_str()) == IK_OK, ik_last_error());
-    return std::make_unique<Session>(options, strict, op_names.size());
+    return std::make_shared<Session>(options, strict, op_names.size());
 }
 
 template <std::atomic<int64_t> Session::Counts::*which>
@@ -48,11 +48,12 @@ PYBIND11_MODULE(_backend, module) {
         serve_family();
     op_names = install_router(raise_unsupported);
 
-    py::class_<Session>(module, "Session", py::module_local())
-        .def(py::init(&open_session))
+    py::class_<Session, std::shared_ptr<Session>>(module, "Session", py::module_local())
+        .def(py::init(&make_session))
+        .def("open_on_thread", Session::open_on_thread)
+        .def("close", [](Session &session) { session.is_closed = true; })
         .def("routed", counts_by_name<&Session::Counts::routed>)
         .def("fallbacks", counts_by_name<&Session::Counts::fallbacks>);
-    module.def("set_for_thread", Session::set_for_thread, py::return_value_policy::reference);
     module.def("set_for_process", Session::set_for_process, py::return_value_policy::reference);
     module.def("is_on", [] { return Session::current() != nullptr; });
 }

@@ -59,6 +59,14 @@ bool holds_floats(const c10::IValue &value, bool even_if_empty = false) {
            (even_if_empty || value.toTensor().numel() > 0);
 }
 
+bool may_vary_when_dense(const c10::OperatorHandle &op) {
+    if (op.hasKernelForDispatchKey(DispatchKey::CPU))
+        return !is_always_kept(base_name(op.schema()));
+    // A kernel of ours would take from a composition its gradient.
+    return computes_for_any_device(op.schema().name()) &&
+           !op.hasKernelForDispatchKey(DispatchKey::CompositeImplicitAutograd);
+}
+
 // Later releases of PyTorch have no named tensors.
 template <class Tensor> bool has_names(const Tensor &x) {
     if constexpr (requires { x.has_names(); })
@@ -70,8 +78,8 @@ class Route final : public c10::OperatorKernel {
   public:
     Route(const c10::OperatorHandle &op, DispatchKey key, const Kernel *kernel, size_t index)
         : original(op.getComputedKernelForDispatchKey(key)), kernel(kernel),
-          is_kept(kept_when(base_name(op.schema()))), index(index),
-          count(op.schema().arguments().size()),
+          is_kept(key == DispatchKey::CPU ? kept_when(base_name(op.schema())) : nullptr),
+          index(index), count(op.schema().arguments().size()),
           outs(std::ranges::count_if(op.schema().arguments(), &c10::Argument::is_out)),
           form(outs                       ? Call::Form::out
                : is_in_place(op.schema()) ? Call::Form::in_place
@@ -209,8 +217,7 @@ std::vector<std::string> install_router(void (*refuse)(const std::string &)) {
     std::vector<std::string> names;
     for (const c10::OperatorName &name : c10::Dispatcher::singleton().getAllOpNames()) {
         const auto op = c10::Dispatcher::singleton().findSchema(name);
-        if (!op || !is_watched(*name.getNamespace()) || computes_nothing(op->schema()) ||
-            is_always_kept(base_name(op->schema())))
+        if (!op || !is_watched(*name.getNamespace()) || computes_nothing(op->schema()))
             continue;
         const auto served = kernels.find(family(op->schema()));
         const size_t index = names.size();
@@ -218,8 +225,7 @@ std::vector<std::string> install_router(void (*refuse)(const std::string &)) {
              {DispatchKey::CPU, DispatchKey::MkldnnCPU, DispatchKey::NestedTensorCPU,
               DispatchKey::QuantizedCPU, DispatchKey::SparseCPU, DispatchKey::SparseCsrCPU}) {
             const bool is_dense = key == DispatchKey::CPU;
-            if (!op->hasKernelForDispatchKey(key) &&
-                !(is_dense && computes_for_any_device(op->schema().name())))
+            if (is_dense ? !may_vary_when_dense(*op) : !op->hasKernelForDispatchKey(key))
                 continue;
             const Kernel *kernel = is_dense && served != kernels.end() ? &served->second : nullptr;
             override_kernel(*op, key, std::make_unique<Route>(*op, key, kernel, index));

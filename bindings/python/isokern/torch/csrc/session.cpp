@@ -2,14 +2,12 @@
 
 #include <ATen/Parallel.h>
 #include <map>
-#include <memory>
-#include <utility>
 
 namespace isokern {
 namespace {
 
 thread_local struct {
-    Session *block;
+    std::vector<std::shared_ptr<Session>> blocks;
     const Session *kernel;
 } state;
 std::atomic<Session *> process_session;
@@ -47,10 +45,15 @@ const ik_context *context_with(int32_t named_threads) {
 Session *Session::current() {
     if (state.kernel)
         return nullptr;
-    return state.block ? state.block : process_session.load();
+    while (!state.blocks.empty() && state.blocks.back()->is_closed)
+        state.blocks.pop_back();
+    return state.blocks.empty() ? process_session.load() : state.blocks.back().get();
 }
 
-Session *Session::set_for_thread(Session *session) { return std::exchange(state.block, session); }
+void Session::open_on_thread(std::shared_ptr<Session> session) {
+    std::erase_if(state.blocks, [](const auto &block) { return block->is_closed.load(); });
+    state.blocks.push_back(std::move(session));
+}
 
 Session *Session::set_for_process(Session *session) { return process_session.exchange(session); }
 

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <c10/util/FunctionRef.h>
 #include <isokern/isokern.h>
+#include <memory>
 #include <vector>
 
 namespace isokern {
@@ -21,13 +22,15 @@ class Session {
 
     // The calling thread's block, or else the whole process's. NULL inside a kernel.
     static Session *current();
-    // These return the one that they replace.
-    static Session *set_for_thread(Session *session);
+    // It lasts until it is closed. Generators and coroutines do that in any order, on any thread.
+    static void open_on_thread(std::shared_ptr<Session> session);
+    // Returns the one that it replaces.
     static Session *set_for_process(Session *session);
 
     const ik_context_options options;
     const bool strict;
     std::vector<Counts> counts; // of each op in the router's table
+    std::atomic<bool> is_closed = false;
 };
 
 // While it lasts, this thread's ops go straight to PyTorch, uncounted.

@@ -53,6 +53,10 @@ void require_floats(std::initializer_list<std::reference_wrapper<const Tensor>> 
         require(!x.defined() || x.scalar_type() == type, "one dtype");
 }
 
+Tensor rounded_like(const Tensor &y, at::ArrayRef<double> values) {
+    return at::tensor(values, at::kDouble).to(wide(y)).to(y.scalar_type());
+}
+
 View::View(Tensor tensor, bool is_written, at::OptionalIntArrayRef shape)
     : owner(std::move(tensor)) {
     if (!owner.defined())

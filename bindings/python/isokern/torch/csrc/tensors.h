@@ -29,6 +29,10 @@ void require_floats(std::initializer_list<std::reference_wrapper<const Tensor>> 
 // In which PyTorch computes: f32 for the narrow floats.
 inline ScalarType wide(const Tensor &x) { return at::toOpMathType(x.scalar_type()); }
 
+// A vector in y's dtype. PyTorch rounds f64 to f16 once on Arm and twice on x86, so this goes by
+// f32.
+Tensor rounded_like(const Tensor &y, at::ArrayRef<double> values);
+
 // An argument of a call to isokern. That of an undefined tensor is NULL.
 class View {
   public:

@@ -1,5 +1,5 @@
-// The fused kernel of scaled_dot_product_attention. With dropout, or a mask that needs a gradient,
-// PyTorch composes it of products and a softmax instead.
+// The fused kernel of scaled_dot_product_attention. docs/pytorch.md says when PyTorch composes it
+// of products and a softmax instead.
 #include "kernel.h"
 
 namespace isokern {

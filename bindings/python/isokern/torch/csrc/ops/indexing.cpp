@@ -1,4 +1,4 @@
-// Sums at positions that indices give. Reads and plain writes stay with PyTorch.
+// Writes and sums at positions that indices give, and may repeat. Reads stay with PyTorch.
 #include "kernel.h"
 #include <ATen/Parallel.h>
 #include <c10/util/ScopeExit.h>
@@ -51,11 +51,12 @@ Tensor embedding_backward(const Tensor &g, const Tensor &indices, int64_t count,
     return sums;
 }
 
-// On several threads PyTorch adds atomically, in any order.
+// On several threads PyTorch reaches a repeated position in any order.
 void on_one_thread(Call &call) {
     const int threads = at::get_num_threads();
     const auto restore = c10::make_scope_exit([threads] { omp_set_num_threads(threads); });
     omp_set_num_threads(1); // for this thread alone, unlike at::set_num_threads
+    require(at::get_num_threads() == 1, "a compiler with PyTorch's OpenMP");
     call.run_original();
 }
 
@@ -65,8 +66,9 @@ void serve_indexing() {
     serve("scatter_add", structured<structured_scatter_add>(scatter_add));
     serve("index_add", structured<structured_index_add>(index_add));
     serve("embedding_dense_backward", functional(embedding_backward));
-    serve("_index_put_impl_", {on_one_thread});
-    serve("put_", {on_one_thread});
+    for (const char *name :
+         {"_index_put_impl_", "index_copy", "max_unpool2d", "max_unpool3d", "put_"})
+        serve(name, even_on_integers({on_one_thread}));
 }
 
 } // namespace isokern

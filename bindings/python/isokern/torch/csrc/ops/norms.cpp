@@ -228,6 +228,11 @@ void serve_norms() {
     serve("native_group_norm_backward", functional(group_norm_backward));
     serve("native_batch_norm", functional(batch_norm));
     serve("_native_batch_norm_legit", functional(batch_norm));
+    serve("_native_batch_norm_legit.no_stats",
+          functional([](const Tensor &x, const Tensor &weight, const Tensor &bias, bool training,
+                        double momentum, double eps) {
+              return batch_norm(x, weight, bias, {}, {}, training, momentum, eps);
+          }));
     serve("native_batch_norm_backward", functional(batch_norm_backward));
     serve("_weight_norm_interface", functional(weight_norm));
     serve("_weight_norm_interface_backward", functional(weight_norm_backward));

@@ -38,18 +38,32 @@ void average_backward(const Results &x_grad, const Tensor &g, const Tensor & /*x
                                     divisor);
 }
 
-Tensor adaptive_average(const Tensor &x, const Ints &extents) {
+Ints adaptive_kernel(const Tensor &x, at::IntArrayRef extents) {
     require((x.dim() == 3 || x.dim() == 4) && extents.size() == 2 && x.numel() > 0, "images");
-    Ints shape(x.sizes()), kernel;
+    Ints kernel;
     for (int64_t i = 0; i < 2; i++) {
         require(extents[i] > 0 && x.size(i - 2) % extents[i] == 0,
                 "a size that divides the input's");
         kernel.push_back(x.size(i - 2) / extents[i]);
-        shape[x.dim() - 2 + i] = extents[i];
     }
+    return kernel;
+}
+
+Tensor adaptive_average(const Tensor &x, const Ints &extents) {
+    const Ints kernel = adaptive_kernel(x, extents);
+    Ints shape(x.sizes());
+    std::ranges::copy(extents, shape.end() - 2);
     const Results y = {empty(shape, x.scalar_type(), x.suggest_memory_format())};
     average<ik_avg_pool2d>(y, x, kernel, {}, {0}, false, true, {});
     return y[0];
+}
+
+Tensor adaptive_average_backward(const Tensor &g, const Tensor &x) {
+    require(g.dim() == x.dim() && g.dim() > 2, "images");
+    const Ints kernel = adaptive_kernel(x, g.sizes().slice(g.dim() - 2));
+    const Results x_grad = {empty(x.sizes(), x.scalar_type(), x.suggest_memory_format())};
+    average<ik_avg_pool2d_backward>(x_grad, g, kernel, {}, {0}, false, true, {});
+    return x_grad[0];
 }
 
 void greatest(const Results &y, const Tensor &x, const Ints &kernel, const Ints &stride,
@@ -74,6 +88,8 @@ void serve_pooling() {
     serve("avg_pool2d", structured<structured_avg_pool2d>(average<ik_avg_pool2d>));
     serve("avg_pool2d_backward", structured<structured_avg_pool2d_backward>(average_backward));
     serve("_adaptive_avg_pool2d", functional(adaptive_average));
+    serve("adaptive_avg_pool2d.out", functional(adaptive_average));
+    serve("_adaptive_avg_pool2d_backward", functional(adaptive_average_backward));
     serve("max_pool2d_with_indices", structured<structured_max_pool2d_with_indices>(greatest));
     serve("max_pool2d_with_indices_backward",
           structured<structured_max_pool2d_with_indices_backward>(greatest_backward));

@@ -33,7 +33,7 @@ Tensor unit_draws_like(const Tensor &y, ScalarType type, const Generator &genera
 
 void uniform(Call & /*call*/, const Tensor &y, double low, double high,
              const Generator &generator) {
-    const Tensor bounds = at::tensor({low, high, high - low}, at::kDouble).to(y.scalar_type());
+    const Tensor bounds = rounded_like(y, {low, high, high - low});
     require(low <= high && bounds.isfinite().all().item<bool>(), "a finite interval");
     evaluate(y, Expr(unit_draws_like(y, draw_type(y), generator)) * (high - low) + low);
     if (low < high) // rounding may reach the open end
@@ -134,7 +134,10 @@ void serve_random() {
     serve("exponential_", with_call(exponential));
     serve("bernoulli_.float", even_on_integers(with_call(bernoulli)));
     serve("arange.start_out", with_call(arange));
-    serve("linspace.out", with_call(linspace));
+    serve("linspace.out", even_on_integers(with_call(linspace)));
+    // These truncate floats to make integers, so they are fallbacks for those too.
+    for (const char *name : {"geometric_", "logspace.out"})
+        serve(name, even_on_integers({[](Call &) { throw Declined{"it has no such op"}; }}));
 }
 
 } // namespace isokern
