@@ -64,15 +64,17 @@ static bool supports_softmax(const node *op) {
 
 static ik_status compute_softmax(stream *s, const node *op) {
     const ik_tensor *out = VIEW(op);
-    TRY(ik_binary(s->ctx, IK_MUL, out, VIEW(op->src[0]), IK_SCALAR(&op->op_params[SCALE], IK_F32)));
-    if (op->src[1]) {
-        view given;
+    view given;
+    ik_tensor wide = {0};
+    if (op->src[1]) { /* first, since ggml may have given the result the mask's memory */
         const ik_tensor *mask = view_mask(&given, op->src[1], op);
         TRY(reserve(s->temporaries, ggml_nelements(op->src[1]) * sizeof(float)));
-        const ik_tensor wide = {s->temporaries->data, IK_F32, mask->ndim, mask->shape};
+        wide = (ik_tensor){s->temporaries->data, IK_F32, mask->ndim, mask->shape};
         TRY(ik_cast(s->ctx, &wide, mask, 0));
-        TRY(ik_binary(s->ctx, IK_ADD, out, out, &wide));
     }
+    TRY(ik_binary(s->ctx, IK_MUL, out, VIEW(op->src[0]), IK_SCALAR(&op->op_params[SCALE], IK_F32)));
+    if (op->src[1])
+        TRY(ik_binary(s->ctx, IK_ADD, out, out, &wide));
     return ik_softmax(s->ctx, out, out, -1);
 }
 

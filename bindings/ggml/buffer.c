@@ -23,22 +23,16 @@ typedef struct memory {
     struct ggml_backend_buffer_type type; /* its own, whose context is the buffer */
 } memory;
 
-/* The [k, n] operand of a float matrix, or the rows of one in blocks. */
-static ik_tensor *view_matrix(view *v, const node *x, char *data, int64_t index) {
-    ik_tensor *matrix = view_inner(v, x, 2);
-    matrix->data = data + index * x->nb[2];
-    if (!is_blocks(x))
-        *v = (view){*matrix, {v->shape[1], v->shape[0]}, {v->strides[1], v->strides[0]}};
-    return matrix;
-}
+static node *root_of(const node *x) { return x->view_src ? x->view_src : (node *)x; }
 
-static void unpack(const weight *w, char *to) {
-    for (int64_t i = 0; i < w->count; i++) {
-        const ik_tensor *matrix = view_matrix(&(view){0}, &w->layout, to, i);
+static void restore_pages(weight *w) {
+    for (int64_t i = 0; w->is_released && i < w->count; i++) {
+        const ik_tensor *matrix = MATRIX(&w->layout, w->data + i * w->layout.nb[2]);
         if (is_blocks(&w->layout) ? ik_ggml_unpack(NULL, matrix, w->matrices[i], NULL)
                                   : ik_unpack_matrix(NULL, matrix, w->matrices[i]))
             GGML_ABORT("%s", ik_last_error()); /* ggml gives its copies no way to fail */
     }
+    w->is_released = false;
 }
 
 static void drop_matrices(weight *w) {
@@ -49,8 +43,9 @@ static void drop_matrices(weight *w) {
 static void release_pages(weight *w) {
     const uintptr_t page = sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)w->data % page;
     const size_t bytes = ggml_nbytes(&w->layout);
-    if (bytes > skipped)
-        madvise(w->data + skipped, (bytes - skipped) / page * page, MADV_DONTNEED);
+    const size_t whole = bytes > skipped ? (bytes - skipped) / page * page : 0;
+    munlock(w->data + skipped, whole); /* llama.cpp may have locked them */
+    madvise(w->data + skipped, whole, MADV_DONTNEED);
     w->is_released = true;
 }
 
@@ -65,7 +60,7 @@ static weight *add_weight(memory *m, node *x, int64_t room) {
 static ik_status pack(const ik_context *ctx, memory *m, node *x) {
     weight *w = add_weight(m, x, x->ne[2] * x->ne[3]);
     for (; w->count < x->ne[2] * x->ne[3]; w->count++) {
-        const ik_tensor *matrix = view_matrix(&(view){0}, x, x->data, w->count);
+        const ik_tensor *matrix = MATRIX(x, address_in(x, 0, w->count, 0));
         ik_packed **to = &w->matrices[w->count];
         const ik_status status = is_blocks(x) ? ik_pack_ggml(ctx, to, matrix, format_of(x))
                                               : ik_pack_matrix(ctx, to, matrix);
@@ -108,14 +103,12 @@ ik_status find_packed(const ik_context *ctx, const node *x, ik_packed *const **m
 
 /* A weight that is exposed once stays so, because another thread may be reading it. */
 static void expose(const node *x, bool will_change) {
-    node *root = x->view_src ? x->view_src : (node *)x;
+    node *root = root_of(x);
     memory *m = lock_weight(root);
     if (!m)
         return;
     weight *w = root->extra ? root->extra : add_weight(m, root, 0);
-    if (w->is_released)
-        unpack(w, w->data);
-    w->is_released = false;
+    restore_pages(w);
     if (will_change)
         drop_matrices(w);
     pthread_mutex_unlock(&m->lock);
@@ -125,7 +118,7 @@ void expose_for_reading(const node *x) { expose(x, false); }
 void expose_for_writing(const node *x) { expose(x, true); }
 
 /* ggml's own copies leave a weight that is not yet packed free to be so. */
-static bool is_known(const node *x) { return (x->view_src ? x->view_src : x)->extra != NULL; }
+static bool is_known(const node *x) { return root_of(x)->extra != NULL; }
 
 static void set_tensor(ggml_backend_buffer_t buffer, node *x, const void *data, size_t offset,
                        size_t size) {
@@ -137,10 +130,12 @@ static void set_tensor(ggml_backend_buffer_t buffer, node *x, const void *data, 
 
 static void get_tensor(ggml_backend_buffer_t buffer, const node *x, void *data, size_t offset,
                        size_t size) {
-    (void)buffer;
+    memory *m = buffer->context;
+    pthread_mutex_lock(&m->lock); /* or a first product could release the pages meanwhile */
     if (is_known(x))
-        expose_for_reading(x);
+        restore_pages(root_of(x)->extra);
     memcpy(data, (const char *)x->data + offset, size);
+    pthread_mutex_unlock(&m->lock);
 }
 
 static void clear(ggml_backend_buffer_t buffer, uint8_t value) {

@@ -19,15 +19,9 @@ static ik_status multiply(const stream *s, const ik_tensor *out, const ik_tensor
                           const node *weights, ik_packed *const *packed, int64_t i2, int64_t i3) {
     if (packed)
         return ik_packed_matmul(s->ctx, out, x, packed[i3 * weights->ne[2] + i2], NULL);
-    view v;
-    ik_tensor *matrix = view_inner(&v, weights, 2);
-    matrix->data = address_in(weights, 0, i2, i3);
-    if (is_blocks(weights))
-        return ik_ggml_matmul(s->ctx, out, x, matrix, format_of(weights), NULL);
-    return ik_matmul(s->ctx, out, x,
-                     &(ik_tensor){matrix->data, matrix->dtype, 2,
-                                  (int64_t[]){v.shape[1], v.shape[0]},
-                                  (int64_t[]){v.strides[1], v.strides[0]}});
+    const ik_tensor *matrix = MATRIX(weights, address_in(weights, 0, i2, i3));
+    return is_blocks(weights) ? ik_ggml_matmul(s->ctx, out, x, matrix, format_of(weights), NULL)
+                              : ik_matmul(s->ctx, out, x, matrix);
 }
 
 /* The part of x or of the result that meets one matrix. Neighbours along each outer axis share it.

@@ -48,6 +48,14 @@ ik_tensor *view_tiled(view *v, const node *x, const node *period) {
     return &v->tensor;
 }
 
+ik_tensor *view_matrix(view *v, const node *x, char *data) {
+    ik_tensor *matrix = view_inner(v, x, 2);
+    matrix->data = data;
+    if (!is_blocks(x))
+        *v = (view){*matrix, {v->shape[1], v->shape[0]}, {v->strides[1], v->strides[0]}};
+    return matrix;
+}
+
 ik_status convert(const ik_context *ctx, const ik_tensor *to, enum ggml_type to_type,
                   const ik_tensor *from, enum ggml_type from_type) {
     if (to_type == from_type)

@@ -41,9 +41,13 @@ ik_tensor *view_dense(view *v, const node *x, enum ggml_type type, void *data);
  * NumPy would only stretch an extent of 1. */
 ik_tensor *view_tiled(view *v, const node *x, const node *period);
 
+/* x's matrix at `data`, as a product takes it: [k, n] of floats, or n rows of blocks. */
+ik_tensor *view_matrix(view *v, const node *x, char *data);
+
 #define INNER(x, ndim) view_inner(&(view){0}, (x), (ndim))
 #define VIEW(x) INNER((x), GGML_MAX_DIMS)
 #define DENSE(x, type, data) view_dense(&(view){0}, (x), (type), (data))
+#define MATRIX(x, data) view_matrix(&(view){0}, (x), (data))
 #define TILED(x, period) view_tiled(&(view){0}, (x), (period))
 
 /* The row, or matrix, at these outer indices. */
