@@ -8,7 +8,8 @@ get_directory_property(project_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
     src/attention.cpp src/dlpack.cpp src/elementwise.cpp src/elementwise_op.cpp src/hosts.cpp src/module.cpp
-    src/ndarray.cpp src/operand.cpp src/ops.cpp src/products.cpp src/promotion.cpp src/result.cpp)
+    src/ndarray.cpp src/operand.cpp src/ops.cpp src/products.cpp src/promotion.cpp src/quantized.cpp
+    src/result.cpp)
 target_compile_options(_native PRIVATE ${project_options})
 # The module exports all of the C API, since the PyTorch backend links to it. It calls its own copy, in
 # case the process loads another.

@@ -10,8 +10,8 @@
  *     threads   ISOKERN_THREADS=n, or else OMP_NUM_THREADS
  *     engine    ISOKERN_REPRODUCIBLE=1|0
  *
- * ISOKERN_VERBOSE=1 applies to every context: each matmul and convolution logs its shapes, engine
- * and kernel to stderr. The library prints nothing else. */
+ * ISOKERN_VERBOSE=1 applies to every context: each matmul and forward convolution, unless
+ * quantized, logs its shapes, engine and kernel to stderr. The library prints nothing else. */
 #ifndef ISOKERN_CONTEXT_H
 #define ISOKERN_CONTEXT_H
 
@@ -36,7 +36,8 @@ typedef enum ik_isa {
 typedef enum ik_engine {
     /* IK_ENGINE_REPRODUCIBLE, or IK_ENGINE_FASTEST if ISOKERN_REPRODUCIBLE=0. */
     IK_ENGINE_AUTO = 0,
-    /* The bits of the scalar reference, on every CPU, thread count and batch. */
+    /* The bits of the scalar reference, on every CPU, thread count and batch. oneDNN serves only
+     * large products of u8 by i8, where it is exact. */
     IK_ENGINE_REPRODUCIBLE = 1,
     /* oneDNN at any size, or IK_UNSUPPORTED. It cannot go with the `isa` option. */
     IK_ENGINE_ONEDNN = 2,

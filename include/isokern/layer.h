@@ -26,7 +26,8 @@ typedef struct ik_layer_options {
     /* If not NULL, the call is a query: it reads and writes no tensor's data, which may be NULL,
      * and returns what the real call would. IK_UNSUPPORTED tells a host to fall back. On success it
      * stores the most scratch memory that the call takes from the context's allocator, leaving
-     * aside copies of inputs that overlap out. */
+     * aside copies of inputs that overlap out. To ask about a residual that is out, without data,
+     * pass one ik_tensor as both. */
     size_t *query;
 } ik_layer_options;
 
@@ -45,7 +46,8 @@ IK_API ik_status ik_fused_conv(const ik_context *ctx, const ik_tensor *out, cons
 
 /* Weights in the order that the kernels read them. They keep their dtype, take at most 1.15 times
  * their source's bytes and a kilobyte, and need neither the source nor the context afterwards. They
- * never change, so any number of threads may share them.
+ * never change, so any number of threads may share them. Their memory is not the context's
+ * allocator's.
  *
  * They serve any context with the ISA that packed them. Their layout is private, and changes with
  * the CPU and the release: store the source, and pack it when it is loaded. */

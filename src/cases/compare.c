@@ -90,9 +90,10 @@ void ik_describe_case(ik_report *report, const ik_case *c, const ik_fixture *fix
                ik_dtype_name(operand->dtype),
                ik_list_text(operand->shape.ndim, operand->shape.extents).text);
         if (fixture)
-            append(report, ", strides %s%s",
-                   ik_list_text(operand->shape.ndim, fixture->strides[k]).text,
-                   k && k == fixture->sharer ? ", in operand 0's memory" : "");
+            append(report, ", strides %s",
+                   ik_list_text(operand->shape.ndim, fixture->strides[k]).text);
+        if (fixture && k == fixture->sharer)
+            append(report, ", in operand %d's memory", fixture->host);
         append(report, "\n");
     }
     if (c->flags || c->integer_count)

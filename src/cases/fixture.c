@@ -105,17 +105,24 @@ static bool can_coincide(const ik_operand *a, const ik_operand *b) {
            memcmp(a->shape.extents, b->shape.extents, a->shape.ndim * sizeof(int64_t)) == 0;
 }
 
-static int32_t choose_sharer(const ik_case *c, ik_placement placement, ik_rng *rng) {
-    if (placement < IK_IN_PLACE || c->operands[0].role != IK_OUTPUT)
-        return 0;
+/* Outputs come first. */
+static void choose_sharing(ik_fixture *fixture, const ik_case *c, ik_placement placement,
+                           ik_rng *rng) {
+    int32_t outputs = 0;
+    while (outputs < c->count && c->operands[outputs].role == IK_OUTPUT)
+        outputs++;
+    fixture->sharer = -1;
+    if (placement < IK_IN_PLACE || outputs == 0)
+        return;
+    fixture->host = (int32_t)ik_rng_between(rng, 0, outputs - 1);
     const int64_t first = ik_rng_between(rng, 0, c->count - 1);
-    for (int32_t i = 0; i < c->count; i++) {
+    for (int32_t i = 0; i < c->count && fixture->sharer < 0; i++) {
         const int32_t k = (int32_t)((first + i) % c->count);
         if (c->operands[k].role == IK_INPUT &&
-            (placement == IK_OVERLAPPED || can_coincide(&c->operands[0], &c->operands[k])))
-            return k;
+            (placement == IK_OVERLAPPED ||
+             can_coincide(&c->operands[fixture->host], &c->operands[k])))
+            fixture->sharer = k;
     }
-    return 0;
 }
 
 /* Returns where in the arena a span starts, and fills the window around it with the pattern. */
@@ -134,17 +141,18 @@ void ik_fixture_place(ik_fixture *fixture, const ik_case *c, ik_placement placem
     ik_rng rng = {seed};
     const bool scattered =
         placement >= IK_SCATTERED && (placement != IK_IN_PLACE || c->spec.irregular);
-    const int32_t sharer = fixture->sharer = choose_sharer(c, placement, &rng);
+    choose_sharing(fixture, c, placement, &rng);
+    const int32_t sharer = fixture->sharer, host = fixture->host;
     footprint prints[IK_CASE_OPERANDS] = {0};
     for (int32_t k = 0; k < c->count; k++)
         prints[k] = choose_strides(fixture->strides[k], &c->operands[k], scattered, &rng);
-    if (sharer && placement == IK_IN_PLACE) {
-        prints[sharer] = prints[0];
-        memcpy(fixture->strides[sharer], fixture->strides[0], sizeof fixture->strides[0]);
-    } else if (sharer) {
+    if (sharer >= 0 && placement == IK_IN_PLACE) {
+        prints[sharer] = prints[host];
+        memcpy(fixture->strides[sharer], fixture->strides[host], sizeof fixture->strides[0]);
+    } else if (sharer >= 0) {
         const int64_t shift = 16 * ik_rng_between(&rng, 0, 2);
         prints[sharer].origin += shift;
-        prints[0].span = ik_round_up(ik_max(prints[0].span, prints[sharer].span + shift), 16);
+        prints[host].span = ik_round_up(ik_max(prints[host].span, prints[sharer].span + shift), 16);
     }
 
     char *starts[IK_CASE_OPERANDS];
@@ -152,7 +160,7 @@ void ik_fixture_place(ik_fixture *fixture, const ik_case *c, ik_placement placem
         const ik_operand *operand = &c->operands[k];
         const bool at_end =
             placement > IK_BEFORE_GUARD ? ik_rng_one_in(&rng, 2) : placement == IK_BEFORE_GUARD;
-        starts[k] = k && k == sharer ? starts[0] : open_window(fixture, k, prints[k].span, at_end);
+        starts[k] = k == sharer ? starts[host] : open_window(fixture, k, prints[k].span, at_end);
         fixture->tensors[k] =
             (ik_tensor){starts[k] + prints[k].origin, operand->dtype, operand->shape.ndim,
                         operand->shape.extents, scattered ? fixture->strides[k] : NULL};
@@ -177,8 +185,7 @@ ik_outputs ik_fixture_collect(ik_fixture *fixture, const ik_case *c, ik_status s
     const bool succeeded = status == IK_OK;
     for (int32_t k = 0; k < c->count; k++) {
         const ik_operand *operand = &c->operands[k];
-        const bool may_change =
-            succeeded && (operand->role != IK_INPUT || (k && k == fixture->sharer));
+        const bool may_change = succeeded && (operand->role != IK_INPUT || k == fixture->sharer);
         void *values = ik_fixture_read(fixture, c, k);
         if (operand->values && !may_change)
             outputs.strayed |= memcmp(values, operand->values, ik_operand_bytes(operand)) != 0;
@@ -191,7 +198,7 @@ ik_outputs ik_fixture_collect(ik_fixture *fixture, const ik_case *c, ik_status s
         if (succeeded || c->operands[k].values)
             transfer(fixture, c, k, NULL, ERASE);
     for (int32_t k = 0; k < c->count; k++)
-        outputs.strayed |= (k == 0 || k != fixture->sharer) && !holds_pattern(fixture->windows[k]);
+        outputs.strayed |= k != fixture->sharer && !holds_pattern(fixture->windows[k]);
     return outputs;
 }
 

@@ -25,7 +25,7 @@ typedef struct ik_fixture {
     int64_t strides[IK_CASE_OPERANDS][IK_MAX_NDIM];
     ik_arena arenas[IK_CASE_OPERANDS];
     ik_arena windows[IK_CASE_OPERANDS]; /* each operand's span, and a margin around it */
-    int32_t sharer;                     /* the input that lies in operand 0's arena, or 0 */
+    int32_t sharer, host;               /* an input, or -1, and the output in whose arena it lies */
 } ik_fixture;
 
 /* Sets fixture->tensors. Outputs and gaps start as a pattern that is NaN in every float type. */

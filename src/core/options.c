@@ -38,3 +38,7 @@ ik_status ik_write_options(const char *function, void *theirs, const void *ours,
     *(size_t *)theirs = size;
     return IK_OK;
 }
+
+ik_status ik_check_reserved(const char *function, uint32_t reserved) {
+    return reserved ? IK_FAIL(function, IK_INVALID_ARGUMENT, "options.reserved must be 0") : IK_OK;
+}

@@ -42,7 +42,8 @@ static inline void ik_share_work(const ik_context *ctx, double total_ns, int64_t
 }
 
 /* The buffers of each task. They lie on its stack if they fit, so a small call allocates nothing.
- * Any call must keep within the 128 KB of stack that Linux maps for a process at its start. */
+ * A call may take 256 KB, but aims for the 128 KB that Linux maps for a process at its start: under
+ * a limit on address space, growing that can fail. */
 enum { IK_STACK_WORKSPACE_BYTES = 48 << 10 };
 
 typedef struct ik_workspace {

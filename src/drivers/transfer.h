@@ -36,6 +36,15 @@ static inline void ik_transfer(const ik_context *ctx, int64_t rows, int64_t colu
         ik_convert_matrix(ctx, rows, columns, &to, &from);
 }
 
+/* The first n elements of a row, as a run of a dtype: where they lie, or else in the buffer. */
+static inline const void *ik_fetch_run(const ik_context *ctx, ik_strided row, int64_t n,
+                                       ik_dtype dtype, void *buffer) {
+    if (row.dtype == dtype && ik_has_dense_rows(row))
+        return row.data;
+    ik_transfer(ctx, 1, n, ik_dense(buffer, dtype, 1, n), row);
+    return buffer;
+}
+
 /* An extent below 1 moves nothing. */
 void ik_transfer_box(const ik_context *ctx, const int64_t extents[4], ik_strided to,
                      ik_strided from);

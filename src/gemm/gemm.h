@@ -8,7 +8,7 @@
 #include "drivers/loop.h"
 
 /* The operands of the batch loop. */
-enum { IK_GEMM_OUT, IK_GEMM_A, IK_GEMM_B, IK_GEMM_C, IK_GEMM_OPERANDS };
+enum { IK_GEMM_OUT, IK_GEMM_A, IK_GEMM_B, IK_GEMM_C };
 
 /* A request for the part of b that starts at [row, column]: at most KC rows, in panels of NR
  * columns. */

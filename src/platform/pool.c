@@ -209,8 +209,8 @@ __attribute__((constructor)) static void watch_for_forks(void) {
 /* No thread may outlive the code that dlclose unmaps. A worker can be busy here only if the process
  * is exiting in the middle of a call, and is then left alone. */
 __attribute__((destructor)) static void stop_workers(void) {
-    for (worker *w = workers; w < workers + IK_COUNT(workers) && w->state != ABSENT; w++) {
-        if (change(w, IDLE, CLOSED)) {
+    for (worker *w = workers; w < workers + IK_COUNT(workers); w++) {
+        if (w->state == IDLE && change(w, IDLE, CLOSED)) {
             wake(w);
             pthread_join(w->thread, NULL);
         }

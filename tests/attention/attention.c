@@ -51,6 +51,10 @@ START_TEST(errors_name_their_cause) {
     EXPECT_ERROR(attend(k, (ik_attention_options){.window = -1}), IK_INVALID_VALUE, "window is -1");
     EXPECT_ERROR(attend(k, (ik_attention_options){.soft_cap = -1}), IK_INVALID_VALUE,
                  "soft_cap is -1");
+    EXPECT_ERROR(attend(k, (ik_attention_options){.soft_cap = 1e300}), IK_INVALID_VALUE,
+                 "finite in f32");
+    EXPECT_ERROR(attend(k, (ik_attention_options){.scale = &(double){1e39}}), IK_INVALID_VALUE,
+                 "finite in f32");
     EXPECT_ERROR(attend(k, (ik_attention_options){.scale = &(double){NAN}}), IK_INVALID_VALUE,
                  "scale is");
 }

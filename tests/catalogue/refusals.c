@@ -45,11 +45,12 @@ static void release(void *user_data, void *memory, size_t size) {
 }
 
 /* Fails the first request, then the second, and so on until the call makes no more. */
-static void fail_each_request(const ik_case *c, ik_engine engine, ik_placement placement) {
+static void fail_each_request(const ik_case *c, ik_engine engine, int32_t threads,
+                              ik_placement placement) {
     faulty_allocator allocator;
     ik_context *ctx = ik_eager_context(IK_NO_LEVEL,
                                        (ik_context_options){.engine = engine,
-                                                            .threads = 1,
+                                                            .threads = threads,
                                                             .allocate = allocate,
                                                             .release = release,
                                                             .allocator_data = &allocator},
@@ -76,13 +77,15 @@ START_TEST(failing_allocator) {
     ik_rng rng = {2};
     FOR_EACH_OP(op) {
         for (int64_t i = 0; i < repeats(6); i++) {
-            const ik_case_spec spec = ik_draw_spec(&rng, op);
+            ik_case_spec spec = ik_draw_spec(&rng, op);
+            const bool is_large = i == 5; /* so that workspaces outgrow the stack */
+            spec.size = is_large ? 30000 : spec.size;
             ik_case c;
             ik_case_make(&c, &spec);
             const ik_placement placement = (ik_placement)(IK_SCATTERED + i % 3);
-            fail_each_request(&c, IK_ENGINE_REPRODUCIBLE, placement);
+            fail_each_request(&c, IK_ENGINE_REPRODUCIBLE, is_large ? 3 : 1, placement);
             if (IK_WITH_ONEDNN && op.dtype == IK_F32)
-                fail_each_request(&c, IK_ENGINE_ONEDNN, placement);
+                fail_each_request(&c, IK_ENGINE_ONEDNN, 1, placement);
             ik_case_free(&c);
         }
     }

@@ -83,11 +83,16 @@ START_TEST(large_products_of_bytes_are_exact) {
                                                 : 0xff;
         b[i] = ik_rng_one_in(&rng, 4) ? (uint8_t)ik_rng_next(&rng) : 0x80;
     }
-    const ik_tensor weights = {b, IK_I8, 2, (int64_t[]){K, N}, _i / 2 ? (int64_t[]){1, K} : NULL};
+    const ik_tensor weights = {b, IK_I8, 2, (int64_t[]){K, N},
+                               _i / 2 == 1 ? (int64_t[]){1, K} : NULL};
+    const int64_t *backwards = _i / 2 == 2 ? (int64_t[]){-N, -1} : NULL,
+                  first = backwards ? M * N - 1 : 0;
     uint32_t ran = 0;
     ik_context *ctx = ik_eager_context(IK_NO_LEVEL, (ik_context_options){.threads = 2}, &ran);
-    EXPECT_OK(ik_matmul(ctx, IK_DENSE(out, IK_I32, M, N), IK_DENSE(a, dtype, M, K), &weights));
-    EXPECT_OK(ik_matmul(context_for(IK_LEVEL_SCALAR, 1), IK_DENSE(expected, IK_I32, M, N),
+    EXPECT_OK(ik_matmul(ctx, &(ik_tensor){out + first, IK_I32, 2, (int64_t[]){M, N}, backwards},
+                        IK_DENSE(a, dtype, M, K), &weights));
+    EXPECT_OK(ik_matmul(context_for(IK_LEVEL_SCALAR, 1),
+                        &(ik_tensor){expected + first, IK_I32, 2, (int64_t[]){M, N}, backwards},
                         IK_DENSE(a, dtype, M, K), &weights));
     ck_assert_int_gt(abs(expected[0]), 1 << 24);
     EXPECT_BYTES(out, expected, sizeof out);
@@ -115,6 +120,6 @@ void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, subnormal_bf16_is_kept);
     tcase_add_test(tests, a_nan_is_canonical);
     tcase_add_test(tests, an_infinite_pixel_reaches_its_windows_alone);
-    tcase_add_loop_test(tests, large_products_of_bytes_are_exact, 0, 4);
+    tcase_add_loop_test(tests, large_products_of_bytes_are_exact, 0, 6);
     tcase_add_test(tests, alpha_may_be_too_small_for_the_output);
 }

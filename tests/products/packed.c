@@ -111,6 +111,18 @@ START_TEST(misuse_is_named) {
                  IK_INVALID_VALUE, "groups is 3");
     const ik_tensor huge = {a, IK_F32, 2, (int64_t[]){1 << 30, 1 << 30}, (int64_t[]){0, 0}};
     EXPECT_ERROR(ik_pack_matrix(NULL, &untouched, &huge), IK_OUT_OF_MEMORY, "cannot allocate");
+    const ik_tensor huge_filters = {a, IK_F32, 3, (int64_t[]){1 << 20, 1 << 20, 1 << 10},
+                                    (int64_t[]){0, 0, 0}},
+                    huge_blocks = {a, IK_U8, 2, (int64_t[]){1 << 30, 18 << 20}, (int64_t[]){0, 0}},
+                    huge_codes = {a, IK_U32, 2, (int64_t[]){1 << 30, 8 << 20}, (int64_t[]){0, 0}},
+                    huge_scales = {a, IK_F32, 2, (int64_t[]){1 << 30, 1 << 20}, (int64_t[]){0, 0}};
+    EXPECT_ERROR(ik_pack_filters(NULL, &untouched, &huge_filters, 1, 0), IK_OUT_OF_MEMORY,
+                 "cannot allocate");
+    EXPECT_ERROR(ik_pack_ggml(NULL, &untouched, &huge_blocks, IK_GGML_Q4_0), IK_OUT_OF_MEMORY,
+                 "cannot allocate");
+    EXPECT_ERROR(ik_pack_quantized(NULL, &untouched, &huge_codes, &huge_scales, &huge_scales, NULL,
+                                   IK_QUANTIZE_TRANSPOSED),
+                 IK_OUT_OF_MEMORY, "cannot allocate");
     ck_assert_ptr_null(untouched);
 
     const size_t size = sizeof(ik_layer_options);

@@ -136,4 +136,5 @@ NB_MODULE(_native, module) {
     define_attention(module);
     define_ops(module);
     define_products(module);
+    define_quantized(module);
 }

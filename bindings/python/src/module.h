@@ -64,3 +64,4 @@ void define_elementwise(nb::module_ &module);
 void define_attention(nb::module_ &module);
 void define_ops(nb::module_ &module);
 void define_products(nb::module_ &module);
+void define_quantized(nb::module_ &module);

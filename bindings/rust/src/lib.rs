@@ -1,8 +1,8 @@
 //! CPU tensor kernels that return the same bits on every CPU, thread count and layout.
 //!
-//! [`View`] and [`ViewMut`] borrow a slice and are checked against its bounds. Each op is a method
+//! [`View`] and [`ViewMut`] borrow a slice and are checked against its bounds. An op is a method
 //! of [`Context`], named and ordered like its C function, whose header gives the details.
-//! [`sys`] declares the whole C API.
+//! [`sys`] declares the whole C API, including the calls for training that have no method.
 //!
 //! ```
 //! use isokern::{Context, View, ViewMut};

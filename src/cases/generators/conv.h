@@ -19,9 +19,7 @@ enum {
     IK_CONV_X_GRAD,
     IK_CONV_WEIGHT_GRAD,
     IK_CONV_BIAS_GRAD,
-    IK_CONV_OUT_GRAD,
-    IK_CONV_X,
-    IK_CONV_WEIGHT
+    IK_CONV_OUT_GRAD /* then x and the weight */
 };
 
 /* Adds those, with the gradients whose bits are set in `wanted`. */

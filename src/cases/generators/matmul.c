@@ -99,6 +99,14 @@ static void draw_layer(ik_case *c, ik_rng *rng) {
     ik_draw_layer(c, rng, b->ndim > 1 ? b->extents[b->ndim - 1] : 1);
 }
 
+/* Most matrices are wide enough for panels. */
+static void draw_unpack(ik_case *c, ik_rng *rng) {
+    const int64_t n = c->spec.irregular ? ik_rng_between(rng, 1, 200) : 64;
+    const ik_shape shape = {2, {c->spec.size / 16, n}};
+    ik_case_add(c, IK_OUTPUT, c->spec.op.dtype, &shape);
+    ik_case_add(c, IK_INPUT, c->spec.op.dtype, &shape);
+}
+
 static void sometimes_zero_beta(ik_case *c, ik_rng *rng) {
     if (c->spec.irregular && c->count > BETA && ik_rng_one_in(rng, 6))
         memset(c->operands[BETA].values, 0, ik_operand_bytes(&c->operands[BETA]));
@@ -126,10 +134,18 @@ static ik_status call_packed(const ik_context *ctx, const ik_case *c, const ik_t
     return ik_done_with(weights, ik_packed_matmul(ctx, &t[OUT], &t[A], weights, &layer));
 }
 
+static ik_status call_unpack(const ik_context *ctx, const ik_case *c, const ik_tensor *t) {
+    (void)c;
+    ik_packed *weights;
+    IK_TRY(ik_pack_matrix(ctx, &weights, &t[1]));
+    return ik_done_with(weights, ik_unpack_matrix(ctx, &t[OUT], weights));
+}
+
 const ik_generator ik_matmul_generators[] = {
     {"ik_matmul", draw_matmul, call_matmul},
     {"ik_addmm", draw_addmm, call_addmm, .adjust = sometimes_zero_beta},
     {"ik_fused_matmul", draw_layer, call_fused},
     {"ik_packed_matmul", draw_layer, call_packed},
+    {"ik_unpack_matrix", draw_unpack, call_unpack},
     {0},
 };

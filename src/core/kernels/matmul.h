@@ -8,7 +8,7 @@
 #include "core/strided.h"
 #include <isokern/matmul.h>
 
-enum { IK_OP_MATMUL, IK_OP_ADDMM, IK_OP_FUSED_MATMUL, IK_OP_PACKED_MATMUL };
+enum { IK_OP_MATMUL, IK_OP_ADDMM, IK_OP_FUSED_MATMUL, IK_OP_PACKED_MATMUL, IK_OP_UNPACK_MATRIX };
 
 enum {
     IK_MATMUL_BLOCK = 256, /* the length of an FMA chain; every result depends on it */

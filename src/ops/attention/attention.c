@@ -5,6 +5,7 @@
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
 #include "ops/attention/problem.h"
+#include <float.h>
 #include <inttypes.h>
 #include <isokern/attention.h>
 #include <math.h>
@@ -76,15 +77,20 @@ static ik_status read_options(const char *function, ik_attention_problem *p,
                            IK_SIZE_THROUGH(ik_attention_options, reserved), callers));
     IK_TRY(
         ik_check_flags(function, options.flags, IK_ATTENTION_CAUSAL | IK_ATTENTION_BOTTOM_RIGHT));
-    IK_TRY(ik_check_flags(function, options.reserved, 0));
+    IK_TRY(ik_check_reserved(function, options.reserved));
     ik_head_group *g = &p->first;
     g->scale = options.scale ? *options.scale : 1 / sqrt((double)ik_max(g->depth, 1));
     g->soft_cap = options.soft_cap;
-    if (!isfinite(g->scale))
-        return IK_FAIL(function, IK_INVALID_VALUE, "scale is %g but must be finite", g->scale);
-    if (!isfinite(g->soft_cap) || g->soft_cap < 0)
+    const double largest = p->dtype == IK_F32 ? FLT_MAX : DBL_MAX;
+    if (!(fabs(g->scale) <= largest))
+        return IK_FAIL(function, IK_INVALID_VALUE, "scale is %g but must be finite in %s", g->scale,
+                       ik_dtype_name(p->dtype));
+    if (g->soft_cap != 0 &&
+        !(g->soft_cap > 0 && g->soft_cap <= largest && fabs(g->scale / g->soft_cap) <= largest))
         return IK_FAIL(function, IK_INVALID_VALUE,
-                       "soft_cap is %g but must be finite and not negative", g->soft_cap);
+                       "soft_cap is %g but must not be negative, and it and scale / soft_cap must "
+                       "be finite in %s",
+                       g->soft_cap, ik_dtype_name(p->dtype));
     if (options.window < 0)
         return IK_FAIL(function, IK_INVALID_VALUE, "window is %" PRId64 " but must not be negative",
                        options.window);

@@ -1,7 +1,7 @@
 #include "ops/ggml/blocks.h"
 
 #include "core/kernels/table.h"
-#include "drivers/range_check.h"
+#include "drivers/index_check.h"
 #include "drivers/sequence.h"
 #include <inttypes.h>
 #include <string.h>
@@ -98,27 +98,23 @@ ik_status ik_shape_of_picked(const char *function, ik_shape *shape, const ik_ten
 
 ik_status ik_read_picked(ik_call *call, int64_t **positions, const ik_tensor *rows,
                          int64_t extent) {
-    enum { TILE = 256 };
     ik_view index;
     ik_sequence indices;
     IK_TRY(ik_view_input(call->name, &index, rows, "rows"));
     if (index.count == 0)
         return IK_OK;
+    ik_index_findings found;
+    ik_scan_indices(call->ctx, &found, &index, extent, 0);
+    if (!found.valid)
+        return IK_FAIL(call->name, IK_INVALID_INDEX, "rows%s, but there are %" PRId64 " rows",
+                       found.fault.text, extent);
     IK_TRY(ik_scratch(call, positions, index.count, sizeof **positions));
     ik_resolve_kernel *resolve = IK_KERNEL(call->ctx, indexing.index[index.dtype].resolve);
     ik_sequence_of(&indices, call->ctx, &index, IK_IN_ROW_MAJOR_ORDER);
-    /* After a fault it goes one at a time, to name it. */
-    for (int64_t i = 0, most = TILE; i < index.count;) {
-        int64_t staged[TILE];
-        const int64_t n = ik_min(most, index.count - i);
-        if (extent > 0 &&
-            resolve(*positions + i, ik_sequence_fetch(&indices, i, n, staged), n, extent, 0))
-            i += n;
-        else if (n > 1)
-            most = 1;
-        else
-            return IK_FAIL(call->name, IK_INVALID_INDEX, "rows%s, but there are %" PRId64 " rows",
-                           ik_describe_element(call->ctx, &index, i).text, extent);
+    for (int64_t i = 0; i < index.count; i += IK_INDEX_TILE) {
+        int64_t staged[IK_INDEX_TILE];
+        const int64_t n = ik_min(IK_INDEX_TILE, index.count - i);
+        resolve(*positions + i, ik_sequence_fetch(&indices, i, n, staged), n, extent, 0);
     }
     return IK_OK;
 }

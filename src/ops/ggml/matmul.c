@@ -36,15 +36,11 @@ typedef struct product {
 
 static void quantize_rows(const product *p, ik_ggml_activations *to, ik_strided x, int64_t rows) {
     _Alignas(IK_CACHE_LINE) float staged[IK_GGML_STRETCH];
-    const bool direct = x.dtype == IK_F32 && ik_has_dense_rows(x);
     for (int64_t row = 0; row < rows; row++) {
         for (int64_t start = 0; start < p->w->k; start += IK_GGML_STRETCH) {
             const int64_t length = ik_min(IK_GGML_STRETCH, p->w->k - start);
-            if (!direct)
-                ik_transfer(p->ctx, 1, length, ik_dense(staged, IK_F32, 1, length),
-                            ik_at(x, row, start));
             p->prepare(p->w->format, &to[start / IK_GGML_STRETCH * rows + row],
-                       direct ? (const float *)ik_address(x, row, start) : staged, length);
+                       ik_fetch_run(p->ctx, ik_at(x, row, start), length, IK_F32, staged), length);
         }
     }
 }

@@ -36,12 +36,9 @@ static int64_t blocks_in_tile(const conversion *job, ik_share share) {
 }
 
 static const float *fetch_weights(const ik_sequence *x, int64_t first, int64_t n, tiles *staged) {
-    if (x->dtype == IK_F32)
-        return ik_sequence_fetch(x, first, n, staged->wide);
-    const void *narrow = ik_sequence_fetch(x, first, n, staged->narrow);
-    ik_transfer(x->ctx, 1, n, ik_dense(staged->wide, IK_F32, 1, n),
-                ik_dense((void *)narrow, x->dtype, 1, n));
-    return staged->wide;
+    const void *own =
+        ik_sequence_fetch(x, first, n, x->dtype == IK_F32 ? (void *)staged->wide : staged->narrow);
+    return ik_fetch_run(x->ctx, ik_dense((void *)own, x->dtype, 1, n), n, IK_F32, staged->wide);
 }
 
 static void quantize_share(void *data, ik_share share) {

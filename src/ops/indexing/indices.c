@@ -1,74 +1,19 @@
-/* The pass that checks every index before anything is written. */
 #include "ops/indexing/indices.h"
 
-#include "core/kernels/table.h"
-#include "core/rearrange.h"
-#include "drivers/parallel.h"
-#include "drivers/range_check.h"
-#include "drivers/sequence.h"
 #include <inttypes.h>
-
-/* What a check finds. With neither, each index is its own position. */
-enum { SOME_CHANGE = 1, SOME_INVALID = 2 };
-
-typedef struct check_job {
-    ik_index_kernels kernels;
-    ik_sequence indices;
-    int64_t extent;
-    uint32_t flags, findings;
-} check_job;
-
-static uint32_t check_tile(const check_job *job, int64_t first, int64_t n) {
-    _Alignas(IK_CACHE_LINE) int64_t staged[IK_INDEX_TILE], positions[IK_INDEX_TILE];
-    const void *indices = ik_sequence_fetch(&job->indices, first, n, staged);
-    if (job->extent > 0 && job->kernels.are_positions(indices, n, job->extent))
-        return 0;
-    /* An empty axis takes sentinels alone, which are what an axis of one position would skip. */
-    bool valid = job->kernels.resolve(positions, indices, n, ik_max(job->extent, 1), job->flags);
-    for (int64_t i = 0; valid && job->extent == 0 && i < n; i++)
-        valid = positions[i] == IK_SKIPPED;
-    return valid ? SOME_CHANGE : SOME_INVALID;
-}
-
-static void check_range(void *data, ik_share share) {
-    check_job *job = data;
-    uint32_t findings = 0;
-    for (; share.begin < share.end; share.begin += IK_INDEX_TILE)
-        findings |= check_tile(job, share.begin, ik_min(IK_INDEX_TILE, share.end - share.begin));
-    __atomic_fetch_or(&job->findings, findings, __ATOMIC_RELAXED);
-}
-
-static ik_status name_first_invalid(const ik_call *call, const ik_indexed *op, check_job *job,
-                                    const ik_view *index) {
-    ik_sequence_of(&job->indices, call->ctx, index, IK_IN_ROW_MAJOR_ORDER);
-    int64_t first = 0;
-    while (check_tile(job, first, ik_min(IK_INDEX_TILE, index->count - first)) != SOME_INVALID)
-        first += IK_INDEX_TILE;
-    while (check_tile(job, first, 1) != SOME_INVALID)
-        first++;
-    return IK_FAIL(call->name, IK_INVALID_INDEX, "index%s, but axis %d of %s has extent %" PRId64,
-                   ik_describe_element(call->ctx, index, first).text, op->axis, op->table.name,
-                   job->extent);
-}
+#include <isokern/indexing.h>
 
 ik_status ik_check_indices(const ik_call *call, ik_indexed *op) {
     const int64_t extent = op->table.shape[op->axis];
     op->plain = false;
     if (op->index.count == 0 || (op->flags & IK_INDEX_CLAMP && extent > 0))
         return IK_OK;
-
-    ik_view distinct = op->index;
-    ik_view_distinct(&distinct);
-    const ik_context *ctx = call->ctx;
-    check_job job;
-    job.kernels.are_positions = IK_KERNEL(ctx, indexing.index[distinct.dtype].are_positions);
-    job.kernels.resolve = IK_KERNEL(ctx, indexing.index[distinct.dtype].resolve);
-    job.extent = extent;
-    job.flags = op->flags;
-    job.findings = 0;
-    ik_sequence_of(&job.indices, ctx, &distinct, IK_IN_MEMORY_ORDER);
-    const double total_ns = IK_NS_PER_BYTE * (double)(distinct.count * ik_size_of(distinct.dtype));
-    ik_share_work(ctx, total_ns, distinct.count, check_range, &job);
-    op->plain = job.findings == 0;
-    return job.findings & SOME_INVALID ? name_first_invalid(call, op, &job, &distinct) : IK_OK;
+    ik_index_findings found;
+    ik_scan_indices(call->ctx, &found, &op->index, extent, op->flags);
+    op->plain = found.plain;
+    if (!found.valid)
+        return IK_FAIL(call->name, IK_INVALID_INDEX,
+                       "index%s, but axis %d of %s has extent %" PRId64, found.fault.text, op->axis,
+                       op->table.name, extent);
+    return IK_OK;
 }

@@ -2,9 +2,7 @@
 #ifndef IK_OPS_INDEXING_INDICES_H
 #define IK_OPS_INDEXING_INDICES_H
 
-#include "core/view.h"
-
-enum { IK_INDEX_TILE = 2048 }; /* how many indices become positions at a time */
+#include "drivers/index_check.h"
 
 typedef struct ik_indexed {
     ik_view table; /* the tensor that the indices address */

@@ -64,8 +64,7 @@ ik_status ik_read_normalize_options(const char *function, ik_normalize_options *
                                     const ik_normalize_options *callers) {
     IK_TRY(ik_read_options(function, options, sizeof *options,
                            IK_SIZE_THROUGH(ik_normalize_options, reserved), callers));
-    if (options->reserved)
-        return IK_FAIL(function, IK_INVALID_ARGUMENT, "options.reserved must be 0");
+    IK_TRY(ik_check_reserved(function, options->reserved));
     return ik_check_flags(function, options->flags,
                           IK_NORMALIZE_GIVEN_STATISTICS | IK_NORMALIZE_UNCENTRED);
 }

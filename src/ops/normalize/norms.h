@@ -1,9 +1,7 @@
-/* What the norms and their gradient share. Each takes one of two ways:
- *
- *     by rows          where all rows have one weight, as in layer norm. A row is written as soon
- * as it has been measured, while it is in cache. by coefficients  otherwise, as in batch and group
- * norm. The statistics and the parameters are gathered in planes, and a last pass applies them in
- * the order of memory. */
+/* What the norms and their gradient share. Where all rows have one weight, as in layer norm, they
+ * go by rows: a row is written as soon as it has been measured, while it is in cache. Otherwise, as
+ * in batch and group norm, they go by coefficients: the statistics and the parameters are gathered
+ * in planes, and a last pass applies them in the order of memory. */
 #ifndef IK_OPS_NORMALIZE_NORMS_H
 #define IK_OPS_NORMALIZE_NORMS_H
 

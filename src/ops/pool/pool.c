@@ -34,8 +34,7 @@ static ik_status read_pool_options(const char *function, ik_pool2d_options *opti
     IK_TRY(ik_check_pointer(function, callers, "options"));
     IK_TRY(ik_read_options(function, options, sizeof *options,
                            IK_SIZE_THROUGH(ik_pool2d_options, padding), callers));
-    if (options->reserved)
-        return IK_FAIL(function, IK_INVALID_ARGUMENT, "options.reserved must be 0");
+    IK_TRY(ik_check_reserved(function, options->reserved));
     for (int32_t d = 0; d < 2; d++) {
         const int64_t kernel = options->kernel[d], dilation = options->dilation[d];
         if (kernel < 1)
@@ -161,8 +160,7 @@ static ik_status read_upsample_options(const char *function, ik_upsample_options
                                        const ik_upsample_options *callers) {
     IK_TRY(ik_read_options(function, options, sizeof *options,
                            IK_SIZE_THROUGH(ik_upsample_options, reserved), callers));
-    if (options->reserved)
-        return IK_FAIL(function, IK_INVALID_ARGUMENT, "options.reserved must be 0");
+    IK_TRY(ik_check_reserved(function, options->reserved));
     for (int32_t d = 0; d < 2; d++)
         if (!isfinite(options->scale[d]) || options->scale[d] < 0)
             return IK_FAIL(function, IK_INVALID_VALUE,

@@ -26,7 +26,8 @@ typedef struct categorical_job {
 typedef struct row {
     const categorical_job *job;
     ik_strided logits;
-    int64_t staged; /* the tile that `buffer` holds, or -1 */
+    int64_t staged; /* the tile that `run` holds, or -1 */
+    const void *run;
     double buffer[IK_MOST_WEIGHTS];
     uint64_t weights[IK_MOST_WEIGHTS];
 } row;
@@ -36,14 +37,11 @@ static int64_t tile_length(const categorical_job *job, int64_t tile) {
 }
 
 static const void *fetch(row *r, int64_t tile) {
-    const ik_strided own = ik_at(r->logits, 0, tile * IK_MOST_WEIGHTS);
-    const int64_t n = tile_length(r->job, tile);
-    if (own.dtype == r->job->dtype && ik_has_dense_rows(own))
-        return own.data;
     if (r->staged != tile)
-        ik_transfer(r->job->ctx, 1, n, ik_dense(r->buffer, r->job->dtype, 1, n), own);
+        r->run = ik_fetch_run(r->job->ctx, ik_at(r->logits, 0, tile * IK_MOST_WEIGHTS),
+                              tile_length(r->job, tile), r->job->dtype, r->buffer);
     r->staged = tile;
-    return r->buffer;
+    return r->run;
 }
 
 static uint64_t weigh_tile(row *r, int64_t tile, double peak) {

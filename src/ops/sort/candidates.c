@@ -38,10 +38,7 @@ ik_status ik_prepare_search(ik_call *call, ik_candidate_search *search, ik_radix
 /* Elements [first, first + n) where they lie if they are dense, or else in the tile. */
 static const char *fetch(const row *r, int64_t first, int64_t n, char *tile) {
     const ik_strided x = ik_at(ik_matrix(r->x, r->search->dtype, 0, r->search->step), 0, first);
-    if (ik_has_dense_rows(x))
-        return x.data;
-    ik_transfer(r->radix->ctx, 1, n, ik_dense(tile, x.dtype, 1, n), x);
-    return tile;
+    return ik_fetch_run(r->radix->ctx, x, n, x.dtype, tile);
 }
 
 static void find_least_keys(void *job, ik_share share) {

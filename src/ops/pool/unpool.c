@@ -1,0 +1,80 @@
+/* The gradient of max pooling, which goes where the indices say. */
+#include "drivers/cut.h"
+#include "drivers/index_check.h"
+#include "drivers/parallel.h"
+#include "drivers/transfer.h"
+#include "ops/pool/paths.h"
+#include <inttypes.h>
+
+#define UNPOOL_NS 1.5
+
+enum { LEAST_CHANNELS = 16 }; /* that go together where they are dense: a cache line */
+
+typedef struct unpooling {
+    const ik_context *ctx;
+    const ik_view *views;
+    ik_cut channels;
+    bool channels_last, staged;
+} unpooling;
+
+static void unpool_images(void *data, ik_share share) {
+    static const double zero;
+    const unpooling *job = data;
+    const ik_view *views = job->views;
+    const int64_t height = views[IK_OUT].shape[HEIGHT], width = views[IK_OUT].shape[WIDTH];
+    const ik_dtype dtype = ik_f32_or_f64(views[IK_OUT].dtype);
+    ik_unpool_kernel *kernel = IK_KERNEL(job->ctx, pool.unpool[views[IK_OUT].dtype]);
+    for (int64_t item = share.begin; item < share.end; item++) {
+        int64_t image = item, channels;
+        const int64_t channel = ik_take_part(&job->channels, &image, &channels);
+        const int64_t extents[] = {1, channels, height, width};
+        ik_strided own[3];
+        for (int32_t k = 0; k < IK_COUNT(own); k++)
+            own[k] = ik_box_at(ik_images_of(&views[k]), image, channel, 0, 0);
+        ik_strided sums = !job->staged         ? own[IK_OUT]
+                          : job->channels_last ? ik_channels_last(share.space, dtype, width,
+                                                                  channels * ik_size_of(dtype))
+                                               : ik_dense(share.space, dtype, height, width);
+        if (width == 1)
+            sums.column_step = sums.row_step;
+        ik_transfer_box(job->ctx, extents, sums, ik_matrix(&zero, dtype, 0, 0));
+        kernel(&(ik_unpooling){channels, views[IK_X].shape[HEIGHT], views[IK_X].shape[WIDTH], sums,
+                               own[IK_X], own[INDICES]});
+        if (job->staged)
+            ik_transfer_box(job->ctx, extents, own[IK_OUT], sums);
+    }
+}
+
+ik_status ik_run_unpooling(ik_call *call, const ik_view views[3]) {
+    const ik_view *x_grad = &views[IK_OUT];
+    const int64_t *shape = x_grad->shape, *steps = x_grad->steps;
+    const int64_t pixels = shape[HEIGHT] * shape[WIDTH];
+    ik_index_findings found;
+    ik_scan_indices(call->ctx, &found, &views[INDICES], pixels, 0);
+    if (!found.valid)
+        return IK_FAIL(call->name, IK_INVALID_INDEX,
+                       "indices%s, but an image of x_grad has %" PRId64 " pixels", found.fault.text,
+                       pixels);
+    const ik_dtype dtype = ik_f32_or_f64(x_grad->dtype);
+    const int64_t plane_bytes = pixels * ik_size_of(dtype);
+    const bool rows_join =
+        shape[HEIGHT] == 1 || shape[WIDTH] == 1 || steps[HEIGHT] == shape[WIDTH] * steps[WIDTH];
+    unpooling job = {call->ctx, views,
+                     .channels_last = ik_abs(steps[CHANNEL]) < ik_abs(steps[WIDTH]),
+                     .staged = dtype != x_grad->dtype || !rows_join};
+    ik_workspace space = {
+        ik_task_count(call->ctx, shape[BATCH] * shape[CHANNEL],
+                      UNPOOL_NS * (double)views[IK_X].count +
+                          IK_NS_PER_BYTE * (double)(x_grad->count * ik_size_of(dtype)))};
+    /* What has just been zeroed should still be in cache, but dense channels stay together. */
+    if (job.channels_last && !job.staged)
+        job.channels = ik_cut_into(shape[CHANNEL], LEAST_CHANNELS,
+                                   ik_shares_evenly(shape[BATCH], space.tasks) ? 1 : space.tasks);
+    else
+        job.channels = ik_cut_to_fit(shape[CHANNEL], job.channels_last ? LEAST_CHANNELS : 1,
+                                     IK_L1_BYTES / 2 / plane_bytes);
+    ik_reserve(&space, job.staged ? job.channels.largest * plane_bytes : 0);
+    IK_TRY(ik_allocate_workspace(call, &space));
+    ik_parallel_in(call->ctx, &space, shape[BATCH] * job.channels.count, unpool_images, &job);
+    return IK_OK;
+}
