@@ -32,6 +32,8 @@ class Mode:
         os.sched_setaffinity(0, cpus[-self.threads :])
         for library in ("OMP", "MKL", "OPENBLAS"):
             os.environ[f"{library}_NUM_THREADS"] = str(self.threads)
+        # By default OpenMP's workers spin for 200 ms, through the other contenders' turns.
+        os.environ["KMP_BLOCKTIME"] = "1"
         if self.avx2:
             os.environ.update(AVX2_CAPS)
 

@@ -14,6 +14,8 @@ from .results import LIMIT, OURS, OURS_ON_ONE_THREAD
 from .rows import FMA, Row
 
 TURN_SECONDS = 1e-3
+# With several threads, the last contender's workers get this long to stop spinning.
+REST_SECONDS = 2e-3
 MIN_ROUNDS = 3
 # A peer that takes this many times as long as the best one is timed no further.
 HOPELESS = 2
@@ -80,7 +82,9 @@ def limit(bridge: Bridge, row: Row, workload: Workload) -> Contender:
     return Contender(LIMIT, partial(np.copyto, source.copy(), source))
 
 
-def race(ours: list[Contender], peers: list[Contender], deadline: float) -> dict[str, float]:
+def race(
+    ours: list[Contender], peers: list[Contender], deadline: float, rest: float
+) -> dict[str, float]:
     """Each contender's median seconds per call. A peer with several forms gets its best."""
     rounds = 1
     while rounds < MIN_ROUNDS or time.perf_counter() < deadline:
@@ -88,6 +92,8 @@ def race(ours: list[Contender], peers: list[Contender], deadline: float) -> dict
         # One call is too few to judge a quick peer by.
         cutoff = max(cutoff, 10 * TURN_SECONDS) if rounds < MIN_ROUNDS else cutoff
         for contender in ours + [peer for peer in peers if min(peer.samples) < cutoff]:
+            if rest:
+                time.sleep(rest)
             contender.take_turn()
         rounds += 1
 
@@ -115,4 +121,5 @@ def run(
         ours = [Contender(*call, row.repeats) for call in our_calls]
         if row.limit and bridge.mode.threads == 1:
             ours.append(limit(bridge, row, workload))
-        return race(ours, [Contender(*call) for call in peer_calls], deadline)
+        rest = REST_SECONDS if bridge.mode.threads > 1 else 0
+        return race(ours, [Contender(*call) for call in peer_calls], deadline, rest)

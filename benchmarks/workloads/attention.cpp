@@ -61,7 +61,7 @@ void add_attention(Workloads &list) {
                     {32, 32, 1, 8192, 128}}) {
         list.add(attention(h), "attention-decode");
         h.cache = IK_F16;
-        list.add(attention(h, IK_F16), "attention-decode");
+        list.add(attention(h, IK_F16), "attention-decode-f16");
     }
     list.add(attention({1, 1, 1, 131072, 128}));
     list.add(backward({12, 12, 1024, 1024, 64, true}));

@@ -141,9 +141,10 @@ void add_cliffs(Workloads &list) {
 
 void add_layouts(Workloads &list) {
     list.add(transpose({IK_F32, {3001, 4999}}, {1, 0}, "3001x4999"), "transpose");
-    for (const Workload &workload : {square(256), square(4096), to_nhwc({8, 64, 56, 56}),
-                                     to_nhwc({8, 3, 224, 224}), reversal(24)})
+    for (const Workload &workload :
+         {square(256), square(4096), to_nhwc({8, 64, 56, 56}), to_nhwc({8, 3, 224, 224})})
         list.add(workload, "transpose");
+    list.add(reversal(24), "cliffs");
     for (const int64_t side : {64, 255, 1000, 1024, 4095})
         list.add(square(side));
     for (const ik_dtype dtype : {IK_U8, IK_F16, IK_F64})

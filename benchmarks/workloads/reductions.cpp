@@ -97,7 +97,7 @@ void add_reductions(Workloads &list) {
         list.add(reduce(IK_SUM, {n}, {0}), "sum");
     }
     list.add(reduce(IK_SUM, {4096, 4096}, {0}), "axis-sum");
-    list.add(reduce(IK_SUM, {odd / 3, 3}, {1}), "axis-sum");
+    list.add(reduce(IK_SUM, {odd / 3, 3}, {1}), "cliffs");
     list.add(reduce(IK_SUM, {32, 64, 56, 56}, {0, 2, 3}));
     list.add(reduce(IK_SUM, {4096, 4096}, {0, 1}, true));
     for (const int64_t n : {small, odd})
