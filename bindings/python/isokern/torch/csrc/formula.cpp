@@ -22,10 +22,10 @@ struct Step {
 };
 
 // Of the kernel that is running. Each follows its inputs.
-thread_local std::vector<Step> steps;
+thread_local std::vector<Step> recorded;
 
 Expr add_step(Step step) {
-    std::vector<Step> &all = steps;
+    std::vector<Step> &all = recorded;
     all.push_back(std::move(step));
     Expr added;
     added.index = static_cast<int32_t>(all.size() - 1);
@@ -58,7 +58,7 @@ struct Program {
     // `result` is undefined if it has yet to be made.
     Program(const Tensor &result, ScalarType result_type, Expr formula)
         : tensors{out(result).tensor()}, type(at::toOpMathType(result_type)) {
-        add(steps, formula);
+        add(recorded, formula);
     }
 
     int32_t add(const std::vector<Step> &all, Expr x) {
@@ -208,7 +208,7 @@ bool ran_as_one_tile(const Program &program) {
 
 // A single step on operands of the result's dtype is one call.
 bool ran_whole(const Tensor &result, Expr formula) {
-    const std::vector<Step> &all = steps;
+    const std::vector<Step> &all = recorded;
     const Step &step = all[formula.index];
     if (!step.inputs[0] || is_comparison(step))
         return false;
@@ -235,7 +235,7 @@ bool ran_whole(const Tensor &result, Expr formula) {
 
 } // namespace
 
-FormulaScope::~FormulaScope() { steps.clear(); }
+FormulaScope::~FormulaScope() { recorded.clear(); }
 
 Expr::Expr(const Tensor &operand) {
     if (operand.defined())

@@ -14,7 +14,7 @@ template <class T> decltype(auto) unbox(const c10::IValue &value) {
         static const Tensor undefined;
         return static_cast<const Tensor &>(value.isNone() ? undefined : value.toTensor());
     } else if constexpr (std::is_same_v<T, at::OptionalTensorRef>) {
-        return at::OptionalTensorRef(unbox<Tensor>(value));
+        return value.isNone() ? T() : T(value.toTensor());
     } else if constexpr (std::is_same_v<T, Ints> || std::is_same_v<T, at::IntArrayRef>) {
         return value.isNone() ? Ints() : value.toDimVector();
     } else if constexpr (std::is_same_v<T, at::OptionalIntArrayRef>) {

@@ -115,8 +115,9 @@ class Route final : public c10::OperatorKernel {
             refuse_op("isokern cannot run " + name(op) + ": " + reason);
         original.callBoxed(op, keys, stack);
         session->counts[index].fallbacks.fetch_add(1, std::memory_order_relaxed);
-        if (!has_warned.exchange(true))
+        if (!has_warned.exchange(true)) {
             TORCH_WARN("isokern left ", name(op), " to PyTorch, so its bits may vary: ", reason);
+        }
     }
 
   private:

@@ -59,9 +59,9 @@ Results convolve_backward(const Tensor &g, const Tensor &x, const Tensor &weight
     require_floats({x, g});
     require(g.dim() == x.dim(), "a gradient of the result's shape");
     const ScalarType type = x.scalar_type();
-    const Results grads = {empty_if(wanted[0], x.sizes(), type, c.format),
-                           empty_if(wanted[1], weight.sizes(), type, c.format),
-                           empty_if(wanted[2], {g.size(1)}, type)};
+    Results grads = {empty_if(wanted[0], x.sizes(), type, c.format),
+                     empty_if(wanted[1], weight.sizes(), type, c.format),
+                     empty_if(wanted[2], {g.size(1)}, type)};
     check(ik_conv_backward(context(), out(grads[0]), out(grads[1]), out(grads[2]), in(g), in(x),
                            in(weight), &c.options, c.flags));
     return grads;

@@ -100,9 +100,9 @@ Results negative_likelihood_2d(const Tensor &x, const Tensor &target, const Tens
             "a class for each pixel");
     require(!weight.defined() || weight.sizes() == at::IntArrayRef{x.size(1)},
             "a weight for each class");
-    const Results y = {empty(reduction == at::Reduction::None ? target.sizes() : at::IntArrayRef(),
-                             x.scalar_type()),
-                       empty({}, x.scalar_type())};
+    Results y = {empty(reduction == at::Reduction::None ? target.sizes() : at::IntArrayRef(),
+                       x.scalar_type()),
+                 empty({}, x.scalar_type())};
     negative_likelihood(y, x, target, weight, reduction, ignored);
     return y;
 }

@@ -61,8 +61,8 @@ Results gradients(const Tensor &g, const Tensor &x, const Tensor &mean,
     require_floats({x, g});
     require(g.sizes() == x.sizes(), "a gradient of the result's shape");
     const ScalarType type = parameter_type(x, {weight}, shape);
-    const Results grads = {empty_if(wanted[0], x.sizes(), x.scalar_type(), format),
-                           empty_if(wanted[1], shape, type), empty_if(wanted[2], shape, type)};
+    Results grads = {empty_if(wanted[0], x.sizes(), x.scalar_type(), format),
+                     empty_if(wanted[1], shape, type), empty_if(wanted[2], shape, type)};
     const View gain = in(weight, shapes.parameters);
     const ik_normalize_options options = {.size = sizeof options, .weight = gain, .flags = flags};
     check(ik_normalize_backward(context(), out(grads[0], shapes.x),
@@ -211,8 +211,7 @@ Results weight_norm_backward(const Tensor &g, const Tensor &v, const Tensor &mag
     const Tensor along = empty(magnitudes.sizes(), wide(v));
     check(ik_reduce(context(), IK_SUM, out(along), in(evaluated(wide(v), Expr(g) * Expr(v))),
                     static_cast<int32_t>(axes.size()), axes.data(), IK_REDUCE_KEEP_DIMS));
-    const Results grads = {empty(v.sizes(), v.scalar_type()),
-                           empty(magnitudes.sizes(), v.scalar_type())};
+    Results grads = {empty(v.sizes(), v.scalar_type()), empty(magnitudes.sizes(), v.scalar_type())};
     const Expr norm = norms, projection = Expr(along) / norm;
     evaluate(grads[0], (Expr(g) - Expr(v) * (projection / norm)) * (Expr(magnitudes) / norm));
     evaluate(grads[1], projection);

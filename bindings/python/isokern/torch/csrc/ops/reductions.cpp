@@ -43,7 +43,7 @@ void reduce(const Results &y, const Tensor &x, const Ints &dims, bool keep) {
 }
 
 template <ik_reduce_op op> Results reduce_all(const Tensor &x, ScalarType type) {
-    const Results y = {empty({}, type)};
+    Results y = {empty({}, type)};
     reduce<op>(y, x, {}, false);
     return y;
 }
