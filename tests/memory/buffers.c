@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Without this, AddressSanitizer aborts where malloc would return NULL. */
-__attribute__((weak, visibility("default"))) const char *__asan_default_options(void);
+__attribute__((visibility("default"))) const char *__asan_default_options(void);
 const char *__asan_default_options(void) { return "allocator_may_return_null=1"; }
 
 static bool is_filled(const void *memory, size_t size, uint8_t byte) {
