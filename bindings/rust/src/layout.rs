@@ -55,7 +55,7 @@ fn span(shape: &[usize], strides: &[isize]) -> Option<(isize, isize)> {
 }
 
 #[inline]
-fn count(shape: &[usize]) -> usize {
+pub(crate) fn count(shape: &[usize]) -> usize {
     shape.iter().fold(1, |count, &extent| count.saturating_mul(extent))
 }
 

@@ -1,5 +1,5 @@
 use crate::error::length;
-use crate::layout::{Layout, Memory};
+use crate::layout::{count, Layout, Memory};
 use crate::running::Thread;
 use crate::{sys, DType, Element, Error, ErrorKind, Result};
 use std::mem::MaybeUninit;
@@ -125,8 +125,7 @@ impl<'a> View<'a> {
 
     /// A row-major view with no data, for shapes and queries. An op refuses it.
     pub fn hollow(dtype: DType, shape: &[usize]) -> Result<Self> {
-        let len = shape.iter().fold(1usize, |count, &extent| count.saturating_mul(extent));
-        Memory { start: ptr::null_mut(), dtype, len }.dense(shape).map(Self::of)
+        Memory { start: ptr::null_mut(), dtype, len: count(shape) }.dense(shape).map(Self::of)
     }
 
     /// The type of the elements.
