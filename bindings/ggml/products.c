@@ -24,8 +24,7 @@ static ik_status multiply(const stream *s, const ik_tensor *out, const ik_tensor
                               : ik_matmul(s->ctx, out, x, matrix);
 }
 
-/* The part of x or of the result that meets one matrix. Neighbours along each outer axis share it.
- */
+/* The part of x or of the result that meets one matrix. Neighbours on each outer axis share it. */
 static const ik_tensor *view_sharers(view *v, const node *x, const node *weights, int64_t i2,
                                      int64_t i3) {
     ik_tensor *part = view_inner(v, x, GGML_MAX_DIMS);

@@ -1,5 +1,4 @@
-/* ggml's tensors as isokern's. ggml counts axes from the innermost, and isokern from the outermost.
- */
+/* ggml's tensors as isokern's. ggml counts axes from the innermost, isokern from the outermost. */
 #ifndef IK_GGML_BACKEND_TENSORS_H
 #define IK_GGML_BACKEND_TENSORS_H
 

@@ -18,8 +18,7 @@
 #include <isokern/tensor.h>
 
 /* Query i has position i among the keys, or i + Lk - Lq under IK_ATTENTION_BOTTOM_RIGHT, as when
- * the queries are a cache's newest tokens. IK_ATTENTION_CAUSAL hides the keys past that position.
- */
+ * the queries are a cache's newest tokens. IK_ATTENTION_CAUSAL hides keys past that position. */
 enum { IK_ATTENTION_CAUSAL = 1, IK_ATTENTION_BOTTOM_RIGHT = 2 };
 
 /* NULL options, or zero in a field, give the default. A key is hidden if anything hides it. */

@@ -1,8 +1,7 @@
 /* Pooling and resizing.
  *
  * Tensors are logically [N, C, H, W], or [N, C, W] in 1-D, with any strides: channels-last is a
- * view, and is as fast. `out` has the dtype, N and C of x. Pairs of parameters are (height, width).
- */
+ * view, and is as fast. `out` has the dtype, N and C of x. Parameter pairs are (height, width). */
 #ifndef ISOKERN_POOL_H
 #define ISOKERN_POOL_H
 

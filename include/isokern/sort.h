@@ -4,16 +4,14 @@
  * above all numbers and equal each other, whatever their signs. All true bools are equal. Complex
  * dtypes have no order, and give IK_UNSUPPORTED.
  *
- * `out` has the shape of x. A negative axis counts from the end, and a rank-0 tensor has no axis.
- */
+ * `out` has the shape of x. A negative axis counts from the end, and a rank-0 tensor has none. */
 #ifndef ISOKERN_SORT_H
 #define ISOKERN_SORT_H
 
 #include <isokern/context.h>
 #include <isokern/tensor.h>
 
-/* The elements of x in ascending order, each with its own bits. `out` has x's dtype, and may be x.
- */
+/* x's elements in ascending order, each with its own bits. `out` has x's dtype, and may be x. */
 IK_API ik_status ik_sort(const ik_context *ctx, const ik_tensor *out, const ik_tensor *x,
                          int32_t axis);
 

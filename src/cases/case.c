@@ -193,6 +193,15 @@ ik_dtype ik_draw_position_dtype(const ik_case *c, ik_rng *rng) {
     return c->spec.irregular ? ik_draw_dtype(c, rng, choices) : IK_I64;
 }
 
+ik_shape ik_with_axis(ik_shape shape, int64_t extent) {
+    shape.extents[shape.ndim++] = extent;
+    return shape;
+}
+
+ik_shape ik_with_matrix(ik_shape batch, int64_t rows, int64_t columns) {
+    return ik_with_axis(ik_with_axis(batch, rows), columns);
+}
+
 int64_t ik_shape_count(const ik_shape *shape) {
     int64_t count = 1;
     for (int32_t axis = 0; axis < shape->ndim; axis++)

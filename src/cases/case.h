@@ -126,6 +126,10 @@ ik_dtype ik_draw_dtype(const ik_case *c, ik_rng *rng, ik_dtype_set choices);
 /* For an output of positions: i64, or in an irregular case any dtype that may hold them. */
 ik_dtype ik_draw_position_dtype(const ik_case *c, ik_rng *rng);
 
+/* The shape, followed by one more axis or by two. */
+ik_shape ik_with_axis(ik_shape shape, int64_t extent);
+ik_shape ik_with_matrix(ik_shape batch, int64_t rows, int64_t columns);
+
 int64_t ik_shape_count(const ik_shape *shape);
 int64_t ik_operand_bytes(const ik_operand *operand);
 

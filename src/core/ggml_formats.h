@@ -23,15 +23,13 @@ enum {
 };
 
 /* An array of small unsigned numbers in a block. The first `span` lie in consecutive bytes from
- * `offset`, at bit `shift`. The next `span` lie above them, and so on until those bytes are full.
- */
+ * `offset`, at bit `shift`. The next `span` lie above them, and so on until the bytes fill. */
 typedef struct ik_ggml_field {
     int32_t offset, bits, span, shift; /* with no bits, it is absent */
 } ik_ggml_field;
 
 /* An array of integers, none of them below -bias. Each has its low bits in one field and the rest
- * in another. Those are an index into `table`, or a signed byte, or else the integer plus `bias`.
- */
+ * in another. Those are an index into `table`, a signed byte, or else the integer plus `bias`. */
 typedef struct ik_ggml_integers {
     ik_ggml_field low, high;
     int32_t bias;

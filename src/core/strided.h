@@ -5,8 +5,7 @@
 #include "core/dtype.h"
 
 /* A box of up to four axes, with steps in bytes. The last two are a matrix, and the last three a
- * stack of matrices. Images are [batch, channel, row, column]. An axis not in use has a step of 0.
- */
+ * stack of matrices. Images are [batch, channel, row, column]. An unused axis has a step of 0. */
 typedef struct ik_strided {
     char *data;
     ik_dtype dtype;

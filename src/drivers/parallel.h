@@ -52,8 +52,7 @@ typedef struct ik_workspace {
     char *heap;    /* ik_heap_bytes of scratch memory */
 } ik_workspace;
 
-/* Rounds up to an odd number of cache lines. Rows so far apart fall in different sets of the cache.
- */
+/* Rounds up to an odd number of cache lines. Rows so far apart fall in different cache sets. */
 static inline int64_t ik_odd_lines(int64_t bytes) {
     return (ik_ceil_div(bytes, IK_CACHE_LINE) | 1) * IK_CACHE_LINE;
 }

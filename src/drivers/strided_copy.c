@@ -82,8 +82,7 @@ static void prefetch_source(const copy_job *job, const lookahead *next, int64_t 
     }
 }
 
-/* A row of the next box that ends within a line must read it, and would hold up the other stores.
- */
+/* A row of the next box that ends within a line must read it, and would delay other stores. */
 static void prefetch_ragged_end(uintptr_t end) {
     if (end % IK_CACHE_LINE != 0)
         ik_prefetch(end);

@@ -118,8 +118,7 @@ void ik_transfer_box(const ik_context *ctx, const int64_t extents[4], ik_strided
     transfer_loop(ctx, &loop, to, from);
 }
 
-/* Whole inner axes, and a part of the next, from a cursor on. Returns how many elements those are.
- */
+/* Whole inner axes, and a part of the next, from a cursor on. Returns their number of elements. */
 static int64_t largest_box(ik_loop *box, const ik_stretch *stretch, const ik_cursor *at,
                            int64_t most, int64_t tile_step, int32_t own) {
     ik_loop_init(box);

@@ -319,8 +319,7 @@ void ik_plan_gemm(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm *gemm
     plan->pads_columns = plan->streams_a && args->n % plan->kernel->nr > plan->kernel->nr / 2;
     cut_for_caches(plan);
     plan->space = (ik_workspace){.tasks = cut_for_threads(plan)};
-    /* Joining the parts of short complex sums costs more than making them, unless they are in L1.
-     */
+    /* Joining the parts of short complex sums costs more than making them, except in L1. */
     const bool joins_soon = plan->parts == 2 && args->k < LEAST_KC && plan->items.largest == 1;
     plan->mc = ik_min(plan->rows.largest, joins_soon ? plan->kernel->mr : plan->kernel->mc);
     reserve_buffers(plan);

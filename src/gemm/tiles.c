@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* A sweep reads as many rows abreast as prefetchers follow: half, if each has its own page. */
-enum { SWEEP_ROWS = 8, PAGE_BYTES = 4096 };
+enum { SWEEP_ROWS = 8 };
 
 /* A wider strip is slow enough for the hardware to fetch a streamed a. */
 enum { FETCHED_PANELS = 4 };
@@ -26,9 +26,8 @@ typedef struct pass {
     bool a_is_safe, b_is_safe; /* for a microkernel with `prepare` */
 } pass;
 
-/* A spare half of a lane is -0 in a and +0 in b. Adding their product changes no float, not even
- * -0.
- */
+/* A spare half of a lane is -0 in a and +0 in b. Adding their product changes no float,
+ * not even -0. */
 static void supply_lanes_of_a(const tile *t, pass *p, ik_strided a) {
     const ik_microkernel *kernel = t->plan->kernel;
     const int64_t m = p->product.m, lanes = p->product.k;
@@ -134,7 +133,7 @@ static void sweep(const tile *t, const ik_product *whole) {
     const ik_gemm_plan *plan = t->plan;
     const ik_strided chains =
         ik_dense(t->buffers[IK_BUFFER_CHAINS], plan->dtype, whole->m, t->columns);
-    const int64_t depth = ik_abs(whole->b.row_step) >= PAGE_BYTES ? SWEEP_ROWS / 2 : SWEEP_ROWS;
+    const int64_t depth = ik_abs(whole->b.row_step) >= IK_PAGE_BYTES ? SWEEP_ROWS / 2 : SWEEP_ROWS;
     ik_product part = *whole;
     for (int64_t start = 0; start < whole->k; start += depth) {
         const bool last = start + depth >= whole->k;

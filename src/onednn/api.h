@@ -12,8 +12,7 @@ typedef struct dnnl_memory_desc ik_dnnl_layout;
 typedef dnnl_memory_desc_t ik_dnnl_layout;
 #endif
 
-/* The operand's own layout or, if `any`, one for oneDNN to choose. *layout is always to be freed.
- */
+/* The operand's own layout or, if `any`, one for oneDNN to choose. Always free *layout. */
 dnnl_status_t ik_dnnl_layout_create(ik_dnnl_layout **layout, const ik_onednn_operand *operand,
                                     bool any);
 void ik_dnnl_layout_destroy(ik_dnnl_layout *layout);

@@ -3,8 +3,7 @@
 #include "onednn/ops.h"
 #include <stdio.h>
 
-/* The floats that it has. oneDNN mishandles empty tensors, so a call of no flops is never offered.
- */
+/* The floats that it has. oneDNN mishandles empty tensors, so it gets no call without flops. */
 static bool offers_floats(const ik_context *ctx, ik_dtype a, ik_dtype b, double flops) {
     const ik_engine engine = ctx->options.engine;
     return engine != IK_ENGINE_REPRODUCIBLE && a == b && (a == IK_F32 || a == IK_BF16) &&

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define IK_CACHE_LINE 64
+#define IK_PAGE_BYTES 4096     /* the hardware's prefetcher starts afresh in each */
 #define IK_L1_BYTES (32 << 10) /* of data, in the smallest cores that we tune for */
 
 #define IK_COUNT(array) ((int32_t)(sizeof(array) / sizeof((array)[0])))
@@ -19,11 +20,13 @@
  * registers. Under a sanitizer, so much code would take twenty minutes to compile. */
 #ifdef IK_SANITIZED
 #define IK_INLINE static inline
-#define IK_UNROLL
+#define IK_UNROLL_BY(times)
 #else
 #define IK_INLINE static inline __attribute__((always_inline))
-#define IK_UNROLL _Pragma("GCC unroll 32")
+#define IK_PRAGMA(text) _Pragma(#text)
+#define IK_UNROLL_BY(times) IK_PRAGMA(GCC unroll times)
 #endif
+#define IK_UNROLL IK_UNROLL_BY(32)
 
 /* Brings a line into L2. The address is an integer because it may lie outside any object. */
 IK_INLINE void ik_prefetch(uintptr_t address) {

@@ -1,5 +1,4 @@
-/* Reading and writing the real type for which this file is being compiled (core/kernels/element.h).
- */
+/* Reading and writing the real type that this file is compiled for (core/kernels/element.h). */
 #ifndef IK_SCALAR_TYPED_H
 #define IK_SCALAR_TYPED_H
 

@@ -1,5 +1,4 @@
-/* Loops that turn a function of vectors into a run kernel. One body serves the loop and the tail.
- */
+/* Loops that turn a function of vectors into a run kernel. One body serves loop and tail. */
 #ifndef IK_VECTOR_MAP_H
 #define IK_VECTOR_MAP_H
 

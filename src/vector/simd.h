@@ -26,6 +26,14 @@ enum { LANES8 = VEC_BYTES, LANES16 = LANES8 / 2, LANES32 = LANES8 / 4, LANES64 =
 /* A scalar in every lane. Subtracting +0 keeps even -0. */
 #define SPLAT(type, scalar) ((scalar) - (type){0})
 
+/* 0, 1, 2 and so on, as a constant. Lanes have at least 32 bits. */
+#define LANE_NUMBERS(type)                                      \
+    ((union {                                                   \
+         __typeof__((type){0}[0]) each[16];                     \
+         type vector;                                           \
+     }){{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}} \
+         .vector)
+
 /* Move the first `bytes` (0 to VEC_BYTES) of a vector, at any alignment, and touch no other byte.
  * A load zeroes the rest. A constant whole, half or quarter vector is one plain move. */
 IK_INLINE vu8 vec_load(const void *from, int64_t bytes);

@@ -18,6 +18,9 @@ enum { LANES = VEC_BYTES / (IS_COMPLEX ? sizeof(element) : sizeof(number)) };
 
 IK_INLINE vec splat(number x) { return SPLAT(vec, x); }
 
+/* x where the mask is set, and +0 elsewhere. */
+IK_INLINE vec only_where(vmask mask, vec x) { return (vec)(mask & (vmask)x); }
+
 /* The first n elements, at most LANES; the other lanes are zero. */
 IK_INLINE vec load(const element *from, int64_t n) {
 #if IS_NARROW

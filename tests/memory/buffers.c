@@ -62,8 +62,7 @@ START_TEST(an_impossible_request_returns_a_status) {
     }
     ck_assert_ptr_null(memory);
 
-    /* This one passes the pool's own check, so the pool gives up its idle buffers and tries again.
-     */
+    /* This one passes the pool's own check, so it gives up its idle buffers and tries again. */
     ik_buffer_pool_release(pool, take(pool, 100, 0));
     EXPECT_ERROR(ik_buffer_pool_acquire(pool, &memory, SIZE_MAX / 4, 0), IK_OUT_OF_MEMORY,
                  "4611686018427387903 bytes");

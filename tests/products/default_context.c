@@ -68,9 +68,8 @@ START_TEST(an_infinite_pixel_reaches_its_windows_alone) {
 }
 END_TEST
 
-/* Where the CPU has VNNI or AMX, oneDNN serves these. Its sums must not saturate, or pass through
- * f32.
- */
+/* Where the CPU has VNNI or AMX, oneDNN serves these. Its sums must not saturate, or pass
+ * through f32. */
 START_TEST(large_products_of_bytes_are_exact) {
     enum { M = 64, N = 80, K = 3301 };
     static uint8_t a[M * K], b[K * N];

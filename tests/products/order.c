@@ -119,8 +119,7 @@ START_TEST(a_few_long_dots) {
 }
 END_TEST
 
-/* Narrow weights are widened as they are read, by other kernels for each layout and count of rows.
- */
+/* Narrow weights are widened as they are read, by a kernel for each layout and count of rows. */
 START_TEST(few_rows_of_narrow_floats) {
     static const ik_dtype narrow[] = {IK_BF16, IK_F16, IK_F8E4M3, IK_F8E5M2};
     enum { MOST_ROWS = 9, N = 147, K = 803 };

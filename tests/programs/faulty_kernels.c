@@ -1,6 +1,5 @@
 /* Linked into a copy of the isokern command, this spoils two kernels of the best level, so that
- * `isokern verify` and `digest` have something to find. The second crashes, so it waits for CRASH.
- */
+ * `isokern verify` and `digest` have something to find. The second crashes, if CRASH is set. */
 #include "cases/compare.h"
 #include "core/kernels/table.h"
 #include <signal.h>

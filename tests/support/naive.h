@@ -100,8 +100,7 @@ static inline void allow(void *expected, const void *actual, ik_dtype dtype, int
 /* Writes the expected output. It sees the actual one only to call `allow`. */
 typedef void oracle_fn(void *expected, const ik_case *c, const void *actual);
 
-/* Random ranks, axes, flags, dtypes and layouts, on every level and 1, 2, 3 or 7 threads in turn.
- */
+/* Random ranks, axes, flags, dtypes and layouts, on every level and 1, 2, 3 or 7 threads. */
 static inline void check_against_oracle(const char *function, oracle_fn *oracle) {
     static const int32_t threads[] = {1, 2, 1, 3, 1, 7, 1};
     static const int64_t sizes[] = {6, 40, 300, 70, 2500, 20, 150, 900, 30, 500, 40000};

@@ -25,8 +25,7 @@ static inline long double element_of(const ik_operand *operand, int64_t i) {
 /* Sets results[k], which starts as zeros, for each output k. */
 typedef void estimate_fn(estimate *const *results, const ik_case *c);
 
-/* Each output is the rounding of a number within `units` roundings of its size. The case is freed.
- */
+/* Each output is the rounding of a number within `units` roundings of its size. Frees the case. */
 static inline void expect_estimates(ik_case *c, estimate_fn *oracle, double units) {
     const long double unit = c->spec.op.dtype == IK_F64 ? 0x1p-53L : 0x1p-24L;
     ik_outputs actual = ik_reference_outputs(&fixture, c);

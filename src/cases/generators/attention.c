@@ -51,10 +51,7 @@ static sizes draw_sizes(ik_rng *rng, int64_t size) {
 }
 
 static ik_shape heads_of(ik_shape batch, int64_t heads, int64_t rows, int64_t columns) {
-    batch.extents[batch.ndim++] = heads;
-    batch.extents[batch.ndim++] = rows;
-    batch.extents[batch.ndim++] = columns;
-    return batch;
+    return ik_with_matrix(ik_with_axis(batch, heads), rows, columns);
 }
 
 static ik_dtype draw_narrower(const ik_case *c, ik_rng *rng, ik_dtype widest) {

@@ -22,11 +22,6 @@ static const ik_ggml_traits *draw_format(ik_case *c, ik_rng *rng) {
     }
 }
 
-static ik_shape with_row(ik_shape shape, int64_t row) {
-    shape.extents[shape.ndim++] = row;
-    return shape;
-}
-
 static void add_blocks(ik_case *c, ik_role role, ik_shape shape) {
     ik_operand *blocks = ik_case_add(c, role, IK_U8, &shape);
     blocks->low = 0;
@@ -46,8 +41,8 @@ static void draw_quantize(ik_case *c, ik_rng *rng) {
     /* A search is slow, so its cases are smaller. */
     const int64_t count =
         draw_rows(c, rng, &rows, format->length * (format->searches && c->spec.seed ? 8 : 1));
-    const ik_shape x = with_row(rows, count * format->length);
-    add_blocks(c, IK_OUTPUT, with_row(rows, count * format->bytes));
+    const ik_shape x = ik_with_axis(rows, count * format->length);
+    add_blocks(c, IK_OUTPUT, ik_with_axis(rows, count * format->bytes));
     ik_case_add(c, IK_INPUT, c->spec.op.dtype, &x);
     if (format->searches && c->spec.irregular && ik_rng_one_in(rng, 2)) {
         ik_operand *importance =
@@ -79,9 +74,9 @@ static void add_picking(ik_case *c, ik_rng *rng, ik_shape rows, int64_t count, i
     const int64_t n = ik_shape_count(&rows);
     const bool picks = c->spec.irregular && n > 0 && ik_rng_one_in(rng, 2);
     const ik_shape picked = picks ? ik_draw_shape(rng, ik_min(n, 20), 0, true) : rows;
-    const ik_shape out = with_row(picked, count * elements);
+    const ik_shape out = ik_with_axis(picked, count * elements);
     ik_case_add(c, IK_OUTPUT, c->spec.op.dtype, &out);
-    add_blocks(c, IK_INPUT, with_row(picks ? (ik_shape){1, {n}} : rows, count * format->bytes));
+    add_blocks(c, IK_INPUT, ik_with_axis(picks ? (ik_shape){1, {n}} : rows, count * format->bytes));
     if (picks) {
         ik_operand *index = ik_case_add(c, IK_INPUT, ik_draw_dtype(c, rng, IK_INTEGERS), &picked);
         index->low = 0;
@@ -123,7 +118,7 @@ static void draw_matmul(ik_case *c, ik_rng *rng) {
     const int64_t count = draw_matrix(c, rng, &n, format->length), k = count * format->length;
     const ik_shape rows =
         irregular ? ik_draw_shape(rng, ik_rng_between(rng, 1, 14), 0, true) : (ik_shape){1, {5}};
-    const ik_shape out = with_row(rows, n), x = with_row(rows, k);
+    const ik_shape out = ik_with_axis(rows, n), x = ik_with_axis(rows, k);
     ik_case_add(c, IK_OUTPUT, irregular && ik_rng_one_in(rng, 3) ? IK_F32 : c->spec.op.dtype, &out);
     ik_case_add(c, IK_INPUT, c->spec.op.dtype, &x)->tame = c->spec.seed % 2; /* or all is NaN */
     add_blocks(c, IK_INPUT, (ik_shape){2, {n, count * format->bytes}});

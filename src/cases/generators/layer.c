@@ -1,11 +1,11 @@
-/* The case's reals are the operand numbers of the bias and the residual, or 0; the activation; and
- * the flags. */
+/* The bias and the residual are optional operands. The reals are the activation and the flags. */
 #include "cases/generators/layer.h"
 
 #include "core/kernels/matmul.h"
 
 enum { OUT, X, WEIGHTS };
-enum { BIAS, RESIDUAL, ACTIVATION, FLAGS };
+enum { BIAS, RESIDUAL };
+enum { ACTIVATION, FLAGS };
 
 void ik_draw_mixed_dtypes(ik_case *c, ik_rng *rng) {
     const ik_dtype dtype = c->spec.op.dtype;
@@ -34,8 +34,7 @@ static void add_term(ik_case *c, ik_rng *rng, int32_t term, const ik_shape *shap
         do
             dtype = ik_draw_dtype(c, rng, ik_kind_of(out));
         while (ik_size_of(dtype) > ik_size_of(ik_accumulator_dtype(out)));
-    c->reals[term] = c->count;
-    ik_case_add(c, IK_INPUT, dtype, shape);
+    ik_case_add_optional(c, term, IK_INPUT, dtype, shape);
 }
 
 void ik_draw_layer(ik_case *c, ik_rng *rng, int64_t features) {
@@ -55,10 +54,9 @@ void ik_draw_layer(ik_case *c, ik_rng *rng, int64_t features) {
 }
 
 ik_layer_options ik_case_layer(const ik_case *c, const ik_tensor *tensors) {
-    const int32_t bias = (int32_t)c->reals[BIAS], residual = (int32_t)c->reals[RESIDUAL];
     return (ik_layer_options){.size = sizeof(ik_layer_options),
-                              .bias = bias ? &tensors[bias] : NULL,
-                              .residual = residual ? &tensors[residual] : NULL,
+                              .bias = ik_case_optional(c, tensors, BIAS),
+                              .residual = ik_case_optional(c, tensors, RESIDUAL),
                               .activation = (ik_unary_op)c->reals[ACTIVATION],
                               .flags = (uint32_t)c->reals[FLAGS],
                               .query = c->query};

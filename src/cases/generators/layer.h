@@ -1,12 +1,10 @@
-/* What the cases of <isokern/layer.h> share. The terms of the epilogue are a case's last operands.
- */
+/* What the cases of <isokern/layer.h> share. The epilogue's terms are a case's last operands. */
 #ifndef IK_CASES_GENERATORS_LAYER_H
 #define IK_CASES_GENERATORS_LAYER_H
 
 #include "cases/case.h"
 
-/* Sometimes gives one of two inputs another dtype that the product allows, and widens out to suit.
- */
+/* Sometimes gives one input another dtype that the product allows, and widens out to suit. */
 void ik_draw_mixed_dtypes(ik_case *c, ik_rng *rng);
 
 /* Keeps out to the accumulators that packed weights have. */

@@ -30,12 +30,6 @@ static sizes draw_sizes(ik_rng *rng, int64_t size) {
     return (sizes){extents[0], extents[1], extents[2], extents[3]};
 }
 
-static ik_shape matrices(ik_shape batch, int64_t rows, int64_t columns) {
-    batch.extents[batch.ndim++] = rows;
-    batch.extents[batch.ndim++] = columns;
-    return batch;
-}
-
 ik_dtype ik_draw_product_dtype(const ik_case *c, ik_rng *rng, ik_dtype in) {
     ik_dtype_set choices = ik_kind_of(in);
     for (ik_dtype dtype = IK_BOOL; ik_dtype_known(dtype); dtype++)
@@ -51,19 +45,20 @@ static void draw_matmul(ik_case *c, ik_rng *rng) {
      * tests the reference's time. */
     const int64_t side = ik_min(ik_max((int64_t)sqrt((double)spec->size), 1), 1024);
     sizes s = {1, side < 256 ? ik_min(side, 7 + side % 7) : side, side, side};
-    ik_shape a = matrices((ik_shape){0}, s.m, s.k), b = matrices((ik_shape){0}, s.k, s.n);
+    ik_shape a = ik_with_matrix((ik_shape){0}, s.m, s.k),
+             b = ik_with_matrix((ik_shape){0}, s.k, s.n);
     if (spec->irregular) {
         s = draw_sizes(rng, spec->size);
         const bool packs = spec->op.id == IK_OP_PACKED_MATMUL;
         if (packs && ik_rng_one_in(rng, 2)) /* wide enough for panels on every level */
             s = (sizes){ik_min(s.items, 2), ik_min(s.m, 60),
                         ik_rng_between(rng, 57, 64) + 64 * (s.n % 3), ik_min(s.k, 1100)};
-        b = matrices((ik_shape){0}, s.k, s.n);
+        b = ik_with_matrix((ik_shape){0}, s.k, s.n);
         ik_shape batch = ik_draw_shape(rng, s.items, s.items != 1, false);
         if (s.items == 0)
             batch.extents[0] = 0;
-        a = matrices(ik_draw_broadcast(rng, &batch), s.m, s.k);
-        b = packs ? b : matrices(ik_draw_broadcast(rng, &batch), s.k, s.n);
+        a = ik_with_matrix(ik_draw_broadcast(rng, &batch), s.m, s.k);
+        b = packs ? b : ik_with_matrix(ik_draw_broadcast(rng, &batch), s.k, s.n);
         if (s.m == 1 && ik_rng_one_in(rng, 3))
             a = (ik_shape){1, {s.k}};
         if (!packs && s.n == 1 && ik_rng_one_in(rng, 3))

@@ -4,8 +4,7 @@
 
 #include "cases/case.h"
 
-/* In the gradients, out is x_grad, the spread is the inverse deviation, and the bias is bias_grad.
- */
+/* In the gradients, out is x_grad, the spread the inverse deviation, and the bias bias_grad. */
 enum {
     IK_NORM_OUT,
     IK_NORM_X,

@@ -64,12 +64,6 @@ static void draw_dequantize(ik_case *c, ik_rng *rng) {
     add_parts(c, IK_INPUT, &shape);
 }
 
-static ik_shape with_matrix(ik_shape batch, int64_t rows, int64_t columns) {
-    batch.extents[batch.ndim++] = rows;
-    batch.extents[batch.ndim++] = columns;
-    return batch;
-}
-
 static void draw_matmul(ik_case *c, ik_rng *rng) {
     const bool irregular = c->spec.irregular,
                packs = c->spec.op.id == IK_OP_PACKED_QUANTIZED_MATMUL;
@@ -88,9 +82,10 @@ static void draw_matmul(ik_case *c, ik_rng *rng) {
     int64_t rows = irregular && ik_rng_one_in(rng, 30) ? 0 : ik_ceil_div(size, row);
     if (irregular && packs && ik_rng_one_in(rng, 2)) /* enough for panels on every level */
         rows = ik_rng_between(rng, 57, 64) + 64 * (rows % 2);
-    weights = with_matrix(weights, rows, row);
+    weights = ik_with_matrix(weights, rows, row);
     const int64_t k = c->flags ? row : rows;
-    x = x.ndim == 0 && m == 1 && ik_rng_one_in(rng, 2) ? (ik_shape){1, {k}} : with_matrix(x, m, k);
+    x = x.ndim == 0 && m == 1 && ik_rng_one_in(rng, 2) ? (ik_shape){1, {k}}
+                                                       : ik_with_matrix(x, m, k);
 
     const ik_dtype dtype = c->spec.op.dtype;
     ik_case_add(c, IK_OUTPUT, dtype, &out);

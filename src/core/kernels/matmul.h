@@ -1,6 +1,5 @@
 /* Matmul kernels exist for four accumulator dtypes: f32, f64, u32 and u64. A scalar table holds
- * `reference` and `scale` alone. A vector table adds the parts from which gemm/ builds a product.
- */
+ * `reference` and `scale` alone. A vector table adds the parts of the products in gemm/. */
 #ifndef IK_CORE_KERNELS_MATMUL_H
 #define IK_CORE_KERNELS_MATMUL_H
 
@@ -39,6 +38,10 @@ typedef struct ik_panels {
     int32_t k_per_lane;
     int64_t rows, columns, width, step;
 } ik_panels;
+
+/* Rows that are packed together. Panels often lie a multiple of a page apart, so one row alone
+ * would write to one set of L1. */
+enum { IK_ROWS_ABREAST = 8 };
 
 /* What turns sums into output: activation(alpha * sums + bias + beta * c), or if `activates_first`,
  * activation(sums + bias) + c. With a bias or an activation there is no alpha or beta. */
@@ -99,8 +102,7 @@ typedef struct ik_microkernel {
     int32_t b_bytes; /* of a packed KC x NC part of b */
 
     /* For an instruction that gives the reference's bits on most values only. `prepare` rearranges
-     * some packed lanes in place, and tells whether they are such values. `multiply_any` takes any.
-     */
+     * some packed lanes in place, and tells if they are such values. `multiply_any` takes any. */
     bool (*prepare)(char *lanes, int64_t rows, int64_t columns, int64_t row_step);
     ik_product_kernel *multiply_any;
 } ik_microkernel;

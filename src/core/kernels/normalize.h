@@ -8,8 +8,7 @@
 enum { IK_MOST_ROWS = 16, IK_MOST_RESULTS = 2 * IK_MOST_ROWS };
 
 /* What the passes so far have found for each row. An element's deviation is
- * fma(x, factor, -shift) - correction. Sums take it in f64, where f32 elements need only x - shift.
- */
+ * fma(x, factor, -shift) - correction. Sums take it in f64, where f32 needs only x - shift. */
 typedef struct ik_row_stats {
     double factor[IK_MOST_ROWS], shift[IK_MOST_ROWS], correction[IK_MOST_ROWS], scale[IK_MOST_ROWS];
     double offset[IK_MOST_ROWS], slope[IK_MOST_ROWS]; /* of a gradient */
@@ -58,9 +57,8 @@ typedef enum ik_row_pass {
     IK_ROW_PASSES
 } ik_row_pass;
 
-/* 1 to IK_SUM_BLOCK consecutive elements of each row. Steps are in bytes; `out` may be exactly x or
- * grad.
- */
+/* 1 to IK_SUM_BLOCK consecutive elements of each row. Steps are in bytes; `out` may be exactly
+ * x or grad. */
 typedef struct ik_rows {
     char *out;
     const char *x, *grad;

@@ -69,8 +69,7 @@ typedef void ik_shuffle_kernel(char *to, const char *from, const ik_shuffle *shu
                                int64_t count);
 
 /* The two halves of bilinear resizing, on n elements. `left`, `right` and `out` have the dtype, and
- * the other arrays the type that it computes in. Where a right weight is 0, the result is `left`.
- */
+ * the other arrays the type that it computes in. A right weight of 0 gives `left`. */
 typedef void ik_blend_across_kernel(void *row, const void *left, const void *right,
                                     const void *left_weights, const void *right_weights, int64_t n);
 typedef void ik_blend_down_kernel(void *out, const void *top, const void *bottom,

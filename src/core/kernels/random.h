@@ -11,8 +11,7 @@ static inline int32_t ik_threefry_rotation(int32_t round) {
     return rotations[round % 8];
 }
 
-/* The Threefry kernels work on whole groups of this many blocks: their arrays have room for that.
- */
+/* The Threefry kernels work on whole groups of this many blocks: their arrays have the room. */
 enum { IK_THREEFRY_GROUP = 96 };
 
 /* y = scale * x + offset, each step rounded, then clamped to [least, most]. The uniform kernel

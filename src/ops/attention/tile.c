@@ -5,8 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-/* A block of k or v stays in L1 beside its scores. A few rows need longer ones, to repay each call.
- */
+/* A block of k or v stays in L1 beside its scores. A few rows need longer ones, to repay a call. */
 enum { BLOCK_KEYS = 128, BLOCK_KEYS_IN_LANES = 256 };
 
 void ik_cut_rows(ik_tile_plan *plan) {

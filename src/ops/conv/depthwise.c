@@ -71,8 +71,7 @@ static job plan(const ik_context *ctx, const ik_conv *conv) {
     const int64_t *tile = j.tiling.tile, pixel = pixel_bytes(&j, tile[GROUP]);
     j.weight_at = ik_reserve(&j.space, ik_window_taps(conv) * pixel);
     j.bias_at = ik_reserve(&j.space, pixel);
-    /* A plan that reaches the cap is refused, so the cap only keeps the product from overflowing.
-     */
+    /* A plan that reaches the cap is refused, so the cap only prevents an overflow. */
     j.x_at =
         ik_reserve(&j.space, j.stages_x ? ik_min(pixels_read(&j), MOST_STAGED_BYTES) * pixel : 0);
     j.out_at = ik_reserve(&j.space, j.stages_out ? tile[ROW] * tile[COLUMN] * pixel : 0);

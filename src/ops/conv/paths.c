@@ -41,8 +41,7 @@ static bool describe_pointwise(ik_gemm *gemm, const ik_conv *conv) {
         if (conv->axes[d].taps != 1 || conv->axes[d].stride != 1 || conv->axes[d].padding != 0 ||
             conv->axes[d].in != conv->axes[d].out)
             return false;
-    /* Of the epilogue's operands only c moves with the group, so without a residual it is the bias.
-     */
+    /* In the epilogue only c moves with the group, so without a residual it is the bias. */
     const bool has_residual = conv->residual.data != NULL;
     const ik_strided *out = &conv->out, *x = &conv->x, *weight = &conv->weight, *bias = &conv->bias;
     const ik_strided *c = has_residual ? &conv->residual : bias;

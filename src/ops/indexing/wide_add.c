@@ -166,9 +166,8 @@ static void add_groups(void *data, ik_share share) {
     }
 }
 
-/* The innermost of the other axes becomes the columns if the index stands still on it, or the
- * lines.
- */
+/* The innermost of the other axes becomes the columns if the index stands still on it, and
+ * otherwise the lines. */
 static void choose_axes(job *j) {
     const ik_indexed *op = j->op;
     const ik_view views[] = {[ITEMS] = op->items, [INDEX] = op->index, [TABLE] = op->table};

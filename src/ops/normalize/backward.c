@@ -3,8 +3,7 @@
  *     x_grad = (g - mean(g) - z * mean(g * z)) * inverse_deviation
  *
  * and the parameters' gradients are sums of out_grad * z and of out_grad. All these sums start
- * along the axes on which neither the statistics nor the parameters vary, so they share one sweep.
- */
+ * along the axes on which neither the statistics nor the parameters vary, so they share a pass. */
 #include "core/catalogue.h"
 #include "dispatch/entry.h"
 #include "drivers/copy.h"

@@ -51,8 +51,7 @@ static ik_status read_pool_options(const char *function, ik_pool2d_options *opti
     return ik_check_flags(function, options->flags, IK_POOL_CEIL_MODE | IK_POOL_EXCLUDE_PADDING);
 }
 
-/* A dilated window can step over a short axis. Where windows start repeats within in + 1 of them.
- */
+/* A dilated window can step over a short axis. Its start repeats within in + 1 windows. */
 static bool misses_x(const ik_window_axis *axis, int64_t in, int64_t out) {
     const int64_t suspects = ik_min(ik_ceil_div(axis->padding, axis->stride), out);
     for (int64_t j = 0; axis->dilation > in && j < ik_min(suspects, in + 1); j++)

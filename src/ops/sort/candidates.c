@@ -1,7 +1,6 @@
 /* One pass finds the least key of each chunk of the row. The k chunks that come first by that key
  * hold the row's first k items, and the last one's key bounds them. Unlike a threshold that
- * tightens on the way, this leaves at most k chunks to look at again, whatever order the row is in.
- */
+ * tightens on the way, this leaves at most k chunks to look at again, in any order of the row. */
 #include "ops/sort/candidates.h"
 
 #include "drivers/parallel.h"

@@ -1,5 +1,4 @@
-/* Sums of products in `number`, whose terms and results may have any dtype that accumulates in it.
- */
+/* Sums of products in `number`, with terms and results of any dtype that accumulates in it. */
 #ifndef IK_SCALAR_MATMUL_SUMS_H
 #define IK_SCALAR_MATMUL_SUMS_H
 

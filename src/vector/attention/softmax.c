@@ -11,22 +11,13 @@ enum { LEAST_SCORE = NUMBER_BITS == 32 ? IK_LEAST_SCORE_F32 : IK_LEAST_SCORE_F64
 
 IK_INLINE vec get(const void *from) { return (vec)vec_load(from, VEC_BYTES); }
 IK_INLINE void set(void *to, vec v) { vec_store(to, (vu8)v, VEC_BYTES); }
-IK_INLINE vec only_where(vmask mask, vec x) { return (vec)(mask & (vmask)x); }
-
-IK_INLINE vec lane_numbers(void) {
-    vec numbers;
-    IK_UNROLL
-    for (int32_t i = 0; i < LANES; i++)
-        numbers[i] = (number)i;
-    return numbers;
-}
 
 static ik_span read_mask(const ik_mask_block *shared, bool *is_clear) {
     const ik_mask_block block = *shared;
     ik_span seen = {block.keys, 0};
     int64_t clear_keys = 0;
     for (int64_t j = 0; j < block.keys; j += LANES) {
-        const vec keys = lane_numbers() + (number)j;
+        const vec keys = LANE_NUMBERS(vec) + (number)j;
         vmask any_sees = {0}, all_zeros = ~any_sees;
         char *at = block.data + j * SIZE;
         for (int64_t i = 0; i < block.rows; i++, at += block.row_step) {
@@ -88,7 +79,7 @@ IK_INLINE void scale_along_rows(ik_scores s, vec factor, const char *bias, int64
             peaks = TYPED(max)(scaled(row + j * SIZE, factor, added + j * SIZE, has_bias, LANES),
                                peaks);
         const vec last = scaled(row + j * SIZE, factor, added + j * SIZE, has_bias, s.keys - j);
-        peaks = TYPED(max)(SELECT(lane_numbers() < (number)(s.keys - j), last, HIDDEN), peaks);
+        peaks = TYPED(max)(SELECT(LANE_NUMBERS(vec) < (number)(s.keys - j), last, HIDDEN), peaks);
         for (int32_t lane = 0; lane < LANES; lane++)
             *peak = peaks[lane] > *peak ? peaks[lane] : *peak;
     }
@@ -121,14 +112,14 @@ static void weigh_across_rows(ik_scores s) {
         const vec shift = shift_for(get((char *)s.peaks + at));
         vec total = get((char *)s.totals + at);
         char *scores = s.data + at;
-        _Pragma("GCC unroll 4") for (int64_t j = 0; j < s.keys; j++, scores += s.step) total +=
-            weighed(scores, shift, LANES);
+        IK_UNROLL_BY(4)
+        for (int64_t j = 0; j < s.keys; j++, scores += s.step)
+            total += weighed(scores, shift, LANES);
         set((char *)s.totals + at, total);
     }
 }
 
-/* A total is a chain, so its lanes cannot be keys. Those of a few rows hide each other's latency.
- */
+/* A total is a chain, so its lanes cannot be keys. A few rows hide each other's latency. */
 static void weigh_along_rows(ik_scores s) {
     number *totals = s.totals;
     for (int64_t i = 0; i < s.rows; i++) {

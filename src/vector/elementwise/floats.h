@@ -13,9 +13,6 @@ IK_INLINE vec with_sign_of(vec magnitude, vec x) {
     return (vec)(((vbits)magnitude & ~SIGN_BIT) | ((vbits)x & SIGN_BIT));
 }
 
-/* x where the mask is set, and +0 elsewhere. */
-IK_INLINE vec only_where(vmask mask, vec x) { return (vec)(mask & (vmask)x); }
-
 /* These keep a NaN. */
 IK_INLINE vec at_most(vec x, number most) { return TYPED(min)(splat(most), x); }
 IK_INLINE vec at_least(vec x, number least) { return TYPED(max)(splat(least), x); }

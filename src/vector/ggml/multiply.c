@@ -12,8 +12,6 @@
 
 enum { MR = 4, SLICES = IK_GGML_STRETCH / IK_GGML_SHORT, MOST_PARTS = HAS_DOT ? 1 : 2 };
 
-#define ROLLED _Pragma("GCC unroll 1")
-
 /* Has gcc finish a sum here. It would put off each chain of additions to its end, and spill. */
 IK_INLINE vi32 settled(vi32 sum) {
 #ifndef __clang__
@@ -232,7 +230,7 @@ IK_INLINE void add_block(tile t, const stretch *s) {
         for (int32_t group = 0; group < groups; group++)
             add_group(t, sums, group, s);
     } else {
-        ROLLED
+        IK_UNROLL_BY(1)
         for (int64_t group = 0; group < groups; group++)
             add_group(t, sums, group, s);
     }

@@ -49,13 +49,11 @@ IK_INLINE void store_codes(const ik_ggml_traits *format, uint8_t *block,
     store_low_bytes(block + format->codes.low.offset, pairs, IK_GGML_SHORT / 2);
     if (!format->codes.high.bits)
         return;
-    static const uint32_t lane_numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     vu32 bits = {0};
     IK_UNROLL
     for (int32_t i = 0; i < SLICE_VECTORS; i++)
         bits |= (vu32)codes[i] >> 4 << (i * LANES32);
-    const int32_t word =
-        fold_lanes((vi32)(bits << (vu32)vec_load(lane_numbers, VEC_BYTES)), add_lanes)[0];
+    const int32_t word = fold_lanes((vi32)(bits << LANE_NUMBERS(vu32)), add_lanes)[0];
     memcpy(block + format->codes.high.offset, &word, sizeof word);
 }
 

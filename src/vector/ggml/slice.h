@@ -7,14 +7,7 @@
 
 enum { SLICE_VECTORS = IK_GGML_SHORT / LANES32 };
 
-/* Where each lane starts in its segment. A literal, so that shuffles built on it are constants. */
-#if VEC_BYTES == 16
-#define LANE_STARTS ((vu32){0, 4, 8, 12})
-#elif VEC_BYTES == 32
-#define LANE_STARTS ((vu32){0, 4, 8, 12, 0, 4, 8, 12})
-#else
-#define LANE_STARTS ((vu32){0, 4, 8, 12, 0, 4, 8, 12, 0, 4, 8, 12, 0, 4, 8, 12})
-#endif
+#define LANE_STARTS (LANE_NUMBERS(vu32) % 4 * 4) /* in their segments */
 
 IK_INLINE vf32 load_floats(const float *x) { return (vf32)vec_load(x, VEC_BYTES); }
 IK_INLINE vi32 add_lanes(vi32 a, vi32 b) { return (vi32)((vu32)a + (vu32)b); }

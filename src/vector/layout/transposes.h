@@ -16,7 +16,7 @@ enum {
 };
 
 /* The CPU's prefetcher follows no more than a few dozen columns that each have their own page. */
-enum { PAGE_BYTES = 4096, MANY_COLUMNS = 256, COLUMNS_AHEAD = 32 };
+enum { MANY_COLUMNS = 256, COLUMNS_AHEAD = 32 };
 
 /* The kernel's arguments, in few enough words to stay in registers as it turns them about. */
 typedef struct copying {
@@ -46,7 +46,8 @@ IK_INLINE void transpose_tile(const copying *c, char *to, const char *from, int6
 /* Moves up to PER_LINE rows from `top`, which use up a cache line of each column at once. At a
  * power-of-two stride those lines compete for a few sets, and would not stay for long. */
 IK_INLINE void transpose_strip(const copying *c, int64_t top, int64_t tiles, int64_t width) {
-    const bool prefetches = c->columns > MANY_COLUMNS && ik_abs(c->from_column_step) > PAGE_BYTES;
+    const bool prefetches =
+        c->columns > MANY_COLUMNS && ik_abs(c->from_column_step) > IK_PAGE_BYTES;
     for (int64_t next = 0; next < c->columns; next += width) {
         const int64_t column = ik_min(next, c->columns - width);
         char *to = c->to + top * c->to_row_step + column * SIZE;

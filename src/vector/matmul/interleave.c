@@ -19,15 +19,13 @@ IK_INLINE vu8 lanes_of(const char *from, int64_t row_step, int64_t rows, int64_t
 }
 
 IK_INLINE void interleave_with(ik_panels to, ik_strided from, int32_t size, int32_t k_per_lane) {
-    /* As in pack.c: one row alone would write to one set of L1. */
-    enum { ROWS_ABREAST = 8 };
     const int32_t lane_size = size * k_per_lane;
     const int64_t whole = VEC_BYTES / lane_size;
-    for (int64_t top = 0; top < to.rows; top += ROWS_ABREAST) {
+    for (int64_t top = 0; top < to.rows; top += IK_ROWS_ABREAST) {
         char *panel = to.data;
         for (int64_t first = 0; first < to.columns; first += to.width, panel += to.step) {
             const int64_t columns = ik_min(to.width, to.columns - first);
-            for (int64_t i = top; i < ik_min(top + ROWS_ABREAST, to.rows); i += k_per_lane) {
+            for (int64_t i = top; i < ik_min(top + IK_ROWS_ABREAST, to.rows); i += k_per_lane) {
                 const char *source = from.data + i * from.row_step + first * size;
                 char *row = panel + i * to.width * size;
                 int64_t j = 0;

@@ -19,7 +19,8 @@ IK_INLINE void extend_by(register_tile chains, tile_shape shape, const ik_produc
                          const char **a, const char **b, int64_t steps) {
     const int64_t a_row_step = p->a.row_step, a_step = p->a.column_step, b_step = p->b.row_step;
     const int64_t panel_step = p->panel_step ? p->panel_step : NR * shape.how.b_size;
-    _Pragma("GCC unroll 2") for (; steps > 0; steps--, *a += a_step, *b += b_step) {
+    IK_UNROLL_BY(2)
+    for (; steps > 0; steps--, *a += a_step, *b += b_step) {
         const char *column[MR];
         IK_UNROLL
         for (int32_t i = 0; i < shape.rows; i++)
@@ -79,8 +80,7 @@ IK_INLINE void prefetch(const ik_product *p, const corner *at, int32_t rows, int
 }
 
 /* Strips hop from one small product to the next, which no hardware prefetcher follows. This asks
- * for the start of this strip's rows, and of as many rows of b, one stack of products further on.
- */
+ * for the start of this strip's rows, and of as many rows of b, in the next stack of products. */
 IK_INLINE void prefetch_next_stack(const ik_product *p, const corner *at, int64_t first,
                                    int32_t rows) {
     const uintptr_t a = (uintptr_t)at->a + p->items * p->a.item_step;

@@ -1,9 +1,6 @@
 /* Packing into panels. It reads the source in the order of its memory, which is usually cold. */
 #include "vector/matmul/lanes.h"
 
-/* Panels often lie a multiple of a page apart, so one row alone would write to one set of L1. */
-enum { ROWS_ABREAST = 8 };
-
 IK_INLINE void put(char *to, vec v, int64_t lanes) { vec_store(to, (vu8)v, lanes * SIZE); }
 
 IK_INLINE void pack_row(char *to, const element *from, int64_t columns) {
@@ -16,8 +13,8 @@ IK_INLINE void pack_row(char *to, const element *from, int64_t columns) {
 
 static void pack_rows(ik_panels to, ik_strided from) {
     const int64_t row_step = to.width * SIZE;
-    for (int64_t top = 0; top < to.rows; top += ROWS_ABREAST) {
-        const int64_t bottom = ik_min(top + ROWS_ABREAST, to.rows);
+    for (int64_t top = 0; top < to.rows; top += IK_ROWS_ABREAST) {
+        const int64_t bottom = ik_min(top + IK_ROWS_ABREAST, to.rows);
         char *panel = to.data;
         for (int64_t first = 0; first < to.columns; first += to.width, panel += to.step)
             for (int64_t i = top; i < bottom; i++)

@@ -1,5 +1,6 @@
 /* The last step of addmm: alpha * sums + beta * c. */
 #include "vector/matmul/lanes.h"
+#include "vector/pairs.h"
 
 /* Handles `lanes` numbers of a row, from the one at `offset` bytes. */
 typedef void scale_step(const ik_scaling *row, const element factors[4], int64_t offset,
@@ -45,22 +46,11 @@ IK_INLINE void real_step(const ik_scaling *row, const element factors[4], int64_
 static void scale(const ik_scaling *scaling) { scale_rows(scaling, 1, real_step); }
 
 #if IS_FLOAT
-IK_INLINE vbits imaginary_lanes(void) {
-    vbits mask;
-    IK_UNROLL
-    for (int32_t i = 0; i < LANES; i++)
-        mask[i] = i % 2 ? -1 : 0;
-    return mask;
-}
+IK_INLINE vbits imaginary_lanes(void) { return -(LANE_NUMBERS(vbits) & 1); }
 
 /* (re, im) becomes (-im, re). */
 IK_INLINE vec times_i(vec z) {
-    vu8 order;
-    IK_UNROLL
-    for (int32_t i = 0; i < VEC_BYTES; i++)
-        order[i] = (uint8_t)((i ^ SIZE) % SEGMENT_BYTES);
-    const vec swapped = (vec)vec_shuffle_segments((vu8)z, order);
-    return SELECT(imaginary_lanes(), swapped, -swapped);
+    return swap_parts((vec)((vbits)z ^ (imaginary_lanes() & (vbits)splat(-0.0F))));
 }
 
 IK_INLINE vec times(vec z, const element factor[2]) {

@@ -42,7 +42,8 @@ static void pick_pixels(char *to, const char *from, const ik_pick *pick) {
 
 /* One segment at a time, because each has a source of its own. */
 static void shuffle(char *to, const char *from, const ik_shuffle *shuffles, int64_t count) {
-    _Pragma("GCC unroll 4") for (const ik_shuffle *s = shuffles; s < shuffles + count; s++) {
+    IK_UNROLL_BY(4)
+    for (const ik_shuffle *s = shuffles; s < shuffles + count; s++) {
         const vu8 bytes = vec_load(from + s->from, IK_SHUFFLE_BYTES);
         vec_store_segment(to + s->to,
                           vec_shuffle_segments(bytes, vec_load(s->order, IK_SHUFFLE_BYTES)), 0);

@@ -23,13 +23,9 @@ IK_INLINE vu8 load_repeated(const char *from, int32_t bytes) {
 /* Codes [first, first + LANES) of a pack, without reading outside it. With constant `first` and
  * `bits`, this is a load, a shuffle if one word does not hold them all, a shift and a mask. */
 IK_INLINE vu32 unpack(const char *pack, int32_t first, int32_t bits) {
-    static const union {
-        uint32_t each[16];
-        vu32 vector;
-    } lanes = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}};
     const int32_t window = LANES * bits <= 32 ? 4 : LANES * bits <= 64 ? 8 : 16;
     const int32_t start = (int32_t)ik_min(first * bits / 8, 4 * bits - window);
-    const vu32 places = (lanes.vector + first) * bits - 8 * start;
+    const vu32 places = (LANE_NUMBERS(vu32) + first) * bits - 8 * start;
     const vu8 bytes = load_repeated(pack + start, window);
     const uint32_t mask = (1U << bits) - 1;
     if (window == 4)

@@ -27,10 +27,9 @@ IK_INLINE void encrypt(vu32 *x0, vu32 *x1, int32_t chains, vu32 key0, vu32 key1)
 
 static void encrypt_counters(const uint32_t key[2], uint32_t counter0, uint32_t counter1, int64_t n,
                              uint32_t *words0, uint32_t *words1) {
-    static const uint32_t lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     const vu32 key0 = SPLAT(vu32, key[0]), key1 = SPLAT(vu32, key[1]);
     const vu32 gap = key1 - key0 + (counter1 - counter0);
-    vu32 next = (vu32)vec_load(lane_numbers, VEC_BYTES) + counter0 + key0;
+    vu32 next = LANE_NUMBERS(vu32) + counter0 + key0;
     for (int64_t i = 0; i < n; i += CHAINS * LANES32) {
         vu32 x0[CHAINS], x1[CHAINS];
         IK_UNROLL

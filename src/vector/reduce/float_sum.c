@@ -5,8 +5,8 @@ typedef double partial;
 typedef vf64 vpartial;
 #include "vector/reduce/fold.h"
 
-enum { AHEAD_BYTES = PAGE_BYTES / 2 }; /* so that a row's next page is under way when it is due */
-enum { FEW_ROWS = 4 };                 /* two for each of two chains */
+enum { AHEAD_BYTES = IK_PAGE_BYTES / 2 }; /* so that a row's next page is under way in time */
+enum { FEW_ROWS = 4 };                    /* two for each of two chains */
 
 enum { LANE_LEVELS = 5 };
 _Static_assert(1 << LANE_LEVELS == IK_SUM_LANES, "the depth of the tree over the lanes");

@@ -14,7 +14,6 @@ enum {
     PASS_ROWS = 8,
     PASS_VECTORS = 4,
     FOLDED_BYTES = 16384,
-    PAGE_BYTES = 4096, /* the hardware prefetcher starts afresh in each */
 };
 
 /* All but `flip` must be constants. */
@@ -115,7 +114,7 @@ IK_INLINE void fold_in_order(folder f, const ik_fold *shared, bool resume) {
     for (int64_t i = 0; i < fold.n; i += pass_rows, resume = true) {
         const element *x = (const element *)(fold.x + i * fold.step);
         const int64_t rows = ik_min(pass_rows, fold.n - i);
-        const bool jumps = i + rows < fold.n && ik_abs(fold.step) >= PAGE_BYTES;
+        const bool jumps = i + rows < fold.n && ik_abs(fold.step) >= IK_PAGE_BYTES;
         int64_t j = 0;
         for (; j + PASS_VECTORS * WIDTH <= fold.outputs; j += PASS_VECTORS * WIDTH)
             fold_strip(f, partials + j, resume, (const char *)(x + j), rows, fold.step,

@@ -107,7 +107,8 @@ IK_INLINE vkey earlier(vkey a, vkey b, bool descending) {
 IK_INLINE vkey first_of_vectors(const element *x, int64_t n, bool descending) {
     vec first = SPLAT(vec, descending ? -__builtin_inff() : __builtin_inff());
     vkey is_nan = SPLAT(vkey, descending ? 0 : -1), unused = {0};
-    _Pragma("GCC unroll 4") for (int64_t i = 0; i < n; i += KEYS) {
+    IK_UNROLL_BY(4)
+    for (int64_t i = 0; i < n; i += KEYS) {
         const vec v = (vec)load_bits(x + i, KEYS);
         first = descending ? TYPED(max)(v, first) : TYPED(min)(v, first);
         is_nan = descending ? is_nan | TYPED(is_nan)(v) : is_nan & TYPED(is_nan)(v);
@@ -117,7 +118,8 @@ IK_INLINE vkey first_of_vectors(const element *x, int64_t n, bool descending) {
 #else
 IK_INLINE vkey first_of_vectors(const element *x, int64_t n, bool descending) {
     vkey unused = {0}, first = keys_of(load_bits(x, KEYS), &unused);
-    _Pragma("GCC unroll 4") for (int64_t i = KEYS; i < n; i += KEYS) {
+    IK_UNROLL_BY(4)
+    for (int64_t i = KEYS; i < n; i += KEYS) {
         first = earlier(first, keys_of(load_bits(x + i, KEYS), &unused), descending);
     }
     return first;

@@ -17,11 +17,6 @@ IK_INLINE vec lesser(vec a, vec b) { return SELECT(a > b, b, a); }
 IK_INLINE vec greater(vec a, vec b) { return SELECT(a > b, a, b); }
 #endif
 
-IK_INLINE vec lane_numbers(void) {
-    static const element numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return load(numbers, LANES);
-}
-
 /* Puts the vectors at offsets i and j in order, lane by lane. */
 IK_INLINE void exchange(element *keys, element *positions, int64_t i, int64_t j) {
     const vec a = load(keys + i, LANES), b = load(keys + j, LANES);
@@ -134,7 +129,7 @@ static ik_key_survey survey(const void *from, int64_t n) {
             before = load(keys + i - 1, LANES);
             after = load(keys + i, LANES);
         } else {
-            present = lane_numbers() < (element)(n - i);
+            present = LANE_NUMBERS(vec) < (element)(n - i);
             before = SELECT(present, load(keys + i - 1, n - i), least);
             after = SELECT(present, load(keys + i, n - i), least);
         }
@@ -166,13 +161,16 @@ static void count(int64_t *counts, const void *keys, int64_t n, ik_digit digit) 
     for (int64_t start = 0; start < n; start += BUCKET_BLOCK) {
         const int64_t block = ik_min(BUCKET_BLOCK, n - start);
         find_buckets(buckets, (const element *)keys + start, block, digit);
-        _Pragma("GCC unroll 4") for (int64_t i = 0; i < block; i++) counts[buckets[i]]++;
+        IK_UNROLL_BY(4)
+        for (int64_t i = 0; i < block; i++)
+            counts[buckets[i]]++;
     }
 }
 
 /* There are too many streams for the hardware's prefetcher, so each asks for its next line. */
 IK_INLINE void put(element *to, const int64_t *places, const element *from, int64_t n) {
-    _Pragma("GCC unroll 4") for (int64_t i = 0; i < n; i++) {
+    IK_UNROLL_BY(4)
+    for (int64_t i = 0; i < n; i++) {
         __builtin_prefetch((char *)(to + places[i]) + IK_CACHE_LINE, 1);
         to[places[i]] = from[i];
     }
@@ -186,7 +184,9 @@ IK_INLINE void scatter_items(ik_items to, int64_t *next, ik_items from, int64_t 
         const int64_t block = ik_min(BUCKET_BLOCK, n - start);
         find_buckets(buckets, keys + start, block, digit);
         int64_t places[BUCKET_BLOCK];
-        _Pragma("GCC unroll 4") for (int64_t i = 0; i < block; i++) places[i] = next[buckets[i]]++;
+        IK_UNROLL_BY(4)
+        for (int64_t i = 0; i < block; i++)
+            places[i] = next[buckets[i]]++;
         put(to.keys, places, keys + start, block);
         if (positioned)
             put(to.positions, places, positions + start, block);
@@ -219,7 +219,7 @@ static int64_t filter(ik_items to, const void *from, int64_t n, int64_t first, i
 }
 
 static void ramp(void *to, int64_t n, int64_t first, int32_t step) {
-    vbits values = (vbits)splat((element)first) + (vbits)(lane_numbers() * step);
+    vbits values = (vbits)splat((element)first) + (vbits)(LANE_NUMBERS(vec) * step);
     for (int64_t i = 0; i < n; i += LANES, values += (vbits)splat(LANES * step))
         store((element *)to + i, (vec)values, ik_min(LANES, n - i));
 }
