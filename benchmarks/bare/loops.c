@@ -28,6 +28,19 @@ static int64_t fma_loop(void) {
     return total[0] > 0 ? 2 * LANES32 * CHAINS * STEPS : 0;
 }
 
+/* The prefetches spare it the wait at the start of each page. */
+static bool read_loop(const void *from, int64_t bytes) {
+    vu8 bits = {0};
+    for (const char *at = from, *end = at + bytes - bytes % IK_CACHE_LINE; at < end;
+         at += IK_CACHE_LINE) {
+        ik_prefetch((uintptr_t)at + 2 * IK_PAGE_BYTES);
+        IK_UNROLL
+        for (int32_t i = 0; i < IK_CACHE_LINE; i += VEC_BYTES)
+            bits |= vec_load(at + i, VEC_BYTES);
+    }
+    return ANY(bits != 0);
+}
+
 IK_INLINE void loop(float *out, const float *x, int64_t n, vf32 function(vf32)) {
     for (int64_t i = 0; i < n; i += LANES32)
         vec_store(out + i, (vu8)function((vf32)vec_load(x + i, VEC_BYTES)), VEC_BYTES);
@@ -56,4 +69,4 @@ static bare_sleef_fn *find_sleef_loop(const char *op) {
     return NULL;
 }
 
-const bare_loops BARE_LOOPS = {.fma = fma_loop, .sleef = find_sleef_loop};
+const bare_loops BARE_LOOPS = {.fma = fma_loop, .read = read_loop, .sleef = find_sleef_loop};

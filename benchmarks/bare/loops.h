@@ -10,6 +10,8 @@ typedef void bare_sleef_fn(float *out, const float *x, int64_t n);
 typedef struct bare_loops {
     /* Multiplies and adds f32 registers as fast as a core can, and returns the flops. */
     int64_t (*fma)(void);
+    /* Reads memory as fast as a core can, and returns whether any bit is set. */
+    bool (*read)(const void *from, int64_t bytes);
     /* NULL if the op has no loop. */
     bare_sleef_fn *(*sleef)(const char *op);
 } bare_loops;

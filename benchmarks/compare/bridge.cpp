@@ -84,6 +84,10 @@ IK_API int64_t run_bare_fma(const ik_context *ctx) {
     return bare_loops_for(ctx) ? bare_loops_for(ctx)->fma() : 1;
 }
 
+IK_API bool run_bare_read(const ik_context *ctx, const void *from, int64_t bytes) {
+    return bare_loops_for(ctx) && bare_loops_for(ctx)->read(from, bytes);
+}
+
 // On the context's ISA and threads, each of which must get a multiple of 16 elements.
 IK_API void run_bare_sleef(const ik_context *ctx, const char *op, float *out, const float *x,
                            int32_t n) {

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-FMA, MEMCPY = "the FMA peak", "memcpy"
+FMA, MEMCPY, READING = "the FMA peak", "memcpy", "read bandwidth"
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,9 @@ ROWS = {
     "linear-bf16": Row("bf16 linear layer, 200 rows", 1),
     "ggml-short": Row("GGML product, 8 rows and more: blocks of 32", 2, yardstick="ggml"),
     "ggml-long": Row("GGML product, 8 rows and more: blocks of 256", 1.4, yardstick="ggml"),
-    "ggml-one": Row("GGML product, one row, from memory", 1, MEMCPY, yardstick="ggml"),
+    "ggml-one": Row("GGML product, one row, from memory", 1, READING, yardstick="ggml"),
     "matmul-reproducible": Row("matmul: f32, f64", 0.95),
-    "matvec-reproducible": Row("matrix-vector, 4096 x 4096", 0.9, MEMCPY),
+    "matvec-reproducible": Row("matrix-vector, 4096 x 4096", 0.9, READING),
     "matvec-reproducible-cached": Row("matrix-vector, in cache", 0.7),
     "attention-prefill": Row("attention: causal prefill", 2, FMA),
     "attention-encoder": Row("attention: encoder", 1.2, FMA),
@@ -47,8 +47,8 @@ ROWS = {
     "sleef": Row("log, log1p, expm1, sin, cos", 0.9, yardstick="SLEEF"),
     "arithmetic": Row("add, mul, compare, max, argmax", 1, MEMCPY),
     "narrow": Row("bf16 and f16 arithmetic; casts to bf16, f16, f8", 1.2),
-    "sum": Row("sum", 0.85, MEMCPY),
-    "axis-sum": Row("column sums", 1.5, MEMCPY),
+    "sum": Row("sum", 0.85, READING),
+    "axis-sum": Row("column sums", 1.5, READING),
     "transpose": Row("transposes and permutations", 2.5, MEMCPY),
     "indexing": Row("gather, index_select, scatter_add, concatenate", 1),
     "sort-default": Row("sort of 700,001", 1),

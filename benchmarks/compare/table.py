@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .results import NOISE, OURS, OURS_ON_ONE_THREAD, Results, RowResult, Timing
+from .results import LIMIT, NOISE, OURS, OURS_ON_ONE_THREAD, Results, RowResult, Timing
 
 
 def duration(seconds: float) -> str:
@@ -27,6 +27,8 @@ def workload_cells(timing: Timing, yardstick: str | None) -> list[str]:
         ratio += f" ({timing.ratio():.2f} of the fastest)"
     if OURS_ON_ONE_THREAD in timing.seconds:
         ours += f" ({timing.ratio(OURS_ON_ONE_THREAD):.2f}x one thread)"
+    if LIMIT in timing.seconds:
+        ours += f" ({timing.ratio(LIMIT):.0%} of the limit)"
     peers = (f"{peer} {duration(timing.seconds[peer])}" for peer in timing.peers())
     return [ratio, ours, ", ".join(peers)]
 

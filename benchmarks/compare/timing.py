@@ -1,5 +1,6 @@
 """Checks that the contenders of a workload agree, then times them in turns."""
 
+import ctypes
 import math
 import statistics
 import time
@@ -9,9 +10,9 @@ from types import ModuleType
 
 import numpy as np
 
-from .bridge import Array, Bridge, Timed, Workload, WorkloadError
+from .bridge import Array, Bridge, Timed, Workload, WorkloadError, address
 from .results import LIMIT, OURS, OURS_ON_ONE_THREAD
-from .rows import FMA, Row
+from .rows import FMA, READING, Row
 
 TURN_SECONDS = 1e-3
 # With several threads, the last contender's workers get this long to stop spinning.
@@ -74,10 +75,14 @@ class Contender:
 
 
 def limit(bridge: Bridge, row: Row, workload: Workload) -> Contender:
-    """The time that the workload's arithmetic would take alone, or a copy of as many bytes."""
+    """The time that the workload's arithmetic would take alone, or moving as many bytes."""
     if row.limit == FMA:
         spin = partial(bridge.c.run_bare_fma, bridge.context(1))
         return Contender(LIMIT, spin, spin() / workload.flops)
+    if row.limit == READING:
+        memory, context = np.ones(workload.bytes, np.uint8), bridge.context(1)
+        size = ctypes.c_int64(memory.nbytes)
+        return Contender(LIMIT, lambda: bridge.c.run_bare_read(context, address(memory), size))
     source = np.ones(workload.bytes // 2, np.uint8)
     return Contender(LIMIT, partial(np.copyto, source.copy(), source))
 

@@ -21,7 +21,7 @@ def load(mode: Mode) -> ctypes.CDLL:
     wanted: tuple[str, ...] = ()
     if "avx2" in flags:
         wanted = AVX512_CORES if "avx512f" in flags and not mode.avx2 else ("Haswell", "Zen")
-        os.environ.setdefault("OPENBLAS_CORETYPE", wanted[0])
+        os.environ["OPENBLAS_CORETYPE"] = wanted[0]
     blas = ctypes.CDLL("libopenblas.so.0")
     blas.openblas_get_corename.restype = blas.openblas_get_config.restype = c_char_p
     core = blas.openblas_get_corename().decode()

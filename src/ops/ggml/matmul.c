@@ -18,7 +18,7 @@ enum {
     QUANTIZED_BYTES = 384 << 10, /* of a tile's rows of x, which stay in L2 */
     MOST_QUANTIZED_BYTES = 3 << 20,
     TILE_TOTALS = 2048,   /* between two epilogues */
-    PREFETCH_BYTES = 4096 /* ahead, in packed weights */
+    PREFETCH_BYTES = 4096 /* past the block that is being read, in packed weights */
 };
 
 #define WEIGHT_NS_PER_BYTE 0.1 /* to fetch weights from memory, and unpack them */
@@ -53,7 +53,7 @@ static void multiply_panel(const product *p, ik_ggml_product work, int64_t row, 
     const uint8_t *first = (const uint8_t *)ik_address(w->bytes, row, 0);
     if (row < w->packed_rows) {
         work.panel = first;
-        work.ahead = (uintptr_t)first + PREFETCH_BYTES;
+        work.ahead = (uintptr_t)first + panel_rows * w->format->bytes + PREFETCH_BYTES;
         p->multiply(&work);
         return;
     }
