@@ -17,6 +17,8 @@ from .rows import FMA, READING, Row
 TURN_SECONDS = 1e-3
 # With several threads, the last contender's workers get this long to stop spinning.
 REST_SECONDS = 2e-3
+# A longer call hardly notices what the caches held when it began.
+COLD_SECONDS = 2e-2
 MIN_ROUNDS = 3
 # A peer that takes this many times as long as the best one is timed no further.
 HOPELESS = 2
@@ -69,8 +71,8 @@ class Contender:
 
     def take_turn(self) -> None:
         count = math.ceil(TURN_SECONDS / min(self.samples))
-        if count > 1:
-            self.call()  # brings its own code and scratch back into the caches
+        if min(self.samples) < COLD_SECONDS:
+            self.call()  # so that no contender finds the caches as another left them
         self.samples.append(seconds_per_call(self.call, count))
 
 

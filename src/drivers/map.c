@@ -88,12 +88,6 @@ static void run_kernel(const map_job *job, tile t, char *starts[IK_LOOP_OPERANDS
     }
 }
 
-/* The hardware's prefetcher falls behind while reads alternate with non-temporal writes. */
-static void prefetch_ahead(const char *start, int64_t bytes) {
-    for (int64_t i = 0; i < bytes; i += IK_CACHE_LINE)
-        ik_prefetch((uintptr_t)start + PREFETCH_BYTES + i);
-}
-
 static void map_tiles(void *data, ik_share share) {
     const map_job *job = data;
     _Alignas(IK_CACHE_LINE) char buffers[IK_LOOP_OPERANDS][IK_TILE_BYTES],
@@ -114,8 +108,10 @@ static void map_tiles(void *data, ik_share share) {
             const operand *op = &job->operands[k];
             char *start = op->own.data + at.offsets[k];
             starts[k] = op->staged ? buffers[k] : start;
+            /* The hardware falls behind while reads alternate with non-temporal writes. */
             if (job->non_temporal && job->operands[IK_OUT].staged && k > 0 && is_dense(op, t))
-                prefetch_ahead(start, t.rows * t.columns * op->own.column_step);
+                ik_prefetch_stream((uintptr_t)start + PREFETCH_BYTES,
+                                   t.rows * t.columns * op->own.column_step);
             if (k == 0 || !op->staged ||
                 (held[k].from == start && held[k].t.rows >= t.rows &&
                  held[k].t.columns == t.columns))

@@ -33,6 +33,13 @@ IK_INLINE void ik_prefetch(uintptr_t address) {
     __builtin_prefetch((const void *)address, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+/* Brings bytes into L1, for a stream that is read a few pages later. */
+IK_INLINE void ik_prefetch_stream(uintptr_t address, int64_t bytes) {
+    IK_UNROLL
+    for (int64_t i = 0; i < bytes; i += IK_CACHE_LINE)
+        __builtin_prefetch((const void *)(address + i)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 static inline int64_t ik_min(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t ik_max(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t ik_abs(int64_t a) { return a < 0 ? -a : a; }

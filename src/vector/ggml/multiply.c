@@ -203,7 +203,7 @@ IK_INLINE void add_group(tile t, vi32 sums[MR][VECTORS], int64_t group, const st
     const int32_t steps = t.format->group / 4, groups = t.format->length / t.format->group;
     const int32_t share = (LANES32 * t.vectors * t.format->bytes + groups - 1) / groups;
     const int64_t done = (t.block * VECTORS + t.first_vector) * LANES32 * t.format->bytes;
-    prefetch_bytes(s->ahead + ((done + group * share) >> s->ahead_shift), share);
+    ik_prefetch_stream(s->ahead + ((done + group * share) >> s->ahead_shift), share);
     IK_UNROLL
     for (int32_t step = 0; step < steps; step += steps_of(t.format))
         add_steps(t, sums, group, group * steps + step);

@@ -1,9 +1,10 @@
 /* The vector levels' panels, and how to read them.
  *
  * A panel has one row of weights in each lane of two vectors, so a product needs no horizontal sum.
- * A block is cut into 32-bit words, and each word of all the rows is stored together. Every format
- * keeps four consecutive codes in one word. A block whose size is no multiple of four has d left
- * over, at one end; all the rows' d then follow the words. */
+ * A block is cut into 32-bit words, and each word of a vector's rows is stored together: first all
+ * of one vector's words, then the other's. Every format keeps four consecutive codes in one word. A
+ * block whose size is no multiple of four has d left over, at one end; all the rows' d then follow
+ * the words. */
 #ifndef IK_VECTOR_GGML_PANEL_H
 #define IK_VECTOR_GGML_PANEL_H
 
@@ -19,22 +20,16 @@ IK_INLINE int32_t words_offset(const ik_ggml_traits *format) {
 }
 
 /* Offsets in a panel's block. */
-IK_INLINE int32_t word_at(int32_t word, int32_t vector) {
-    return (word * VECTORS + vector) * VEC_BYTES;
+IK_INLINE int64_t word_at(const ik_ggml_traits *format, int32_t word, int64_t vector) {
+    return (vector * (format->bytes / 4) + word) * VEC_BYTES;
 }
-IK_INLINE int32_t spares_at(const ik_ggml_traits *format) { return word_at(format->bytes / 4, 0); }
+IK_INLINE int64_t spares_at(const ik_ggml_traits *format) { return word_at(format, 0, VECTORS); }
 
 /* VECTORS, hidden from compilers, which would unroll a loop of two whatever its size. */
 IK_INLINE int32_t vectors_at_run_time(void) {
     int32_t count = VECTORS;
     __asm__("" : "+r"(count));
     return count;
-}
-
-IK_INLINE void prefetch_bytes(uintptr_t address, int32_t bytes) {
-    IK_UNROLL
-    for (int32_t i = 0; i < bytes; i += IK_CACHE_LINE)
-        ik_prefetch(address + i);
 }
 
 /* The lanes of one vector, in one block of a panel. */
@@ -47,7 +42,7 @@ typedef struct panel_block {
 /* Each lane's word, moved so that the bit at `place` becomes bit `to`. */
 IK_INLINE vu32 load_moved(panel_block b, ik_ggml_place place, int32_t to) {
     const int32_t byte = place.byte - words_offset(b.format), from = byte % 4 * 8 + place.shift;
-    const vu32 words = (vu32)vec_load(b.data + word_at(byte / 4, b.vector), VEC_BYTES);
+    const vu32 words = (vu32)vec_load(b.data + word_at(b.format, byte / 4, b.vector), VEC_BYTES);
     return from >= to ? words >> (from - to) : words << (to - from);
 }
 

@@ -72,7 +72,7 @@ IK_INLINE void prefetch(const ik_product *p, const corner *at, int32_t rows, int
     const char *below = at->a + rows * p->a.row_step + column / NR * IK_CACHE_LINE;
     IK_UNROLL
     for (int32_t i = 0; i < rows; i++) {
-        __builtin_prefetch(below + i * p->a.row_step, 0, 2);
+        ik_prefetch((uintptr_t)below + i * p->a.row_step);
         IK_UNROLL
         for (int32_t byte = NR * SIZE - 1; byte > 0; byte -= IK_CACHE_LINE)
             __builtin_prefetch(at->sums + i * p->sums.row_step + byte, 1);

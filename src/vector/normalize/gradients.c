@@ -27,8 +27,9 @@ IK_INLINE void sum_grads(const ik_rows *rows, int64_t r, bool weighs) {
         IK_UNROLL
         for (int32_t k = 0; k < WAYS; k++)
             lanes[k] = extend_along(lanes[k], &at, weighs, i + k * LANES, LANES);
-        prefetch(at.x + i, at.x_ahead, IK_SUM_LANES * sizeof(number));
-        prefetch(at.grad + i, rows->rows_ahead * rows->grad_step, IK_SUM_LANES * sizeof(number));
+        ik_prefetch_stream((uintptr_t)(at.x + i) + at.x_ahead, IK_SUM_LANES * sizeof(number));
+        ik_prefetch_stream((uintptr_t)(at.grad + i) + rows->rows_ahead * rows->grad_step,
+                           IK_SUM_LANES * sizeof(number));
     }
     vec sums[WAYS], dots[WAYS];
     IK_UNROLL
@@ -86,8 +87,10 @@ IK_INLINE void sum_columns(const ik_rows *rows, row_numbers *numbers, int64_t i,
                         .shift = numbers[r][IK_SHIFT],
                         .correction = numbers[r][IK_CORRECTION],
                         .scale = numbers[r][IK_SCALE]};
-        prefetch(at.x + i, rows->rows_ahead * rows->x_step, vectors * VEC_BYTES);
-        prefetch(at.grad + i, rows->rows_ahead * rows->grad_step, vectors * VEC_BYTES);
+        ik_prefetch_stream((uintptr_t)(at.x + i) + rows->rows_ahead * rows->x_step,
+                           vectors * VEC_BYTES);
+        ik_prefetch_stream((uintptr_t)(at.grad + i) + rows->rows_ahead * rows->grad_step,
+                           vectors * VEC_BYTES);
         IK_UNROLL
         for (int32_t v = 0; v < vectors; v++)
             columns[v] = extend_along(columns[v], &at, false, i + v * LANES, n);

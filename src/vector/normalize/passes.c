@@ -41,7 +41,7 @@ IK_INLINE wide add_deviations(wide sums, const void *terms, int64_t i, int64_t n
 IK_INLINE wide add_squares(wide sums, const void *terms, int64_t i, int64_t n) {
     const row *at = terms;
     const wide d = wide_deviations(at, i, n);
-    prefetch(at->x + i, at->x_ahead, VEC_BYTES);
+    ik_prefetch_stream((uintptr_t)(at->x + i) + at->x_ahead, VEC_BYTES);
     IK_UNROLL
     for (int32_t h = 0; h < HALVES; h++)
         sums.half[h] = vf64_fma(d.half[h], d.half[h], sums.half[h]);
@@ -82,8 +82,8 @@ IK_INLINE void keep_exps(const row *at, int64_t i, int32_t count, int64_t n) {
     IK_UNROLL
     for (int32_t k = 0; k < count; k++)
         exps[k] = raised_exp(load(at->x + i + k * LANES, n), splat((number)at->shift));
-    prefetch(at->x + i, at->x_ahead, count * VEC_BYTES);
-    prefetch(at->out + i, at->out_ahead, count * VEC_BYTES);
+    ik_prefetch_stream((uintptr_t)(at->x + i) + at->x_ahead, count * VEC_BYTES);
+    ik_prefetch_stream((uintptr_t)(at->out + i) + at->out_ahead, count * VEC_BYTES);
     IK_UNROLL
     for (int32_t k = 0; k < count; k++)
         store_partials(at->out + i + k * LANES, exps[k], n);

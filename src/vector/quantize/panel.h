@@ -39,7 +39,7 @@ IK_INLINE void prefetch_rows(const char *from, int64_t i, int32_t size, int32_t 
     IK_UNROLL
     for (int32_t line = 0; line < bytes; line += IK_CACHE_LINE)
         if (line * shares / bytes == share)
-            __builtin_prefetch(from + i * bytes + line, 0, 2);
+            ik_prefetch((uintptr_t)from + i * bytes + line);
 }
 
 /* What one walk along k covers. All but `first_vector` are constants. */

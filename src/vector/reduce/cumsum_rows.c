@@ -50,7 +50,7 @@ IK_INLINE void sum_square(const ik_scan_tile *tile, totals *t, char *out, const 
     IK_UNROLL
     for (int32_t k = 0; k < LANES; k++, x += k < rows ? tile->x_lane_step : 0) {
         square[k] = vec_load(x, bytes);
-        prefetch(x, PREFETCH_BYTES, 1);
+        ik_prefetch_stream((uintptr_t)x + PREFETCH_BYTES, 1);
     }
     transpose_square(square, sizeof(element));
     const vu8 first = t->results;
@@ -69,7 +69,7 @@ IK_INLINE void sum_square(const ik_scan_tile *tile, totals *t, char *out, const 
     IK_UNROLL
     for (int32_t k = 0; k < LANES; k++, out += k < rows ? tile->out_lane_step : 0) {
         vec_store(out, square[k], bytes);
-        prefetch(out, PREFETCH_BYTES, 1);
+        ik_prefetch_stream((uintptr_t)out + PREFETCH_BYTES, 1);
     }
 }
 

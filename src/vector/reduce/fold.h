@@ -12,6 +12,7 @@ enum {
     /* Rows that one pass down the columns reads at once: what prefetchers follow, and what an
      * 8-way cache holds when the rows are a power of two apart. */
     PASS_ROWS = 8,
+    DISTANT_ROWS = 2, /* if each has its own page: the next ones are then fetched into L1 */
     PASS_VECTORS = 4,
     FOLDED_BYTES = 16384,
 };
@@ -61,7 +62,7 @@ IK_INLINE partial fold_row(folder f, const element *x, int64_t n) {
         lanes[k] = f.identity;
     for (; n >= f.ways * WIDTH; n -= f.ways * WIDTH, x += f.ways * WIDTH) {
         if (f.ahead != 0)
-            prefetch(x, f.ahead, f.ways * WIDTH * (int64_t)sizeof(element));
+            ik_prefetch_stream((uintptr_t)x + f.ahead, f.ways * WIDTH * (int64_t)sizeof(element));
         IK_UNROLL
         for (int32_t k = 0; k < f.ways; k++)
             lanes[k] = f.combine(lanes[k], take(f, x + k * WIDTH, WIDTH));
@@ -96,7 +97,8 @@ IK_INLINE void fold_strip(folder f, partial *partials, bool resume, const char *
         strip[k] = resume ? flipped(f, load_partials(partials + k * WIDTH, n)) : f.identity;
     for (int64_t i = 0; i < rows; i++) {
         if (ahead != 0)
-            prefetch(x + i * step, ahead, vectors * WIDTH * (int64_t)sizeof(element));
+            ik_prefetch_stream((uintptr_t)(x + i * step) + ahead,
+                               vectors * WIDTH * (int64_t)sizeof(element));
         IK_UNROLL
         for (int32_t k = 0; k < vectors; k++)
             strip[k] = f.combine(strip[k], take(f, (const element *)(x + i * step) + k * WIDTH, n));
@@ -109,12 +111,16 @@ IK_INLINE void fold_strip(folder f, partial *partials, bool resume, const char *
 /* Combines each column from top to bottom, onto its partial if `resume`. */
 IK_INLINE void fold_in_order(folder f, const ik_fold *shared, bool resume) {
     const ik_fold fold = *shared;
-    const int64_t pass_rows = fold.outputs <= PASS_VECTORS * WIDTH ? 8 * PASS_ROWS : PASS_ROWS;
+    const bool distant = ik_abs(fold.step) >= IK_PAGE_BYTES;
+    const bool long_rows = fold.outputs * sizeof(element) > IK_PAGE_BYTES / 2;
+    const int64_t pass_rows = fold.outputs <= PASS_VECTORS * WIDTH ? 8 * PASS_ROWS
+                              : distant && long_rows               ? DISTANT_ROWS
+                                                                   : PASS_ROWS;
     partial *partials = fold.partials;
     for (int64_t i = 0; i < fold.n; i += pass_rows, resume = true) {
         const element *x = (const element *)(fold.x + i * fold.step);
         const int64_t rows = ik_min(pass_rows, fold.n - i);
-        const bool jumps = i + rows < fold.n && ik_abs(fold.step) >= IK_PAGE_BYTES;
+        const bool jumps = i + rows < fold.n && distant;
         int64_t j = 0;
         for (; j + PASS_VECTORS * WIDTH <= fold.outputs; j += PASS_VECTORS * WIDTH)
             fold_strip(f, partials + j, resume, (const char *)(x + j), rows, fold.step,

@@ -5,13 +5,6 @@
 #include "vector/transpose.h"
 #include <string.h>
 
-/* Asks for the `bytes` that lie `ahead` of an address. */
-IK_INLINE void prefetch(const void *address, int64_t ahead, int64_t bytes) {
-    IK_UNROLL
-    for (int64_t i = 0; i < bytes; i += IK_CACHE_LINE)
-        ik_prefetch((uintptr_t)address + ahead + i);
-}
-
 /* A mask of the first `bytes` (0 to VEC_BYTES). */
 IK_INLINE vu8 leading_bytes(int64_t bytes) {
     static const int64_t edge[16] = {-1, -1, -1, -1, -1, -1, -1, -1};

@@ -26,7 +26,7 @@ IK_INLINE vec x_at(const strip *s, int64_t r, int64_t v) {
 /* It is the first to read x, so it also asks for the next strip. */
 IK_INLINE void find_peaks(const strip *s) {
     for (int64_t r = 0; r < s->rows.count; r++) {
-        prefetch(s->rows.x + r * s->rows.x_step, STRIP_BYTES, STRIP_BYTES);
+        ik_prefetch_stream((uintptr_t)(s->rows.x + r * s->rows.x_step) + STRIP_BYTES, STRIP_BYTES);
         for (int64_t v = 0; v < s->vectors; v++)
             s->shift[v] = r ? greater(s->shift[v], x_at(s, r, v)) : x_at(s, r, v);
     }
