@@ -28,7 +28,7 @@ typedef void ik_ggml_dequantize_kernel(const struct ik_ggml_traits *format, floa
 
 /* A panel holds `count` blocks of each of `panel_rows` rows, in an order of the level's choosing,
  * and in as many bytes. All rows' first blocks come before any second one. Interleaving
- * prefetches three quarters as many bytes from `ahead`. */
+ * prefetches half as many bytes from `ahead`. */
 typedef void ik_ggml_interleave_kernel(const struct ik_ggml_traits *format, uint8_t *panel,
                                        const uint8_t *rows, int64_t row_step, int64_t count,
                                        uintptr_t ahead);

@@ -46,7 +46,7 @@ static void quantize_rows(const product *p, ik_ggml_activations *to, ik_strided 
 }
 
 /* Rows that are not packed become a panel a stretch at a time. Both kernels fetch the next rows
- * meanwhile, in proportion to their time, so that memory is never idle. */
+ * meanwhile, half each, so that memory is never idle. */
 static void multiply_panel(const product *p, ik_ggml_product work, int64_t row, uint8_t *room) {
     const ik_block_matrix *w = p->w;
     const int64_t panel_rows = p->ctx->kernels->ggml.panel_rows;
@@ -59,16 +59,16 @@ static void multiply_panel(const product *p, ik_ggml_product work, int64_t row, 
     }
     uintptr_t ahead = (uintptr_t)first + (uintptr_t)panel_rows * w->bytes.row_step;
     work.panel = room;
-    work.ahead_shift = 2;
+    work.ahead_shift = 1;
     for (int64_t block = 0; block < w->row_blocks; block += w->stretch_blocks) {
         const int64_t count = ik_stretch_at(w, block),
-                      quarter = panel_rows * count * w->format->bytes / 4;
+                      half = panel_rows * count * w->format->bytes / 2;
         ik_interleave_stretch(p->ctx, room, w, row, block, ahead);
         work.k = count * w->format->length;
-        work.ahead = ahead + 3 * quarter;
+        work.ahead = ahead + half;
         p->multiply(&work);
         work.x += work.rows;
-        ahead += 4 * quarter;
+        ahead += 2 * half;
     }
 }
 

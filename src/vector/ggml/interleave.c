@@ -22,14 +22,14 @@ IK_INLINE void interleave_block(const ik_ggml_traits *format, uint8_t *panel, in
     for (int32_t next = 0; next < words; next += 4) {
         const int32_t word = next + 4 <= words ? next : words - 4;
         vu8 columns[4];
-        ik_prefetch_stream(ahead + next * VEC_BYTES * 3 / 4, 3 * VEC_BYTES);
+        ik_prefetch_stream(ahead + next * VEC_BYTES / 2, 2 * VEC_BYTES);
         load_transposed(columns, rows + words_offset(format) + 4 * word, row_step, 4);
         IK_UNROLL
         for (int32_t i = next - word; i < 4; i++)
             vec_store(panel + word_at(format, word + i, v), columns[i], VEC_BYTES);
     }
     if (words % 4 == 0 && spare_bytes(format))
-        ik_prefetch_stream(ahead + words * VEC_BYTES * 3 / 4, 1);
+        ik_prefetch_stream(ahead + words * VEC_BYTES / 2, 1);
     if (spare_bytes(format))
         interleave_spares(format, panel + spares_at(format) + v * LANES32 * spare_bytes(format),
                           rows, row_step);
@@ -38,7 +38,7 @@ IK_INLINE void interleave_block(const ik_ggml_traits *format, uint8_t *panel, in
 IK_INLINE void interleave(const ik_ggml_traits *format, uint8_t *panel, const uint8_t *rows,
                           int64_t row_step, int64_t count, uintptr_t ahead) {
     for (int64_t v = 0, end = vectors_at_run_time(); v < end; v++, rows += LANES32 * row_step)
-        for (int64_t i = 0; i < count; i++, ahead += LANES32 * format->bytes * 3 / 4)
+        for (int64_t i = 0; i < count; i++, ahead += LANES32 * format->bytes / 2)
             interleave_block(format, panel + i * NR * format->bytes, v, rows + i * format->bytes,
                              row_step, ahead);
 }
