@@ -56,6 +56,22 @@ IK_INLINE void scan_write(scanner s, element *out, vec running, int64_t n) {
     store(out, v, n);
 }
 
+/* Takes n lanes through a constant number of rows. */
+IK_INLINE void scan_rows(scanner s, const ik_scan_tile *tile, vec *running, int64_t lane,
+                         int64_t first, int32_t rows, int64_t n) {
+    vec x[SCAN_ROWS];
+    IK_UNROLL
+    for (int32_t i = 0; i < rows; i++)
+        x[i] = scan_read(s, (const element *)(tile->x + (first + i) * tile->x_step) + lane, n);
+    IK_UNROLL
+    for (int32_t i = 0; i < rows; i++) {
+        const vec before = *running;
+        *running = s.combine(before, x[i]);
+        scan_write(s, (element *)(tile->out + (first + i) * tile->out_step) + lane,
+                   tile->exclusive ? before : *running, n);
+    }
+}
+
 /* Rows [begin, end) of `vectors` vectors of n lanes each. */
 IK_INLINE void scan_strip(scanner s, const ik_scan_tile *tile, int64_t lane, int64_t begin,
                           int64_t end, int32_t vectors, int64_t n) {
@@ -69,15 +85,15 @@ IK_INLINE void scan_strip(scanner s, const ik_scan_tile *tile, int64_t lane, int
         if (starts)
             scan_write(s, (element *)tile->out + j, tile->exclusive ? s.identity : running[k], n);
     }
-    for (int64_t i = begin + starts; i < end; i++) {
-        const element *x = (const element *)(tile->x + i * tile->x_step) + lane;
-        element *out = (element *)(tile->out + i * tile->out_step) + lane;
+    int64_t i = begin + starts;
+    /* In place, a partial load waits for the partial store before it, so loads go in batches. */
+    for (; vectors == 1 && !is_lone(n) && tile->x == tile->out && i + SCAN_ROWS <= end;
+         i += SCAN_ROWS)
+        scan_rows(s, tile, running, lane, i, SCAN_ROWS, n);
+    for (; i < end; i++) {
         IK_UNROLL
-        for (int32_t k = 0; k < vectors; k++) {
-            const vec before = running[k];
-            running[k] = s.combine(before, scan_read(s, x + k * width, n));
-            scan_write(s, out + k * width, tile->exclusive ? before : running[k], n);
-        }
+        for (int32_t k = 0; k < vectors; k++)
+            scan_rows(s, tile, &running[k], lane + k * width, i, 1, n);
     }
     IK_UNROLL
     for (int32_t k = 0; k < vectors; k++)

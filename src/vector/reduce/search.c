@@ -99,8 +99,37 @@ IK_INLINE void search_strip(keying k, vmask *best, vbits *where, const element *
     *where = rows;
 }
 
+/* A few columns with no gaps between the rows would leave vectors partly empty. So `ways` of those
+ * rows are searched as one wide row. */
+static int64_t ways_of(const ik_fold *fold) {
+    enum { WAYS = 16 };
+    const bool is_dense = fold->step == fold->outputs * (int64_t)sizeof(element);
+    return is_dense && fold->outputs < WAYS && fold->n % WAYS == 0 ? WAYS : 1;
+}
+
+/* One column's ways lie `stride` apart. */
+IK_INLINE ik_found best_of_ways(const key *keys, const row_number *rows, int64_t ways,
+                                int64_t stride) {
+    /* NOLINTBEGIN(clang-analyzer-core.*): the strips have set them all */
+    key best = keys[0];
+    int64_t index = (int64_t)rows[0] * ways;
+    for (int64_t way = 1; way < ways; way++) {
+        const key candidate = keys[way * stride];
+        const int64_t row = (int64_t)rows[way * stride] * ways + way;
+        const bool wins = (candidate < best) | ((candidate == best) & (row < index));
+        index = wins ? row : index;
+        best = wins ? candidate : best;
+    }
+    /* NOLINTEND(clang-analyzer-core.*) */
+    return (ik_found){index, (uint64_t)best};
+}
+
 static void search_columns(const ik_fold *shared) {
-    const ik_fold fold = *shared;
+    const int64_t ways = ways_of(shared), columns = shared->outputs;
+    ik_fold fold = *shared;
+    fold.outputs *= ways;
+    fold.step *= ways;
+    fold.n /= ways;
     const keying k = keying_for(fold.ranking);
     const element *x = (const element *)fold.x;
     const int64_t whole = fold.outputs / LANES, rest = fold.outputs % LANES;
@@ -116,11 +145,12 @@ static void search_columns(const ik_fold *shared) {
                          rest);
         begin = end;
     } while (begin < fold.n);
-    ik_found *found = fold.partials;
-    for (int64_t j = 0; j < fold.outputs; j++)
-        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): each strip set it */
-        found[j] = (ik_found){fold.first + (int64_t)((const row_number *)where)[j],
-                              (uint64_t)((const key *)best)[j]};
+    for (int64_t j = 0; j < columns; j++) {
+        ik_found found =
+            best_of_ways((const key *)best + j, (const row_number *)where + j, ways, columns);
+        found.index += fold.first;
+        ((ik_found *)fold.partials)[j] = found;
+    }
 }
 
 static void merge_found(const ik_fold *fold) {

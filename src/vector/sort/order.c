@@ -168,12 +168,9 @@ static void count(int64_t *counts, const void *keys, int64_t n, ik_digit digit) 
 }
 
 /* There are too many streams for the hardware's prefetcher, so each asks for its next line. */
-IK_INLINE void put(element *to, const int64_t *places, const element *from, int64_t n) {
-    IK_UNROLL_BY(4)
-    for (int64_t i = 0; i < n; i++) {
-        __builtin_prefetch((char *)(to + places[i]) + IK_CACHE_LINE, 1);
-        to[places[i]] = from[i];
-    }
+IK_INLINE void put(element *to, element item) {
+    __builtin_prefetch((char *)to + IK_CACHE_LINE, 1);
+    *to = item;
 }
 
 IK_INLINE void scatter_items(ik_items to, int64_t *next, ik_items from, int64_t n, ik_digit digit,
@@ -183,13 +180,13 @@ IK_INLINE void scatter_items(ik_items to, int64_t *next, ik_items from, int64_t 
     for (int64_t start = 0; start < n; start += BUCKET_BLOCK) {
         const int64_t block = ik_min(BUCKET_BLOCK, n - start);
         find_buckets(buckets, keys + start, block, digit);
-        int64_t places[BUCKET_BLOCK];
         IK_UNROLL_BY(4)
-        for (int64_t i = 0; i < block; i++)
-            places[i] = next[buckets[i]]++;
-        put(to.keys, places, keys + start, block);
-        if (positioned)
-            put(to.positions, places, positions + start, block);
+        for (int64_t i = 0; i < block; i++) {
+            const int64_t place = next[buckets[i]]++;
+            put((element *)to.keys + place, keys[start + i]);
+            if (positioned)
+                put((element *)to.positions + place, positions[start + i]);
+        }
     }
 }
 
