@@ -14,6 +14,7 @@ enum {
     BYTE_BITS = 8,
     LEAST_BY_BYTES = 128,
     MOST_BY_BYTES = 1 << 15,
+    CROWDED_ITEMS = 1 << 13, /* from here on, half as many buckets leave more of L1 to the items */
     MOST_DEPTH = 64 / LEAST_DIGIT_BITS,
     LEAF_BATCH = 16,           /* the lanes of the widest vector */
     PASS_NS = 2,               /* for an item */
@@ -41,13 +42,16 @@ typedef struct worker {
     ik_leaf leaves[LEAF_BATCH];
 } worker;
 
-static int32_t digit_bits(int64_t n) {
-    return (int32_t)ik_max(LEAST_DIGIT_BITS,
-                           ik_min(ik_bit_length(n) - BUCKET_BITS, MOST_DIGIT_BITS));
+/* The first digit of floats is mostly their exponent, and fills so few buckets that it gets one
+ * more bit. */
+static int32_t digit_bits(const ik_radix *radix, span s) {
+    const int32_t bits = ik_bit_length(s.n) - BUCKET_BITS - (s.n >= CROWDED_ITEMS);
+    return (int32_t)ik_max(LEAST_DIGIT_BITS, ik_min(bits, MOST_DIGIT_BITS)) +
+           (radix->of_floats && s.depth == 0);
 }
 
 static int32_t table_bits(const ik_radix *radix) {
-    return (int32_t)ik_max(digit_bits(radix->n), BYTE_BITS);
+    return (int32_t)ik_max(digit_bits(radix, (span){.n = radix->n}), BYTE_BITS);
 }
 
 static int64_t *table_of(const ik_radix *radix, int32_t task, int32_t depth) {
@@ -152,14 +156,15 @@ static bool partition(pass *p) {
     const ik_key_survey keys = survey(p);
     const int64_t n = p->whole.n;
     const int32_t bits = (int32_t)ik_bit_length((uint64_t)keys.greatest - (uint64_t)keys.least);
-    const bool is_one_digit = bits <= digit_bits(n);
+    const int32_t digit = digit_bits(p->radix, p->whole);
+    const bool is_one_digit = bits <= digit;
     const bool by_bytes = bits <= 2 * BYTE_BITS && n >= LEAST_BY_BYTES && n <= MOST_BY_BYTES;
     if (!keys.sorted && is_one_digit && !p->radix->home.positions) {
         distribute(p, keys, 0, bits, fill_share);
         return false;
     }
     if (!keys.sorted && !is_one_digit && !by_bytes) {
-        distribute(p, keys, bits - digit_bits(n), digit_bits(n), scatter_share);
+        distribute(p, keys, bits - digit, digit, scatter_share);
         p->ends = table_of(p->radix, p->owner + p->tasks - 1, p->whole.depth);
         return true;
     }

@@ -11,6 +11,7 @@ typedef struct ik_radix {
     int64_t n, key_size;
     int64_t wanted; /* only so many of the first items need to end in order */
     int32_t tasks;
+    bool of_floats;
     /* The items start and end in `home`. The two arrays of `spare` are adjacent. */
     ik_items home, spare;
     int64_t *tables;

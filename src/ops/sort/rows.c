@@ -263,6 +263,7 @@ static ik_status sort_long_rows(ik_call *call, sorting *s) {
     for (int32_t task = 0; task < tasks; task++) {
         ik_radix *radix = &s->radixes[task];
         *radix = (ik_radix){.ctx = s->ctx,
+                            .of_floats = ik_dtype_in(s->dtypes[IK_X], IK_FLOATS),
                             .kernels = s->kernels,
                             .n = n,
                             .key_size = s->key_size,
