@@ -52,6 +52,9 @@ IK_INLINE vec any_power(vec x, vec y) {
 
 IK_INLINE vec power(vec x, vec y) { return power_by(any_power, x, y); }
 
-static void pow_run(const ik_run *run) { map2(run, power); }
+static void pow_run(const ik_run *run) {
+    if (!raise_simply(run))
+        map2(run, power);
+}
 
 void INSTALL_KERNELS(ik_elementwise_kernels *table) { table->map[IK_POW][IK_F64] = pow_run; }

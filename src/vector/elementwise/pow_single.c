@@ -45,6 +45,9 @@ IK_INLINE void pow_step(const ik_run *run, int64_t i, int64_t n) {
     vec_store((float *)run->out + i, (vu8)vf32_canonical(power_by(any_power, x, y)), bytes);
 }
 
-static void pow_run(const ik_run *run) { for_each_vector(run, LANES32, pow_step); }
+static void pow_run(const ik_run *run) {
+    if (!raise_simply(run))
+        for_each_vector(run, LANES32, pow_step);
+}
 
 void INSTALL_KERNELS(ik_elementwise_kernels *table) { table->map[IK_POW][IK_F32] = pow_run; }
