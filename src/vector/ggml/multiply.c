@@ -214,6 +214,7 @@ IK_INLINE vf32 add_minima(tile t, int32_t r, int32_t v, vf32 total) {
     if (t.format->length == IK_GGML_SHORT)
         return vf32_fma(m, SPLAT(vf32, t.x[r].block_sums[t.block]), total);
     vi32 sum = {0};
+    __asm__("" ::: "memory"); /* or gcc keeps the minima for every row, and spills the sums */
     IK_UNROLL
     for (int32_t j = 0; j < t.format->length / t.format->group; j += 2)
         sum += vi16_dot(t.factors->minima[j / 2][v], (vi16)splat_word(&t.x[r].group_sums[j]));
