@@ -98,9 +98,10 @@ compare: $(PEERS)/bin/python
 		-Dik_dnnl_INCLUDE_DIR=$(PEERS)/include -Dik_dnnl_LIBRARY=$(PEERS)/lib/libdnnl.so \
 		-Dik_sleef_LIBRARY=$(PEERS)/lib/libsleef.so $(CMAKE_FLAGS)
 	cmake --build build/compare --target isokern-compare
-	scripts/build-llama ggml
-	for mode in $(MODES); do GGML_LIBRARIES=build/llama/stock/bin $< -m benchmarks.compare '$(FILTER)' --mode $$mode \
-		--build build/compare --out build/compare/results || failed=1; done; test -z "$$failed"
+	for mode in $(MODES); do ggml=stock; [ $$mode != avx2 ] || ggml=avx2; \
+		scripts/build-llama $$ggml ggml && GGML_LIBRARIES=build/llama/$$ggml/bin $< -m benchmarks.compare \
+		'$(FILTER)' --mode $$mode --build build/compare --out build/compare/results || failed=1; \
+	done; test -z "$$failed"
 
 llama: $(PEERS)/bin/python
 	@scripts/install-packages $(BASE_PACKAGES) jq

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from ..bridge import Array, Bridge, Timed, address
-from ..mode import cpu_field
 
 NAME = "ggml"
 F32 = 0
@@ -98,8 +97,9 @@ def cpu_backend(threads: int) -> Handle:
 
 
 def sits_out(bridge: Bridge) -> bool:
-    """A native build has no switch to cap its ISA."""
-    return not load() or (bridge.mode.avx2 and "avx512f" in cpu_field("flags"))
+    """Its ISA is capped when it is built."""
+    library = load()
+    return not library or (bridge.mode.avx2 and bool(library.ggml_cpu_has_avx512()))
 
 
 def calls(bridge: Bridge, op: str, out: Array, *inputs: Array, **p: Any) -> Iterator[Timed]:
