@@ -51,11 +51,12 @@ static bool better_transposed(const ik_addmm_args *args) {
 }
 
 /* Packing a linear layer's [n, k] weights transposes them, while the FMA units wait. For a modest
- * batch it is quicker to swap the roles, and broadcast the weights from where they lie. */
+ * batch that fills most of a vector, it is quicker to swap the roles, and broadcast the weights
+ * from where they lie. */
 static bool better_streamed(const ik_gemm_plan *plan) {
     const ik_addmm_args *args = &plan->args;
     return plan->dtype == IK_F32 && args->b.dtype == IK_F32 && args->b.row_step == plan->size &&
-           args->m > IK_FEW_ROWS &&
+           args->m > ik_max(IK_FEW_ROWS, plan->kernels->tile.lanes * 3 / 4) &&
            args->m <= ik_min(MOST_SWAPPED_ROWS, ik_min(args->n, args->k) / 2) &&
            args->n * args->k * plan->size > UNPACKED_BYTES;
 }
@@ -315,8 +316,8 @@ void ik_plan_gemm(ik_gemm_plan *plan, const ik_context *ctx, const ik_gemm *gemm
     make_unit_axes_dense(args);
     choose_microkernel(plan);
     plan->path = choose_path(plan);
-    /* One whole tile is quicker than the two or three narrow ones of most of a panel. */
-    plan->pads_columns = plan->streams_a && args->n % plan->kernel->nr > plan->kernel->nr / 2;
+    /* A partial vector would take a tile of its own, and so one more pass over a. */
+    plan->pads_columns = plan->streams_a && args->n % plan->kernel->lanes != 0;
     cut_for_caches(plan);
     plan->space = (ik_workspace){.tasks = cut_for_threads(plan)};
     /* Joining the parts of short complex sums costs more than making them, except in L1. */

@@ -34,7 +34,7 @@ typedef struct ik_gemm_plan {
     ik_gemm_source b;
     bool swapped;
     bool streams_a;      /* it is large and read once, where it lies, beside a narrow b */
-    bool pads_columns;   /* a partial panel of b is multiplied as a whole one */
+    bool pads_columns;   /* a partial vector of b is multiplied as a whole one */
     ik_dtype dtype;      /* of the sums: ik_factor_dtype */
     int64_t size, parts; /* of one of those: its bytes, and 2 if it is complex, else 1 */
     ik_dtype b_dtype;    /* as the kernels read it */
@@ -60,7 +60,7 @@ static inline char *ik_gemm_buffer(const ik_gemm_plan *plan, char *space, int32_
 }
 
 static inline int64_t ik_padded_columns(const ik_gemm_plan *plan, int64_t columns) {
-    return plan->pads_columns ? ik_round_up(columns, plan->kernel->nr) : columns;
+    return plan->pads_columns ? ik_round_up(columns, plan->kernel->lanes) : columns;
 }
 
 static inline int64_t ik_lanes_along(const ik_microkernel *kernel, int64_t k) {

@@ -66,7 +66,9 @@ static ik_panels find_packed(const tile *t, pass *p, const ik_panels *buffered) 
                                       .data
                                 : ik_panel_at(&part, p->k, 0).data;
         const int64_t bytes = plan->kc * whole.width * ik_size_of(whole.dtype);
-        if (t->rows > plan->kernel->mr) /* a single strip leaves no time to spare */
+        /* A single strip leaves no time to spare, unless it takes just one line at each step. */
+        const bool by_lines = whole.width * ik_size_of(whole.dtype) == IK_CACHE_LINE;
+        if (t->rows > (by_lines ? 2 : plan->kernel->mr))
             p->product.ahead = (ik_lookahead){next - part.data, ik_ceil_div(bytes, t->rows)};
         return part;
     }

@@ -96,6 +96,7 @@ typedef struct ik_microkernel {
     ik_product_kernel *multiply; /* k is at most KC, and the rows of b are dense */
     int32_t k_per_lane;          /* the steps of k in each lane of a and b: 1, 2 or 4 */
     ik_dtype a_dtype, b_dtype;   /* of the numbers in those lanes */
+    int32_t lanes;               /* of a vector */
     int32_t mr, nr;              /* NR is a multiple of 8 if the accumulators have 32 bits */
     int32_t kc;      /* the steps of k in one pass: IK_MATMUL_BLOCK, or more if the order is free */
     int32_t mc;      /* the rows that are packed, multiplied and finished at once */

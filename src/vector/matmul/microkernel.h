@@ -151,6 +151,7 @@ static ik_microkernel microkernel_of(ik_product_kernel *multiply, int32_t k_per_
                             .k_per_lane = k_per_lane,
                             .a_dtype = a,
                             .b_dtype = b,
+                            .lanes = LANES,
                             .mr = MR,
                             .nr = NR,
                             .kc = IK_MATMUL_BLOCK * (IS_FLOAT ? 1 : k_per_lane),
