@@ -51,6 +51,23 @@ static void supply_a(const tile *t, pass *p, int64_t row) {
         product->a = ik_pack_stack(plan->ctx, buffer, plan->dtype, product->a, t->items, m, k);
 }
 
+/* Has the kernel fetch the part of a packed b that comes after the one that it reads. */
+static void look_ahead(const tile *t, pass *p, const ik_panels *whole, const ik_panels *read) {
+    const ik_gemm_plan *plan = t->plan;
+    const int64_t row_bytes = whole->width * ik_size_of(whole->dtype);
+    /* A single strip leaves no time to spare, unless it takes just one line at each step. */
+    if (t->rows <= (row_bytes == IK_CACHE_LINE ? 2 : plan->kernel->mr))
+        return;
+    const bool is_last = p->start + p->k == whole->rows;
+    const int64_t next_column = ik_min(t->column + t->columns, whole->columns - 1);
+    const ik_strided next = is_last
+                                ? ik_panel_at(whole, 0, next_column / whole->width * whole->width)
+                                : ik_panel_at(whole, p->start + p->k, t->column);
+    p->product.ahead = (ik_lookahead){.offset = (intptr_t)next.data - (intptr_t)read->data,
+                                      .row_bytes = ik_ceil_div(plan->kc * row_bytes, t->rows),
+                                      .drift = (whole->step - read->step) / whole->width};
+}
+
 /* Returns the pass's part of a packed b: where it lies, or converted into `buffered`. */
 static ik_panels find_packed(const tile *t, pass *p, const ik_panels *buffered) {
     const ik_gemm_plan *plan = t->plan;
@@ -58,20 +75,9 @@ static ik_panels find_packed(const tile *t, pass *p, const ik_panels *buffered) 
     const ik_panels whole = ik_panels_of(t->first.b.data, args->b.dtype, args->k, args->n,
                                          plan->panel_width, plan->b.k_per_lane);
     const ik_panels part = ik_panels_part(whole, p->start, t->column, p->k, t->columns);
-    if (!buffered->data) {
-        const bool last = p->start + p->k == args->k;
-        const char *next = last ? ik_panel_at(&whole, 0,
-                                              ik_min(t->column + t->columns, args->n - 1) /
-                                                  whole.width * whole.width)
-                                      .data
-                                : ik_panel_at(&part, p->k, 0).data;
-        const int64_t bytes = plan->kc * whole.width * ik_size_of(whole.dtype);
-        /* A single strip leaves no time to spare, unless it takes just one line at each step. */
-        const bool by_lines = whole.width * ik_size_of(whole.dtype) == IK_CACHE_LINE;
-        if (t->rows > (by_lines ? 2 : plan->kernel->mr))
-            p->product.ahead = (ik_lookahead){next - part.data, ik_ceil_div(bytes, t->rows)};
+    look_ahead(t, p, &whole, buffered->data ? buffered : &part);
+    if (!buffered->data)
         return part;
-    }
     for (int64_t j = 0; j < part.columns; j += part.width) {
         const ik_panels to =
             ik_panels_part(*buffered, 0, j, part.rows, ik_min(part.width, part.columns - j));

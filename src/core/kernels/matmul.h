@@ -65,6 +65,7 @@ typedef struct ik_addmm_args {
  * it is shared out by b's columns instead. */
 typedef struct ik_lookahead {
     int64_t offset, row_bytes, column_bytes;
+    int64_t drift;  /* what the offset gains with each column, where b is a copy with other steps */
     bool rows_of_a; /* each strip also fetches the next one's */
 } ik_lookahead;
 

@@ -58,7 +58,7 @@ IK_INLINE void multiply_tile(const ik_product *p, corner *at, tile_shape shape) 
     else
         deliver_tile(chains, shape, at->sums, p->sums.row_step, false);
     at->fetches_below = false;
-    at->ahead += columns * p->ahead.column_bytes;
+    at->ahead += columns * (p->ahead.column_bytes + p->ahead.drift);
     at->b += shape.vectors >= NR_VECTORS && p->panel_step
                  ? shape.vectors / NR_VECTORS * p->panel_step
                  : columns * shape.how.b_size;
