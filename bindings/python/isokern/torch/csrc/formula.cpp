@@ -9,7 +9,9 @@ namespace {
 // The most elements that isokern takes on its path for small calls. A long formula's tiles still
 // fit the L2 cache.
 constexpr int64_t TILE = 1024;
-constexpr int64_t TASK_ELEMENTS = 16384; // the least that is worth a thread
+constexpr int64_t TASK_ELEMENTS = 16384;     // the least that is worth a thread
+constexpr int64_t CACHED_ELEMENTS = 1 << 18; // more are unlikely to be in cache
+constexpr int64_t LINE_BYTES = 64;
 
 enum class Kind : uint8_t { operand, constant, unary, binary, where, clamp };
 
@@ -100,6 +102,7 @@ class Evaluator {
             places.push_back({dtype_of(x.scalar_type()), x.element_size()});
         for (size_t i = 0; i < values.size(); i++) {
             const ik_tensor filled = {tiles + i * tile_bytes, dtype, 1, &extent};
+            steps += program.lines[i].inputs[0] >= 0;
             if (program.lines[i].step->kind == Kind::constant)
                 check(ik_fill(ctx, &filled, Number(program.lines[i].step->constant, program.type)));
         }
@@ -121,8 +124,8 @@ class Evaluator {
     }
 
   private:
-    struct alignas(64) CacheLine {
-        char bytes[64];
+    struct alignas(LINE_BYTES) CacheLine {
+        char bytes[LINE_BYTES];
     };
 
     struct Place {
@@ -136,7 +139,19 @@ class Evaluator {
         return {x.data, x.dtype, 2, shape.data(), x.strides.data()};
     }
 
+    // The hardware's prefetcher rests while steps work on tiles, so each step asks for its share of
+    // the next tile. Unless it is inlined first, gcc drops a function that only prefetches.
+    [[gnu::always_inline]] void prefetch(int64_t step) const {
+        for (const Place &x : places) {
+            const int64_t lines = x.strides[1] == 1 ? shape[1] * x.size / LINE_BYTES : 0;
+            for (int64_t i = step; i < lines; i += steps)
+                __builtin_prefetch(x.data + (lines + i) * LINE_BYTES);
+        }
+    }
+
     void run_tile() {
+        const bool looks_ahead = is_large && shape[1] == TILE;
+        int64_t done = 0;
         const ik_tensor result = view(places[0]);
         const Place *operand = &places[1];
         for (size_t i = 0; i < values.size(); i++) {
@@ -151,6 +166,8 @@ class Evaluator {
                     check(ik_cast(ctx, &values[i], &x, 0));
             } else if (step->kind != Kind::constant) {
                 const bool is_result = i + 1 == values.size() && result.dtype == values[i].dtype;
+                if (looks_ahead)
+                    prefetch(done++);
                 Inputs x;
                 std::ranges::transform(inputs, x.begin(),
                                        [&](int32_t j) { return j < 0 ? nullptr : &values[j]; });
@@ -169,6 +186,8 @@ class Evaluator {
     c10::SmallVector<Place, 5> places;      // of each tensor
     char *tiles;                            // one for each line
     size_t tile_bytes;
+    int64_t steps = 0; // the lines that compute
+    const bool is_large = program.tensors[0].numel() > CACHED_ELEMENTS;
     std::array<int64_t, 2> shape{};
 };
 
