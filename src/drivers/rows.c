@@ -10,9 +10,10 @@
 #include <string.h>
 
 enum {
-    LARGEST_TILE_BYTES = 256 << 10, /* stays in L2 from pass to pass */
-    LEAST_SHARED_BLOCKS = 4,        /* per task, for it to be worth waking threads in every pass */
-    MOST_SUBTREES = 64,             /* of a shared pass; their results lie on the stack */
+    LARGEST_TILE_BYTES = 256 << 10,   /* stays in L2 from pass to pass */
+    LARGEST_CROSSING_BYTES = 4 << 20, /* of a row that crosses memory, and is staged whole */
+    LEAST_SHARED_BLOCKS = 4, /* per task, for it to be worth waking threads in every pass */
+    MOST_SUBTREES = 64,      /* of a shared pass; their results lie on the stack */
 };
 
 enum { GRAD = IK_X + 1, PLANES, OPERANDS };
@@ -26,9 +27,10 @@ typedef struct row_job {
     ik_loop elements; /* of one row */
     int64_t grad_at;  /* its tile; out and x share the first */
     ik_groups rows;
-    bool transposed; /* in some operand, the rows lie closer together than their elements */
-    bool piecewise;  /* a tile holds one block of each row, not all of it */
-    bool prefetches; /* the next group, which fits the cache beside this one */
+    bool transposed;   /* in some operand, the rows lie closer together than their elements */
+    bool piecewise;    /* a tile holds one block of each row, not all of it */
+    bool stages_whole; /* even long rows */
+    bool prefetches;   /* the next group, which fits the cache beside this one */
     bool non_temporal;
     int32_t tasks_per_pass; /* 1, unless the groups are taken one at a time */
     ik_workspace space;     /* a tile */
@@ -274,15 +276,32 @@ static void run_groups(void *data, ik_share share) {
 
 static bool is_transposed(ik_strided x) { return ik_abs(x.row_step) < ik_abs(x.column_step); }
 
+/* Whether a row's densest axis is not its last, as in a group norm with the channels last. Each
+ * block of such a row uses only a little of the cache lines that it reads. */
+static bool crosses_memory(const row_job *job) {
+    const int64_t step = ik_abs(job->elements.axes[0].steps[IK_X]);
+    for (int32_t i = 1; i < job->elements.ndim; i++)
+        if (ik_abs(job->elements.axes[i].steps[IK_X]) == ik_size_of(job->own[IK_X].dtype) &&
+            step >= IK_CACHE_LINE)
+            return true;
+    return false;
+}
+
+static int64_t most_rows(const row_job *job) {
+    const int64_t tile = job->stages_whole ? LARGEST_TILE_BYTES : IK_TILE_BYTES;
+    if (job->transposed && !job->stages_whole)
+        return IK_MOST_ROWS;
+    return ik_max(ik_min(tile / job->size / job->plan->n, IK_MOST_ROWS), 1);
+}
+
 /* Cuts the rows into groups, and decides whether `tasks` share those or each pass. */
 static void cut_groups(row_job *job, int32_t tasks) {
     const int64_t n = job->plan->n;
     job->transposed = is_transposed(job->own[IK_X]) || is_transposed(job->own[IK_OUT]) ||
                       is_transposed(job->own[GRAD]);
-    const int64_t most =
-        job->transposed ? IK_MOST_ROWS : ik_min(IK_TILE_BYTES / job->size / n, IK_MOST_ROWS);
+    job->stages_whole = crosses_memory(job) && n <= LARGEST_CROSSING_BYTES / job->size;
     const bool is_long = ik_ceil_div(n, IK_SUM_BLOCK) >= LEAST_SHARED_BLOCKS * (int64_t)tasks;
-    ik_groups_cut(&job->rows, 1, ik_max(most, 1), is_long ? 1 : tasks);
+    ik_groups_cut(&job->rows, 1, most_rows(job), is_long ? 1 : tasks);
     job->tasks_per_pass = is_long && !ik_shares_evenly(job->rows.loop.count, tasks) ? tasks : 1;
 }
 
@@ -325,7 +344,8 @@ ik_status ik_run_rows(ik_call *call, ik_row_plan *plan) {
     job.prefetches = !staged && n <= LARGEST_TILE_BYTES / size;
     job.non_temporal = plan->out && !staged && !shares_passes && !is_in_place(plan) &&
                        ik_writes_non_temporal(ctx, plan->x->count * size, n * size);
-    job.piecewise = staged && n > IK_SUM_BLOCK && n > LARGEST_TILE_BYTES / size / job.rows.width;
+    job.piecewise = staged && !job.stages_whole && n > IK_SUM_BLOCK &&
+                    n > LARGEST_TILE_BYTES / size / job.rows.width;
     /* Piecewise rows are read again, so no pass may write them before the last. */
     job.staged[IK_OUT] |= job.piecewise && plan->out;
     job.space = (ik_workspace){.tasks = shares_passes && !job.piecewise ? 1 : tasks};
