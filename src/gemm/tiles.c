@@ -5,7 +5,8 @@
 #include "gemm/plan.h"
 #include <string.h>
 
-/* A sweep reads as many rows abreast as prefetchers follow: half, if each has its own page. */
+/* A sweep reads as many rows abreast as prefetchers follow. Those of CPUs with short vectors follow
+ * half as many, if each has its own page. */
 enum { SWEEP_ROWS = 8 };
 
 /* A wider strip is slow enough for the hardware to fetch a streamed a. */
@@ -141,7 +142,9 @@ static void sweep(const tile *t, const ik_product *whole) {
     const ik_gemm_plan *plan = t->plan;
     const ik_strided chains =
         ik_dense(t->buffers[IK_BUFFER_CHAINS], plan->dtype, whole->m, t->columns);
-    const int64_t depth = ik_abs(whole->b.row_step) >= IK_PAGE_BYTES ? SWEEP_ROWS / 2 : SWEEP_ROWS;
+    const bool short_vectors = plan->kernel->lanes * plan->size / plan->parts < IK_CACHE_LINE;
+    const int64_t depth =
+        SWEEP_ROWS >> (short_vectors && ik_abs(whole->b.row_step) >= IK_PAGE_BYTES);
     ik_product part = *whole;
     for (int64_t start = 0; start < whole->k; start += depth) {
         const bool last = start + depth >= whole->k;

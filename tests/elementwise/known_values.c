@@ -211,6 +211,26 @@ START_TEST(simple_powers_are_alike_on_every_path) {
 }
 END_TEST
 
+START_TEST(one_other_exponent_is_heeded_wherever_it_is) {
+    enum { COUNT = 77 };
+    const ik_dtype dtype = _i ? IK_F64 : IK_F32;
+    double x[COUNT], y[COUNT], out[COUNT];
+    FOR_EACH_LEVEL(level) {
+        for (int32_t other = 0; other < COUNT; other++) {
+            for (int32_t i = 0; i < COUNT; i++) {
+                ik_set_real(x, dtype, i, 3);
+                ik_set_real(y, dtype, i, i == other ? 3 : 2);
+            }
+            EXPECT_OK(ik_binary(context_for(level, 1), IK_POW, IK_DENSE(out, dtype, COUNT),
+                                IK_DENSE(x, dtype, COUNT), IK_DENSE(y, dtype, COUNT)));
+            for (int32_t i = 0; i < COUNT; i++)
+                EXPECT(ik_get_real(out, dtype, i) == (i == other ? 27 : 9), "element %d, beside %d",
+                       i, other);
+        }
+    }
+}
+END_TEST
+
 START_TEST(logarithms_are_exact_at_powers_of_their_base) {
     const ik_dtype dtype = _i ? IK_F64 : IK_F32;
     double x, y, ten_to_k = 1;
@@ -230,6 +250,7 @@ END_TEST
 
 void ADD_TESTS(TCase *tests) {
     tcase_add_loop_test(tests, simple_powers_are_alike_on_every_path, 0, 2);
+    tcase_add_loop_test(tests, one_other_exponent_is_heeded_wherever_it_is, 0, 2);
     tcase_add_loop_test(tests, logarithms_are_exact_at_powers_of_their_base, 0, 2);
     tcase_add_loop_test(tests, examples_hold, 0, IK_COUNT(examples));
     tcase_add_test(tests, complex_numbers_do_not_overflow_early);

@@ -17,9 +17,11 @@ IK_INLINE vbase reciprocal(vbase x) { return 1 / x; }
 
 /* With the square in two words, unless the result is infinite. */
 IK_INLINE vbase cube(vbase x) {
-    const vbase high = square(x), rough = high * x;
+    const vbase high = square(x);
     const vbase fine = BASE(fma)(high, x, BASE(fma)(x, x, -high) * x);
-    return SELECT(BASE(abs)(rough) == INFINITY, rough, fine);
+    if (!ANY(high > 0x1p80F)) /* the cube of 2^40 is finite */
+        return fine;
+    return SELECT(BASE(abs)(high * x) == INFINITY, high * x, fine);
 }
 
 /* Unlike a root, it takes -0 to +0, and -infinity to +infinity. */

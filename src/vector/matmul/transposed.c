@@ -4,8 +4,8 @@
 /* Columns a multiple of this apart fall in at most four sets of L1. */
 enum { CROWDED_STEP = 1024 };
 /* Longer columns come faster if left to the hardware's prefetcher. Narrow ones take more work for
- * each byte, which hides more fetching. */
-enum { SHORT_COLUMN_BYTES = IS_NARROW ? 8 << 10 : 4 << 10 };
+ * each byte, which hides more fetching, and CPUs with the widest vectors have the L2 for more. */
+enum { SHORT_COLUMN_BYTES = VEC_BYTES == 64 ? 16 << 10 : IS_NARROW ? 8 << 10 : 4 << 10 };
 
 enum { LEAST_LOOKAHEAD_BYTES = 4 << 10 }; /* what memory delivers while one request waits */
 
