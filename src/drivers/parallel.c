@@ -21,7 +21,7 @@ static void run_share(const shared_work *work, int32_t task) {
     const ik_workspace *space = work->space;
     ik_share share = {task, ik_cut_start(&work->cut, task), ik_cut_start(&work->cut, task + 1)};
     if (ik_heap_bytes(space))
-        share.space = space->heap + task * space->bytes;
+        share.space = space->heap + task * ik_workspace_step(space);
     if (space->bytes > 0 && !share.space)
         run_on_stack(work, share);
     else

@@ -64,13 +64,20 @@ static inline int64_t ik_reserve(ik_workspace *space, int64_t bytes) {
     return offset;
 }
 
+/* From one task's buffers to the next's. Without a gap, a core's prefetcher runs on into its
+ * neighbour's buffers, and takes away lines that are being written. */
+static inline int64_t ik_workspace_step(const ik_workspace *space) {
+    return space->bytes + (space->tasks > 1 ? 4 * IK_PAGE_BYTES : 0);
+}
+
 static inline int64_t ik_heap_bytes(const ik_workspace *space) {
-    return space->bytes > IK_STACK_WORKSPACE_BYTES ? space->tasks * space->bytes : 0;
+    return space->bytes > IK_STACK_WORKSPACE_BYTES ? space->tasks * ik_workspace_step(space) : 0;
 }
 
 static inline ik_status ik_allocate_workspace(ik_call *call, ik_workspace *space) {
-    return ik_heap_bytes(space) ? ik_scratch(call, &space->heap, space->tasks, space->bytes)
-                                : IK_OK;
+    return ik_heap_bytes(space)
+               ? ik_scratch(call, &space->heap, space->tasks, ik_workspace_step(space))
+               : IK_OK;
 }
 
 /* ik_parallel, with a workspace that has been allocated. */
