@@ -8,9 +8,10 @@
 /* few_rows.c unpacks weights [n, k] again for every four rows, and [k, n] for every row. Past these
  * counts it costs less to dequantize them once, into panels. */
 static int64_t most_few_rows(const ik_quantized_product *p) {
-    if (p->transposed)
-        return IK_FEW_ROWS;
-    return p->q.dtype == IK_F32 ? 4 : 2; /* narrower weights cost two roundings each */
+    if (p->q.dtype != IK_F32) /* narrower weights cost two roundings each */
+        return p->transposed ? IK_FEW_ROWS : 2;
+    /* The widest vectors unpack about as fast as they store. */
+    return p->q.kernels->panel_rows >= 64 ? 2 * IK_FEW_ROWS : IK_FEW_ROWS;
 }
 
 static void produce_transposed(const void *state, const ik_gemm_request *request) {
