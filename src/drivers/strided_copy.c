@@ -172,7 +172,9 @@ static void shape_box(copy_job *job, int64_t bytes) {
     job->volume = 1;
     for (int32_t i = 0; i < job->loop->ndim; i++)
         job->box[i] = 1;
-    grow_box(job, TO, side, most);
+    /* A non-temporal run that starts within a cache line pays for both ends, so it is longer. */
+    const bool ragged = job->non_temporal && job->loop->axes[1].steps[TO] % IK_CACHE_LINE != 0;
+    grow_box(job, TO, ragged ? 2 * side : side, most);
     grow_box(job, FROM, most / side, most);
     grow_box(job, TO, most, most);
     grow_box(job, FROM, most, most);
