@@ -35,11 +35,10 @@ static void describe_axes(ik_onednn_problem *problem, const ik_conv *conv) {
 }
 
 /* It pads the channels of a group to whole vectors, in copies of the images that only many output
- * channels repay. Depthwise layers have a kernel that takes the groups as channels. */
+ * channels repay. Its kernel for depthwise layers is no quicker than ours. */
 static bool is_slower(const ik_conv *conv) {
     enum { LEAST_CHANNELS = 32 };
-    return (conv->inputs == 1 && conv->outputs == 1 ? conv->groups : conv->outputs) <
-           LEAST_CHANNELS;
+    return conv->outputs < LEAST_CHANNELS;
 }
 
 ik_status ik_onednn_conv(ik_call *call, ik_onednn_answer *answer, const ik_conv *conv,
