@@ -299,8 +299,10 @@ static void cut_groups(row_job *job, int32_t tasks) {
     const int64_t n = job->plan->n;
     job->transposed = is_transposed(job->own[IK_X]) || is_transposed(job->own[IK_OUT]) ||
                       is_transposed(job->own[GRAD]);
-    job->stages_whole = crosses_memory(job) && n <= LARGEST_CROSSING_BYTES / job->size;
-    const bool is_long = ik_ceil_div(n, IK_SUM_BLOCK) >= LEAST_SHARED_BLOCKS * (int64_t)tasks;
+    job->stages_whole = crosses_memory(job) && n <= LARGEST_CROSSING_BYTES / job->size &&
+                        job->rows.loop.count >= ik_max(tasks, 2);
+    const bool is_long =
+        !job->stages_whole && ik_ceil_div(n, IK_SUM_BLOCK) >= LEAST_SHARED_BLOCKS * (int64_t)tasks;
     ik_groups_cut(&job->rows, 1, most_rows(job), is_long ? 1 : tasks);
     job->tasks_per_pass = is_long && !ik_shares_evenly(job->rows.loop.count, tasks) ? tasks : 1;
 }

@@ -202,6 +202,27 @@ START_TEST(layer_norm_has_the_same_bits) {
 }
 END_TEST
 
+/* Its groups are longer than a block, and cross the order of memory. */
+START_TEST(a_group_norm_has_the_same_bits_with_the_channels_last) {
+    enum { GROUPS = 5, WIDTH = 4, PIXELS = 20011, ALL = GROUPS * WIDTH * PIXELS };
+    static float x[ALL], last[ALL], out[2][ALL];
+    float moments[2][GROUPS];
+    ik_rng rng = {1};
+    for (int32_t i = 0; i < ALL; i++)
+        last[i % PIXELS * GROUPS * WIDTH + i / PIXELS] = x[i] = (float)ik_rng_real(&rng, -3, 5);
+    const int64_t shape[] = {GROUPS, WIDTH, PIXELS}, strides[] = {WIDTH, 1, GROUPS * WIDTH};
+    const ik_tensor inputs[] = {{x, IK_F32, 3, shape}, {last, IK_F32, 3, shape, strides}};
+    FOR_EACH_LEVEL(level) {
+        for (int32_t k = 0; k < 2; k++)
+            EXPECT_OK(ik_normalize(context_for(level, 1 + k * _i),
+                                   &(ik_tensor){out[k], IK_F32, 3, shape},
+                                   IK_DENSE(moments[0], IK_F32, GROUPS, 1, 1),
+                                   IK_DENSE(moments[1], IK_F32, GROUPS, 1, 1), &inputs[k], NULL));
+        EXPECT_BYTES((char *)out[1], (char *)out[0], sizeof out[0]);
+    }
+}
+END_TEST
+
 START_TEST(given_statistics_do_not_cancel) {
     float x[] = {1e6F, 1e6F, 1e6F, 1e6F}, zeros[] = {0, 0}, bias[] = {0.5F, 0.5F}, out[4];
     const ik_normalize_options options = {sizeof options, NULL, IK_DENSE(bias, IK_F32, 2, 1), 1e-5,
@@ -240,6 +261,7 @@ void ADD_TESTS(TCase *tests) {
     tcase_add_loop_test(tests, each_recipe_with_a_large_offset, 0, 2 * IK_COUNT(recipes));
     tcase_add_loop_test(tests, finite_differences, 0, 2);
     tcase_add_test(tests, layer_norm_has_the_same_bits);
+    tcase_add_loop_test(tests, a_group_norm_has_the_same_bits_with_the_channels_last, 0, 3);
     tcase_add_test(tests, given_statistics_do_not_cancel);
     tcase_add_test(tests, refusals);
 }

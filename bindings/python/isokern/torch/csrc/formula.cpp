@@ -144,8 +144,10 @@ class Evaluator {
     [[gnu::always_inline]] void prefetch(int64_t step) const {
         for (const Place &x : places) {
             const int64_t lines = x.strides[1] == 1 ? shape[1] * x.size / LINE_BYTES : 0;
-            for (int64_t i = step; i < lines; i += steps)
-                __builtin_prefetch(x.data + (lines + i) * LINE_BYTES);
+            const auto start = reinterpret_cast<uintptr_t>(x.data); // the tensor may end before
+            for (int64_t i = step; i < lines;
+                 i += steps) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+                __builtin_prefetch(reinterpret_cast<void *>(start + (lines + i) * LINE_BYTES));
         }
     }
 
