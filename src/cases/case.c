@@ -107,7 +107,6 @@ void ik_case_make(ik_case *c, const ik_case_spec *spec) {
             continue;
         if (spec->irregular && operand->role == IK_INPUT && ik_rng_one_in(&rng, 6))
             operand->constant_axes = ik_rng_next(&rng);
-        operand->values = ik_must_allocate(ik_operand_bytes(operand));
         ik_fill_operand(operand, spec, inputs++, &rng);
     }
     if (spec->op.generator->adjust)

@@ -111,6 +111,8 @@ void ik_fill_operand(ik_operand *operand, const ik_case_spec *spec, int32_t posi
     else
         list_special_integers(specials, dtype);
 
+    if (!operand->values)
+        operand->values = ik_must_allocate(ik_operand_bytes(operand));
     for (int64_t i = 0; i < count; i++) {
         uint64_t bits;
         if (distribution == IK_VALUES_SPECIALS)

@@ -4,7 +4,7 @@
 
 #include "cases/case.h"
 
-/* Fills operand->values. `position` counts the case's inputs from 0. */
+/* Fills operand->values, which it allocates if null. `position` counts the inputs from 0. */
 void ik_fill_operand(ik_operand *operand, const ik_case_spec *spec, int32_t position, ik_rng *rng);
 
 void ik_repeat_along_constant_axes(ik_operand *operand);

@@ -15,7 +15,6 @@ static ik_rng rng;
 
 static ik_operand random_heads(ik_dtype dtype, int64_t heads, int64_t length, int64_t size) {
     ik_operand x = {.dtype = dtype, .shape = {3, {heads, length, size}}, .low = -2, .high = 2};
-    x.values = ik_must_allocate(ik_operand_bytes(&x));
     ik_fill_operand(&x, &(ik_case_spec){0}, 0, &rng);
     return x;
 }

@@ -1,14 +1,9 @@
 /* Attention and its gradients against long double, within the bounds of docs/ops/attention.md. */
 #include "cases/generators/attention.h"
 #include "core/kernels/attention.h"
-#include "support/naive.h"
+#include "support/estimate.h"
 
 typedef long double real;
-
-/* A result, and what its error is in proportion to. */
-typedef struct exact {
-    real value, magnitude;
-} exact;
 
 typedef struct problem {
     const ik_case *c;
@@ -16,10 +11,9 @@ typedef struct problem {
     int64_t heads, group, queries, keys, depth, width;
     real scale, soft_cap, unit;
     real worst_row; /* the largest relative bound of any row */
-    exact *results[3];
+    estimate *results[3];
 } problem;
 
-static real at(const ik_operand *x, int64_t i) { return ik_get_real(x->values, x->dtype, i); }
 static int64_t extent(const ik_operand *x, int32_t back) {
     return x->shape.extents[x->shape.ndim - back];
 }
@@ -36,23 +30,23 @@ static real bias_of(const problem *p, int64_t row, int64_t key) {
     ik_shape scores = p->q->shape;
     scores.extents[scores.ndim - 1] = p->keys;
     const real entry =
-        at(p->mask, broadcast_element(&p->mask->shape, &scores, row * p->keys + key));
+        element_of(p->mask, broadcast_element(&p->mask->shape, &scores, row * p->keys + key));
     return p->mask->dtype != IK_BOOL ? entry : entry != 0 ? 0 : -INFINITY;
 }
 
-static exact dot(const ik_operand *a, int64_t i, const ik_operand *b, int64_t j, int64_t length) {
-    exact sum = {0};
-    for (int64_t d = 0; d < length; d++) {
-        sum.value += at(a, i * length + d) * at(b, j * length + d);
-        sum.magnitude += fabsl(at(a, i * length + d) * at(b, j * length + d));
-    }
+static estimate dot(const ik_operand *a, int64_t i, const ik_operand *b, int64_t j,
+                    int64_t length) {
+    estimate sum = {0};
+    for (int64_t d = 0; d < length; d++)
+        add_term(&sum, element_of(a, i * length + d) * element_of(b, j * length + d));
     return sum;
 }
 
-static void add_row(exact *to, exact factor, const ik_operand *x, int64_t row, int64_t length) {
+static void add_row(estimate *to, estimate factor, const ik_operand *x, int64_t row,
+                    int64_t length) {
     for (int64_t d = 0; d < length; d++) {
-        to[d].value += factor.value * at(x, row * length + d);
-        to[d].magnitude += factor.magnitude * fabsl(at(x, row * length + d));
+        to[d].value += factor.value * element_of(x, row * length + d);
+        to[d].size += factor.size * fabsl(element_of(x, row * length + d));
     }
 }
 
@@ -60,17 +54,17 @@ static void differentiate(problem *p, int64_t row, int64_t first, const real *we
                           const real *slopes) {
     real mean = 0, largest = 0;
     for (int64_t j = 0; j < p->keys; j++) {
-        const exact grad = dot(p->out_grad, row, p->v, first + j, p->width);
+        const estimate grad = dot(p->out_grad, row, p->v, first + j, p->width);
         mean += weights[j] * grad.value;
-        largest = weights[j] > 0 ? fmaxl(largest, grad.magnitude) : largest;
+        largest = weights[j] > 0 ? fmaxl(largest, grad.size) : largest;
     }
     for (int64_t j = 0; j < p->keys; j++) {
         const real change = dot(p->out_grad, row, p->v, first + j, p->width).value - mean;
-        const exact grad = {weights[j] * change * p->scale * slopes[j],
-                            2 * weights[j] * largest * fabsl(p->scale)};
+        const estimate grad = {weights[j] * change * p->scale * slopes[j],
+                               2 * weights[j] * largest * fabsl(p->scale)};
         add_row(p->results[0] + row * p->depth, grad, p->k, first + j, p->depth);
         add_row(p->results[1] + (first + j) * p->depth, grad, p->q, row, p->depth);
-        add_row(p->results[2] + (first + j) * p->width, (exact){weights[j], weights[j]},
+        add_row(p->results[2] + (first + j) * p->width, (estimate){weights[j], weights[j]},
                 p->out_grad, row, p->width);
     }
 }
@@ -79,15 +73,15 @@ static void solve_row(problem *p, int64_t row, real *weights, real *slopes) {
     const int64_t first = row / p->queries / p->group * p->keys;
     real peak = -INFINITY, total = 0, largest = 0, seen = 0;
     for (int64_t j = 0; j < p->keys; j++) {
-        const exact product = dot(p->q, row, p->k, first + j, p->depth);
+        const estimate product = dot(p->q, row, p->k, first + j, p->depth);
         const real bias = bias_of(p, row, j),
                    tanh = p->soft_cap != 0 ? tanhl(p->scale * product.value / p->soft_cap) : 0;
         weights[j] = (p->soft_cap != 0 ? p->soft_cap * tanh : p->scale * product.value) + bias;
         slopes[j] = 1 - tanh * tanh;
         peak = fmaxl(peak, weights[j]);
         seen += isfinite(bias) != 0;
-        largest = isfinite(bias) ? fmaxl(largest, fabsl(p->scale) * product.magnitude + fabsl(bias))
-                                 : largest;
+        largest =
+            isfinite(bias) ? fmaxl(largest, fabsl(p->scale) * product.size + fabsl(bias)) : largest;
     }
     for (int64_t j = 0; j < p->keys; j++)
         total += weights[j] = isinf(weights[j]) ? 0 : expl(weights[j] - peak);
@@ -100,10 +94,10 @@ static void solve_row(problem *p, int64_t row, real *weights, real *slopes) {
         return;
     }
     for (int64_t j = 0; j < p->keys; j++)
-        add_row(p->results[0] + row * p->width, (exact){weights[j], weights[j]}, p->v, first + j,
+        add_row(p->results[0] + row * p->width, (estimate){weights[j], weights[j]}, p->v, first + j,
                 p->width);
     if (p->results[1])
-        p->results[1][row] = (exact){peak + logl(total), 1};
+        p->results[1][row] = (estimate){peak + logl(total), 1};
 }
 
 static void solve(problem *p, const ik_case *c) {
@@ -124,7 +118,7 @@ static void solve(problem *p, const ik_case *c) {
                    .unit = q->dtype == IK_F64 ? 0x1p-53L : 0x1p-24L};
     p->scale = c->reals[0] != 0 ? c->reals[0] : 1 / sqrtl((real)ik_max(p->depth, 1));
     for (int32_t r = 0; r < 3 && c->operands[r].role == IK_OUTPUT; r++)
-        p->results[r] = calloc(ik_shape_count(&c->operands[r].shape) + 1, sizeof(exact));
+        p->results[r] = new_estimates(ik_shape_count(&c->operands[r].shape));
     ik_shape rows = q->shape;
     rows.ndim--;
     real *weights = ik_must_allocate(2 * p->keys * (int64_t)sizeof *weights);
@@ -149,7 +143,7 @@ static void check(const ik_case *c, real most) {
         expected.values[r] = ik_must_allocate(ik_operand_bytes(result));
         for (int64_t i = 0; i < ik_shape_count(&result->shape); i++)
             allow(expected.values[r], actual.values[r], result->dtype, i, p.results[r][i].value,
-                  bound * p.results[r][i].magnitude + 1e-28L);
+                  bound * p.results[r][i].size + 1e-28L);
         free(p.results[r]);
     }
     expect_same_outputs(c, &expected, &actual, "against the oracle");
@@ -184,7 +178,6 @@ START_TEST(a_long_chain) {
         ik_operand *x = ik_case_add(&c, IK_INPUT, IK_F32, &(ik_shape){3, {1, i ? KEYS : 2, SIZE}});
         x->low = i < 2 ? -1 : 0;
         x->high = 1;
-        x->values = ik_must_allocate(ik_operand_bytes(x));
         ik_fill_operand(x, &c.spec, i, &rng);
     }
     check(&c, 5e-5L);

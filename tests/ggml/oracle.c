@@ -185,10 +185,8 @@ static void start_product(ik_case *c, ik_ggml_format format, bool packed, int64_
     ik_operand *blocks = ik_case_add(c, IK_INPUT, IK_U8, &(ik_shape){2, {n, row_bytes}});
     blocks->low = 0;
     blocks->high = UINT8_MAX;
-    for (ik_operand *x = &c->operands[1]; x <= blocks; x++) {
-        x->values = ik_must_allocate(ik_operand_bytes(x));
+    for (ik_operand *x = &c->operands[1]; x <= blocks; x++)
         ik_fill_operand(x, &c->spec, 0, &rng);
-    }
 }
 
 static void finish_product(ik_case *c) {
@@ -231,9 +229,7 @@ START_TEST(many_tiles_of_rows_or_of_columns) {
     ik_case c;
     start_product(&c, IK_GGML_Q5_0, _i % 2, shapes[_i][0], shapes[_i][1], shapes[_i][2]);
     ik_draw_layer(&c, &rng, shapes[_i][2]);
-    ik_operand *bias = &c.operands[3];
-    bias->values = ik_must_allocate(ik_operand_bytes(bias));
-    ik_fill_operand(bias, &c.spec, 0, &rng);
+    ik_fill_operand(&c.operands[3], &c.spec, 0, &rng);
     finish_product(&c);
 }
 END_TEST

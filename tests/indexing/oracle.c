@@ -133,10 +133,8 @@ START_TEST(tables_beyond_the_cache) {
                         op < 3 ? &items : &(ik_shape){1, {items.extents[0]}})
                 ->high = (double)table.extents[0] - 1;
             c.operands[2].low = 0;
-            for (int32_t k = reads; k < c.count; k++) {
-                c.operands[k].values = ik_must_allocate(ik_operand_bytes(&c.operands[k]));
+            for (int32_t k = reads; k < c.count; k++)
                 ik_fill_operand(&c.operands[k], &c.spec, k, &rng);
-            }
             expect_oracle(&c, ik_rng_next(&rng));
         }
     }

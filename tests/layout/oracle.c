@@ -178,7 +178,6 @@ static void check_transpose(ik_dtype dtype, const ik_shape *shape, const int32_t
     }
     ik_case_add(&c, IK_OUTPUT, dtype, &permuted);
     ik_operand *x = ik_case_add(&c, IK_INPUT, dtype, shape);
-    x->values = ik_must_allocate(ik_operand_bytes(x));
     ik_fill_operand(x, &c.spec, 0, rng);
     expect_definition(&c, transpose, ik_rng_next(rng));
 }

@@ -216,7 +216,6 @@ START_TEST(large_images_and_windows) {
         ik_case_add(&c, IK_OUTPUT, cases[i].dtype, &cases[i].out);
         ik_operand *x = ik_case_add(&c, IK_INPUT, cases[i].dtype, &cases[i].x);
         x->high = 1e6;
-        x->values = ik_must_allocate(ik_operand_bytes(x));
         ik_fill_operand(x, &c.spec, 0, &rng);
         expect_oracle(&c, i % 2 ? 1 : 0);
     }

@@ -118,7 +118,6 @@ static ik_operand *add_input(ik_case *c, ik_dtype dtype, ik_shape shape) {
         x->low = ik_dtype_in(dtype, IK_SIGNED) ? -span / 2 : 0;
         x->high = x->low + span - 1;
     }
-    x->values = ik_must_allocate(ik_operand_bytes(x));
     ik_fill_operand(x, &c->spec, c->count, &rng);
     return x;
 }
@@ -133,7 +132,7 @@ static void expect_composition(ik_case *c) {
 
 /* Each count at which some product changes its path, and the next. n makes panels, with a ragged
  * last one; k has several passes, and ends within a lane. */
-static const int64_t row_counts[] = {1, 2, 3, 4, 5, 6, 7, 12, 13, 24, 25, 48, 49, 97};
+static const int64_t row_counts[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 24, 25, 48, 49, 97};
 enum { COLUMNS = 249, DEPTH = 1031 };
 
 static const struct {

@@ -54,10 +54,8 @@ END_TEST
 /* Fills the inputs of a case that was put together by hand, and tries it in several layouts. */
 static void expect_one_result(ik_case *c) {
     ik_rng rng = {c->spec.seed};
-    for (int32_t k = 1; k < c->count; k++) {
-        c->operands[k].values = ik_must_allocate(ik_operand_bytes(&c->operands[k]));
+    for (int32_t k = 1; k < c->count; k++)
         ik_fill_operand(&c->operands[k], &c->spec, k - 1, &rng);
-    }
     ik_outputs reference = ik_reference_outputs(&fixture, c);
     FOR_EACH_LEVEL(level) {
         for (int32_t i = 0; level != IK_LEVEL_SCALAR && i < 1 + repeats(5); i++) {

@@ -147,10 +147,8 @@ static void check_product(ik_dtype dtype, ik_quantize_options options, bool tran
     for (int32_t part = 0; part < 2; part++)
         ik_case_add(&c, IK_INPUT, dtype, &(ik_shape){2, {rows, row / options.group_size}})->low =
             -0.1;
-    for (int32_t i = 1; i < c.count; i++) {
-        c.operands[i].values = ik_must_allocate(ik_operand_bytes(&c.operands[i]));
+    for (int32_t i = 1; i < c.count; i++)
         ik_fill_operand(&c.operands[i], &c.spec, i, rng);
-    }
     expect_outputs(&c, matmul_oracle(&c), ik_rng_next(rng));
 }
 

@@ -29,7 +29,6 @@ static void compare_rows(const ik_context *ctx, ik_typed_op op, int64_t rows, in
     const int64_t size = ik_size_of(op.dtype), results = reduces ? 1 : n;
     const int64_t row_bytes = results * ik_size_of(dtype);
     ik_operand x = {IK_INPUT, op.dtype, {2, {rows, n}}, -2.7, 2.7};
-    x.values = ik_must_allocate(rows * n * size);
     ik_fill_operand(&x, &(ik_case_spec){.distribution = IK_VALUES_RARE_SPECIALS}, 0, &(ik_rng){n});
     char *batch = ik_must_allocate(rows * row_bytes), *alone = ik_must_allocate(row_bytes);
     char *row = ik_must_allocate(n * size);

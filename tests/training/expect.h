@@ -1,26 +1,8 @@
-/* Holding every output of a case to sums that an oracle adds up in long double. */
+/* Holding every output of a case to an oracle's estimates. */
 #ifndef IK_TESTS_TRAINING_EXPECT_H
 #define IK_TESTS_TRAINING_EXPECT_H
 
-#include "support/naive.h"
-
-/* An exact result, and the size of what went into it, to which its error is in proportion. */
-typedef struct estimate {
-    long double value, size;
-} estimate;
-
-static inline void add_term(estimate *sum, long double term) {
-    sum->value += term;
-    sum->size += fabsl(term);
-}
-
-static inline estimate *new_estimates(int64_t count) {
-    return memset(ik_must_allocate(count * (int64_t)sizeof(estimate)), 0, count * sizeof(estimate));
-}
-
-static inline long double element_of(const ik_operand *operand, int64_t i) {
-    return ik_get_real(operand->values, operand->dtype, i);
-}
+#include "support/estimate.h"
 
 /* Sets results[k], which starts as zeros, for each output k. */
 typedef void estimate_fn(estimate *const *results, const ik_case *c);
@@ -82,7 +64,6 @@ static inline void fill_inputs(ik_case *c) {
         ik_operand *operand = &c->operands[k];
         if (operand->role == IK_OUTPUT)
             continue;
-        operand->values = ik_must_allocate(ik_operand_bytes(operand));
         ik_fill_operand(operand, &c->spec, k, &rng);
     }
 }

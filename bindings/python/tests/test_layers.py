@@ -14,7 +14,7 @@ def normal(*shape, dtype=np.float32):
     return rng.standard_normal(shape).astype(dtype)
 
 
-def assert_same(actual, expected):
+def assert_same_bits(actual, expected):
     assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
     assert actual.tobytes() == expected.tobytes()
 
@@ -27,8 +27,8 @@ def test_narrow_weights_have_the_bits_of_wide_ones(dtype, rows):
     assert (packed.shape, packed.dtype) == (w.shape, w.dtype)
     assert w.nbytes < packed.nbytes < 1.15 * w.nbytes
     expected = ik.matmul(x, w.astype(np.float32))
-    assert_same(ik.matmul(x, w), expected)
-    assert_same(ik.matmul(x, packed), expected)
+    assert_same_bits(ik.matmul(x, w), expected)
+    assert_same_bits(ik.matmul(x, packed), expected)
 
 
 def test_narrow_weights_are_not_copied():
@@ -44,8 +44,8 @@ def test_bytes_of_either_sign():
     a = rng.integers(0, 256, (9, 600), np.uint8)
     b = rng.integers(-128, 128, (600, 64), np.int8)
     for weights in (b, ik.pack(b)):
-        assert_same(ik.matmul(a, weights), a @ b)
-        assert_same(ik.matmul(a, weights, dtype=np.int32), a.astype(np.int32) @ b)
+        assert_same_bits(ik.matmul(a, weights), a @ b)
+        assert_same_bits(ik.matmul(a, weights, dtype=np.int32), a.astype(np.int32) @ b)
 
 
 @pytest.mark.parametrize("first", [False, True])
@@ -55,14 +55,14 @@ def test_the_epilogue_is_rounded_once(first):
     expected = ik.gelu(sums + residual) if first else ik.gelu(sums) + residual
     terms = {"bias": bias, "activation": " GELU", "residual": residual, "residual_first": first}
     for weights in (w, ik.pack(w)):
-        assert_same(ik.matmul(x, weights, **terms), expected.astype(bfloat16))
+        assert_same_bits(ik.matmul(x, weights, **terms), expected.astype(bfloat16))
 
 
 def test_a_residual_may_be_the_output():
     x, w, out = normal(3, 300), normal(300, 64), normal(3, 64)
     expected = ik.matmul(x, w) + out
     assert ik.matmul(x, ik.pack(w), out, residual=out) is out
-    assert_same(out, expected)
+    assert_same_bits(out, expected)
 
 
 @pytest.mark.parametrize("transpose", [False, True])
@@ -72,8 +72,8 @@ def test_quantized_weights_with_narrow_scales(transpose):
     wide = (codes, scales.astype(np.float32), biases.astype(np.float32), transpose)
     expected = ik.relu(ik.quantized_matmul(x, *wide) + bias)
     narrow, terms = (codes, scales, biases, transpose), {"bias": bias, "activation": "relu"}
-    assert_same(ik.quantized_matmul(x, *narrow, **terms), expected)
-    assert_same(ik.matmul(x, ik.pack_quantized(*narrow), **terms), expected)
+    assert_same_bits(ik.quantized_matmul(x, *narrow, **terms), expected)
+    assert_same_bits(ik.matmul(x, ik.pack_quantized(*narrow), **terms), expected)
 
 
 @pytest.mark.parametrize("conv", [ik.conv1d, ik.conv2d, ik.conv_transpose1d, ik.conv_transpose2d])
@@ -84,8 +84,8 @@ def test_packed_filters(conv):
     residual = normal(*sums.shape)
     terms = {"activation": "relu", "residual": residual, "residual_first": True}
     packed = ik.pack_filters(w, 2, transposed="transpose" in conv.__name__)
-    assert_same(conv(x, w, bias, 2, groups=2, **terms), ik.relu(sums + residual))
-    assert_same(conv(x, packed, bias, 2, **terms), ik.relu(sums + residual))
+    assert_same_bits(conv(x, w, bias, 2, groups=2, **terms), ik.relu(sums + residual))
+    assert_same_bits(conv(x, packed, bias, 2, **terms), ik.relu(sums + residual))
 
 
 def test_queries():
