@@ -197,6 +197,9 @@ static int64_t most_columns(const ik_gemm_plan *plan) {
     const bool few_rows = plan->args.m <= plan->kernel->mc / (packs_a(plan) ? 2 : 1);
     if (plan->b.columns && few_rows)
         return plan->b.columns;
+    /* A single strip that is one register tile wide reads its panels from end to end. */
+    if (plan->b.form == IK_GEMM_PACKED && plan->args.m <= plan->kernel->mr)
+        return ik_max(plan->kernel->nr, IK_LEAST_CHAINS * plan->kernel->lanes / plan->args.m);
     /* A packed b leaves room for the part that is being fetched. */
     const bool small = few_rows || (plan->b.form == IK_GEMM_PACKED && !packs_a(plan));
     const int64_t bytes = plan->kernel->b_bytes / (small ? FEW_ROWS_DIVISOR : 1);

@@ -11,6 +11,7 @@ enum { IK_OP_MATMUL, IK_OP_ADDMM, IK_OP_FUSED_MATMUL, IK_OP_PACKED_MATMUL, IK_OP
 
 enum {
     IK_MATMUL_BLOCK = 256, /* the length of an FMA chain; every result depends on it */
+    IK_LEAST_CHAINS = 8,   /* of vectors in flight, to hide the latency of an FMA */
     IK_FEW_ROWS = 4        /* the most that `multiply_transposed` takes */
 };
 

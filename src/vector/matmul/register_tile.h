@@ -5,9 +5,13 @@
 
 #include "vector/matmul/lanes.h"
 
-/* The tile takes three quarters of the registers. One or two rows need a wider tile, to have the
- * eight chains in flight that hide the latency of an FMA. */
-enum { MR = 6, NR_VECTORS = VEC_REGISTERS / 8, NR = NR_VECTORS * LANES, MOST_VECTORS = 8 };
+/* The tile takes three quarters of the registers. One or two rows need a wider tile. */
+enum {
+    MR = 6,
+    NR_VECTORS = VEC_REGISTERS / 8,
+    NR = NR_VECTORS * LANES,
+    MOST_VECTORS = IK_LEAST_CHAINS
+};
 
 typedef vec register_tile[MR][MOST_VECTORS];
 
