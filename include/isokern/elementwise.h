@@ -52,7 +52,8 @@ typedef enum ik_unary_op {
     /* Floats. */
     IK_HARDSWISH = 28, /* x min(max(x + 3, 0), 6) / 6; 2 ULP; -0 up to -3, and x itself from 3 */
     IK_LOG2 = 29,      /* 1 ULP; exact at powers of 2 */
-    IK_LOG10 = 30      /* 1 ULP; exact at powers of 10 */
+    IK_LOG10 = 30,     /* 1 ULP; exact at powers of 10 */
+    IK_EXP2 = 31       /* 1 ULP; exact at integers */
 } ik_unary_op;
 
 typedef enum ik_binary_op {

@@ -17,6 +17,7 @@
 #include <isokern/context.h>
 #include <isokern/conv.h>
 #include <isokern/elementwise.h>
+#include <isokern/formula.h>
 #include <isokern/ggml.h>
 #include <isokern/indexing.h>
 #include <isokern/layer.h>

@@ -37,9 +37,12 @@ IK_API ik_status ik_log_softmax_backward(const ik_context *ctx, const ik_tensor 
                                          int32_t axis);
 
 enum {
-    IK_NORMALIZE_GIVEN_STATISTICS =
-        1,                     /* they are inputs, as in a batch norm that is not training */
-    IK_NORMALIZE_UNCENTRED = 2 /* RMS norm: mean is NULL, and variance is the mean square */
+    /* They are inputs, as in a batch norm that is not training. */
+    IK_NORMALIZE_GIVEN_STATISTICS = 1,
+    /* RMS norm: mean is NULL, and variance is the mean square. */
+    IK_NORMALIZE_UNCENTRED = 2,
+    /* A variance that is an output gets 1 / sqrt(variance + eps), which the gradients take. */
+    IK_NORMALIZE_WRITE_INVERSE_DEVIATION = 4
 };
 
 /* weight and bias are each NULL, or broadcast to x and have a float dtype no wider than f32 or

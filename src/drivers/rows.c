@@ -21,16 +21,17 @@ enum { GRAD = IK_X + 1, PLANES, OPERANDS };
 typedef struct row_job {
     const ik_context *ctx;
     const ik_row_plan *plan;
-    int64_t size;             /* of an element as the kernels see it */
+    ik_dtype dtype;           /* of the rows as the kernels see them */
+    int64_t size;             /* of such an element */
     ik_strided own[OPERANDS]; /* the first group's rows */
     bool staged[PLANES];
     ik_loop elements; /* of one row */
     int64_t grad_at;  /* its tile; out and x share the first */
     ik_groups rows;
-    bool transposed;   /* in some operand, the rows lie closer together than their elements */
-    bool piecewise;    /* a tile holds one block of each row, not all of it */
-    bool stages_whole; /* even long rows */
-    bool prefetches;   /* the next group, which fits the cache beside this one */
+    int64_t rows_ahead; /* or 0, if the next group would not fit the cache beside this one */
+    bool transposed;    /* in some operand, the rows lie closer together than their elements */
+    bool piecewise;     /* a tile holds one block of each row, not all of it */
+    bool stages_whole;  /* even long rows */
     bool non_temporal;
     int32_t tasks_per_pass; /* 1, unless the groups are taken one at a time */
     ik_workspace space;     /* a tile */
@@ -49,14 +50,16 @@ struct ik_row_group {
     double (*subtree_results)[IK_MOST_RESULTS];
 };
 
-/* Transposing into rows that lie a power of two apart would use few sets of the cache. */
+/* Transposing into rows that lie a power of two apart would use few sets of the cache. But rows
+ * that are staged whole join their densest axis, which may be too short to transpose alone. */
 static int64_t tile_row_bytes(const row_job *job, int64_t n) {
-    return job->transposed && n * job->size > IK_CACHE_LINE ? ik_odd_lines(n * job->size)
-                                                            : n * job->size;
+    return job->transposed && !job->stages_whole && n * job->size > IK_CACHE_LINE
+               ? ik_odd_lines(n * job->size)
+               : n * job->size;
 }
 
 static ik_strided tile_at(const row_job *job, char *space, int64_t n) {
-    return ik_matrix(space, job->plan->dtype, tile_row_bytes(job, n), job->size);
+    return ik_matrix(space, job->dtype, tile_row_bytes(job, n), job->size);
 }
 
 /* Moves elements [first, first + n) of an operand's rows to a tile, or from it if that is out. */
@@ -94,7 +97,7 @@ static void open_rows(ik_rows *rows, const ik_row_group *group, int64_t first, i
     rows->out_step = out.row_step;
     rows->x_step = x.row_step;
     rows->grad_step = grad.row_step;
-    rows->rows_ahead = job->prefetches ? rows->count : 0;
+    rows->rows_ahead = job->rows_ahead;
     rows->non_temporal = job->non_temporal;
     rows->stats = group->rows.stats;
     rows->results = NULL;
@@ -111,7 +114,7 @@ static void close_rows(const ik_row_group *group, int64_t first, int64_t n, char
 
 static ik_rows block_of(const ik_row_group *group, int64_t first, int64_t n, char *space) {
     const row_job *job = group->job;
-    const int64_t offset = first * job->size;
+    const int64_t offset = first * job->size, weight_offset = first * ik_size_of(job->plan->dtype);
     ik_rows rows;
     if (job->piecewise) {
         open_rows(&rows, group, first, n, space);
@@ -122,13 +125,13 @@ static ik_rows block_of(const ik_row_group *group, int64_t first, int64_t n, cha
         rows.grad = rows.grad ? rows.grad + offset : NULL;
         rows.n = n;
     }
-    rows.weight = job->plan->weight ? job->plan->weight + offset : NULL;
-    rows.bias = job->plan->bias ? job->plan->bias + offset : NULL;
+    rows.weight = job->plan->weight ? job->plan->weight + weight_offset : NULL;
+    rows.bias = job->plan->bias ? job->plan->bias + weight_offset : NULL;
     return rows;
 }
 
 static void run_pass(const row_job *job, ik_row_pass pass, const ik_rows *rows) {
-    IK_KERNEL(job->ctx, normalize.pass[pass][job->plan->dtype])(rows);
+    IK_KERNEL(job->ctx, normalize.pass[pass][job->dtype])(rows);
 }
 
 static void read_back(ik_rows *rows) {
@@ -241,9 +244,7 @@ void ik_write_rows(ik_row_group *group, ik_row_pass pass) {
         share_pass(group, ik_ceil_div(group->job->plan->n, IK_SUM_BLOCK), write_blocks);
 }
 
-double *ik_row_value(const ik_row_group *group, int32_t plane, int64_t row) {
-    return (double *)ik_box_at(group->own[PLANES], 0, plane, row, 0).data;
-}
+const ik_strided *ik_row_planes(const ik_row_group *group) { return &group->own[PLANES]; }
 
 static void run_groups(void *data, ik_share share) {
     const row_job *job = data;
@@ -316,10 +317,10 @@ static void plan_loops(row_job *job) {
     ik_groups_choose(&job->rows, job->elements.count);
     for (int32_t k = 0; k < OPERANDS; k++) {
         const ik_view *view = views[k];
-        job->own[k] = ik_matrix(view ? view->data : NULL, view ? view->dtype : plan->dtype,
+        job->own[k] = ik_matrix(view ? view->data : NULL, view ? view->dtype : job->dtype,
                                 job->rows.axis.steps[k], job->elements.axes[0].steps[k]);
         if (k < PLANES)
-            job->staged[k] = view && (view->dtype != plan->dtype || job->elements.ndim > 1 ||
+            job->staged[k] = view && (view->dtype != job->dtype || job->elements.ndim > 1 ||
                                       (job->elements.count > 1 && !ik_has_dense_rows(job->own[k])));
     }
     job->own[PLANES].item_step = plan->planes ? plan->planes->step : 0;
@@ -335,15 +336,17 @@ ik_status ik_run_rows(ik_call *call, ik_row_plan *plan) {
     row_job job;
     job.ctx = ctx;
     job.plan = plan;
+    job.dtype = plan->keeps_exps ? plan->dtype : ik_pass_dtype(ctx, plan->x->dtype);
     plan_loops(&job);
-    const int64_t n = plan->n = job.elements.count, size = job.size = ik_size_of(plan->dtype);
+    const int64_t n = plan->n = job.elements.count, size = job.size = ik_size_of(job.dtype);
     const int32_t tasks = ik_task_count(ctx, job.rows.loop.count * ik_ceil_div(n, IK_SUM_BLOCK),
                                         plan->cost * (double)plan->x->count);
     cut_groups(&job, tasks);
 
     const bool staged = job.staged[IK_X] || job.staged[IK_OUT] || job.staged[GRAD];
     const bool shares_passes = job.tasks_per_pass > 1;
-    job.prefetches = !staged && n <= LARGEST_TILE_BYTES / size;
+    job.rows_ahead =
+        staged || n > LARGEST_TILE_BYTES / size ? 0 : ik_rows_ahead(job.rows.width, n * size);
     job.non_temporal = plan->out && !staged && !shares_passes && !is_in_place(plan) &&
                        ik_writes_non_temporal(ctx, plan->x->count * size, n * size);
     job.piecewise = staged && !job.stages_whole && n > IK_SUM_BLOCK &&

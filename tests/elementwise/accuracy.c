@@ -145,6 +145,7 @@ static long double exact(int32_t op, ik_dtype dtype, double value, double other,
     case IK_EXPM1: mpfr_expm1(y, x, NEAR); break;
     case IK_LOG: mpfr_log(y, x, NEAR); break;
     case IK_LOG2: mpfr_log2(y, x, NEAR); break;
+    case IK_EXP2: mpfr_exp2(y, x, NEAR); break;
     case IK_LOG10: mpfr_log10(y, x, NEAR); break;
     case IK_LOG1P: mpfr_log1p(y, x, NEAR); break;
     case IK_SIN: mpfr_sin(y, x, NEAR); break;

@@ -238,6 +238,8 @@ START_TEST(logarithms_are_exact_at_powers_of_their_base) {
         ik_set_real(&x, dtype, 0, ldexp(1, k));
         EXPECT_OK(ik_unary(NULL, IK_LOG2, IK_SCALAR(&y, dtype), IK_SCALAR(&x, dtype)));
         EXPECT(ik_get_real(&y, dtype, 0) == k, "log2 is not exact at 2^%d", k);
+        EXPECT_OK(ik_unary(NULL, IK_EXP2, IK_SCALAR(&y, dtype), IK_SCALAR(&y, dtype)));
+        EXPECT(ik_get_real(&y, dtype, 0) == ldexp(1, k), "exp2 is not exact at %d", k);
     }
     for (int32_t k = 0; k <= (_i ? 22 : 10); k++) { /* the powers that the dtype holds */
         ik_set_real(&x, dtype, 0, ten_to_k);

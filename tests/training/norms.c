@@ -42,8 +42,11 @@ static void normalized(estimate *const *results, const ik_case *c) {
         if (c->places[IK_NORM_MEAN])
             results[c->places[IK_NORM_MEAN] - 1][r] =
                 (estimate){means[r].value / n, means[r].size / n};
-        results[c->places[IK_NORM_SPREAD] - 1][r] =
-            (estimate){squares[r].value / n, squares[r].size / n};
+        const long double variance = squares[r].value / n;
+        const long double spread = c->flags & IK_NORMALIZE_WRITE_INVERSE_DEVIATION
+                                       ? 1 / sqrtl(variance + c->reals[0])
+                                       : variance;
+        results[c->places[IK_NORM_SPREAD] - 1][r] = (estimate){spread, spread};
     }
     free(means), free(squares);
 }

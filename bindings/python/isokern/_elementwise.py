@@ -14,13 +14,13 @@ from ._types import Array, Op, Operand, Out
 
 __all__ = [
     "abs", "absolute", "add", "affine", "astype", "can_convert", "ceil", "clamp", "clip", "conj",
-    "conjugate", "cos", "divide", "elu", "equal", "erf", "erfinv", "exp", "expm1", "floor", "geglu",
-    "gelu", "gelu_backward", "greater", "greater_equal", "hardswish", "hardswish_backward", "less",
-    "less_equal", "log", "log1p", "log2", "log10", "logaddexp", "maximum", "minimum", "multiply",
-    "negative", "not_equal", "power", "reciprocal", "relu", "relu_backward", "rem_floor",
-    "remainder", "rint", "round", "round_away", "rsqrt", "sigmoid", "sigmoid_backward", "sign",
-    "silu", "silu_backward", "sin", "sqrt", "square", "subtract", "swiglu", "tanh", "tanh_backward",
-    "trunc", "where",
+    "conjugate", "cos", "divide", "elu", "equal", "erf", "erfinv", "exp", "exp2", "expm1", "floor",
+    "geglu", "gelu", "gelu_backward", "greater", "greater_equal", "hardswish", "hardswish_backward",
+    "less", "less_equal", "log", "log1p", "log2", "log10", "logaddexp", "maximum", "minimum",
+    "multiply", "negative", "not_equal", "power", "reciprocal", "relu", "relu_backward",
+    "rem_floor", "remainder", "rint", "round", "round_away", "rsqrt", "sigmoid", "sigmoid_backward",
+    "sign", "silu", "silu_backward", "sin", "sqrt", "square", "subtract", "swiglu", "tanh",
+    "tanh_backward", "trunc", "where",
 ]  # fmt: skip
 
 DType = DTypeLike | None
@@ -84,6 +84,7 @@ def _comparison(name: str, op: Op, doc: str) -> Comparison:
 
 
 exp = _unary("exp", ops.EXP, "e^x, within 1 ULP.")
+exp2 = _unary("exp2", ops.EXP2, "2^x, within 1 ULP.")
 expm1 = _unary("expm1", ops.EXPM1, "e^x - 1, within 1 ULP.")
 log = _unary("log", ops.LOG, "The natural logarithm, within 1 ULP.")
 log2 = _unary("log2", ops.LOG2, "The logarithm to base 2, within 1 ULP.")

@@ -335,6 +335,7 @@ pub const IK_CONJ: ik_unary_op = 27;
 pub const IK_HARDSWISH: ik_unary_op = 28;
 pub const IK_LOG2: ik_unary_op = 29;
 pub const IK_LOG10: ik_unary_op = 30;
+pub const IK_EXP2: ik_unary_op = 31;
 pub type ik_unary_op = core::ffi::c_uint;
 pub const IK_ADD: ik_binary_op = 101;
 pub const IK_SUB: ik_binary_op = 102;
@@ -408,6 +409,27 @@ extern "C" {
         out: *mut ik_shape,
         count: i32,
         tensors: *const ik_tensor,
+    ) -> ik_status;
+}
+pub const IK_MAX_FORMULA_INPUTS: u32 = 3;
+pub const IK_MAX_FORMULA_STEPS: u32 = 32;
+pub const IK_STEP_CONSTANT: u32 = 301;
+pub const IK_STEP_WHERE: u32 = 302;
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct ik_step {
+    pub op: i32,
+    pub operands: [i32; 3usize],
+    pub constant: f64,
+}
+extern "C" {
+    pub fn ik_evaluate(
+        ctx: *const ik_context,
+        out: *const ik_tensor,
+        input_count: i32,
+        inputs: *const ik_tensor,
+        step_count: i32,
+        steps: *const ik_step,
     ) -> ik_status;
 }
 #[repr(C)]
@@ -999,6 +1021,7 @@ extern "C" {
 }
 pub const IK_NORMALIZE_GIVEN_STATISTICS: u32 = 1;
 pub const IK_NORMALIZE_UNCENTRED: u32 = 2;
+pub const IK_NORMALIZE_WRITE_INVERSE_DEVIATION: u32 = 4;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ik_normalize_options {

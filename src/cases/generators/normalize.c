@@ -97,6 +97,8 @@ static ik_norm irregular_norm(ik_case *c, ik_rng *rng) {
         norm.absent |= 1 << IK_NORM_OUT;
     c->flags = ik_rng_one_in(rng, 4) ? IK_NORMALIZE_GIVEN_STATISTICS : 0;
     c->flags |= ik_rng_one_in(rng, 4) ? IK_NORMALIZE_UNCENTRED : 0;
+    if (c->spec.op.id == IK_NORMALIZE_OP && ik_rng_one_in(rng, 3))
+        c->flags |= IK_NORMALIZE_WRITE_INVERSE_DEVIATION;
     c->reals[0] = epsilons[ik_rng_between(rng, 0, IK_COUNT(epsilons) - 1)];
     return norm;
 }

@@ -2,7 +2,7 @@
 #define IK_CORE_KERNELS_ELEMENTWISE_H
 
 #include "core/kernels/run.h"
-#include <isokern/elementwise.h>
+#include <isokern/formula.h>
 
 /* Unary ops are numbered from 1, binary ones from 101, and those with a function of their own from
  * here. */
@@ -10,9 +10,24 @@ enum {
     IK_OP_AFFINE = 201, /* params: mul and add, in the type that it computes in */
     IK_OP_ELU,          /* params: alpha, likewise */
     IK_OP_CLAMP,        /* inputs: x, low and high */
+    IK_OP_FORMULA,      /* params: an ik_program */
     IK_OP_WHERE,        /* inputs: a bool, a and b */
     IK_ELEMENTWISE_OP_SLOTS
 };
+
+enum { IK_FORMULA_VALUES = IK_MAX_FORMULA_INPUTS + IK_MAX_FORMULA_STEPS };
+
+/* A formula that has been checked. Its values are numbered as in formula.h. */
+typedef struct ik_program {
+    int32_t inputs, values;
+    struct ik_instruction {
+        int32_t op, arity;
+        int32_t operands[3];   /* beyond the arity, value 0 */
+        ik_run_kernel *kernel; /* in the steps' type; NULL for a constant, comparison or where */
+        double constant;
+    } at[IK_FORMULA_VALUES];
+} ik_program;
+typedef struct ik_instruction ik_instruction;
 
 typedef struct ik_elementwise_kernels {
     /* By the inputs' dtype. An op that the catalogue gives a mirror has none. */

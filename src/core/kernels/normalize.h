@@ -14,7 +14,7 @@ typedef struct ik_row_stats {
     double offset[IK_MOST_ROWS], slope[IK_MOST_ROWS]; /* of a gradient */
 } ik_row_stats;
 
-/* The same numbers and a weight, in the kernel's dtype, for rows that have them in memory. */
+/* The same numbers and a weight, in f32 or f64, for rows that have them in memory. */
 enum {
     IK_FACTOR,
     IK_SHIFT,
@@ -39,7 +39,7 @@ typedef enum ik_row_pass {
     IK_PASS_NONZERO,   /* how many are not zero */
     IK_PASS_POWER_SUM, /* the sum of (|x| / shift)^scale, in f64 */
     /* With z = deviation * scale and g = grad * weight, this gives the sums of g, and from
-     * results[IK_MOST_ROWS] on those of g * z. They are taken in the kernel's dtype. */
+     * results[IK_MOST_ROWS] on those of g * z. They are taken in f32, or f64 for f64. */
     IK_PASS_GRAD_SUMS,
     /* This adds the chain of grad down each column to results[0, n), and that of grad * z to
      * results[n, 2 n). */
@@ -67,7 +67,7 @@ typedef struct ik_rows {
     bool non_temporal;  /* a pass that only writes may bypass the cache; the caller fences */
     const ik_row_stats *stats;
     double *results;
-    const void *weight, *bias; /* n elements, or NULL */
+    const void *weight, *bias; /* n of f32 or f64, or NULL */
     /* A stack of IK_COEFFICIENTS matrices, whose rows are dense or have a column step of 0. */
     const ik_strided *coefficients;
 } ik_rows;
@@ -87,6 +87,8 @@ enum {
 };
 
 typedef struct ik_normalize_kernels {
+    /* By the rows' dtype. The vector levels also take f16 and bf16, and compute them in f32, in all
+     * but IK_PASS_EXP and IK_PASS_SCALE. */
     ik_rows_kernel *pass[IK_ROW_PASSES][IK_DTYPE_SLOTS];
     /* A whole op of the softmax kind down each column; or NULL. It takes 1 to IK_SUM_BLOCK rows of
      * any length, and no stats. */

@@ -75,9 +75,10 @@ static ik_conv describe_weight_grad(const ik_conv *forward, const ik_view *views
 static void sum_channels(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
                          int64_t count) {
     (void)plan;
+    const ik_strided *planes = ik_row_planes(group);
     ik_measure_rows(group, IK_PASS_SUM, stats->scale);
     for (int64_t r = 0; r < count; r++)
-        *ik_row_value(group, 0, r) = stats->scale[r];
+        *ik_row_value(planes, 0, r) = stats->scale[r];
 }
 
 static ik_status sum_for_bias(ik_call *call, ik_planes *sums, const ik_view *out_grad) {

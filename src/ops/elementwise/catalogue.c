@@ -18,6 +18,8 @@
 static const ik_op_info ops[] = {
     [IK_EXP] = {UNARY("exp"), STAGED_FLOATS, .low = -20, .high = 20, .ulps = 1, .cost = 0.3F,
                 .promotion = IK_TO_SMALLEST_FLOAT},
+    [IK_EXP2] = {UNARY("exp2"), STAGED_FLOATS, .low = -30, .high = 30, .ulps = 1, .cost = 0.3F,
+                 .promotion = IK_TO_SMALLEST_FLOAT},
     [IK_EXPM1] = {UNARY("expm1"), STAGED_FLOATS, .ulps = 1, .cost = 1,
                   .promotion = IK_TO_SMALLEST_FLOAT},
     [IK_LOG] = {UNARY("log"), STAGED_FLOATS, .high = 100, .ulps = 1, .cost = 0.6F,
@@ -101,6 +103,7 @@ static const ik_op_info ops[] = {
     [IK_OP_AFFINE] = {"affine", "ik_affine", IK_REALS, IK_FLOAT8S, .promotion = IK_BOOL_TO_INTEGER},
     [IK_OP_ELU] = {"elu", "ik_elu", STAGED_FLOATS, .ulps = 4, .cost = 1, .promotion = IK_TO_F32},
     [IK_OP_CLAMP] = {"clamp", "ik_clamp", IK_ORDERED},
+    [IK_OP_FORMULA] = {"formula", "ik_evaluate", IK_FLOATS, IK_FLOAT8S},
     [IK_OP_WHERE] = {"where", "ik_where", IK_ALL_DTYPES},
 };
 

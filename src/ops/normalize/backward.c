@@ -10,8 +10,6 @@
 #include "ops/normalize/columns.h"
 #include "ops/normalize/norms.h"
 
-/* The planes of the statistics are the coefficients up to the slope. */
-enum { PLANES = IK_SLOPE + 1 };
 /* Planes of sums, and the parameters whose gradients they are. */
 enum { PLAIN, TIMES_Z, SUMS };
 
@@ -24,6 +22,7 @@ typedef struct problem {
     uint32_t flags;
     ik_axis_set axes; /* that are normalised over */
     ik_planes statistics;
+    bool by_rows;
 
     ik_axis_set summed_axes; /* of the partial sums, or 0 before there are any */
     ik_planes partials;      /* of grad, and of grad * z */
@@ -42,10 +41,11 @@ static ik_row_plan plan_rows(const problem *p, ik_row_method *method, ik_axis_se
 
 static void sum_grads(ik_row_group *group, ik_row_stats *stats, int64_t count,
                       double sums[IK_MOST_RESULTS]) {
+    const ik_strided *planes = ik_row_planes(group);
     for (int64_t r = 0; r < count; r++) {
-        stats->shift[r] = *ik_row_value(group, IK_SHIFT, r);
-        stats->correction[r] = *ik_row_value(group, IK_CORRECTION, r);
-        stats->scale[r] = *ik_row_value(group, IK_SCALE, r);
+        stats->shift[r] = *ik_row_value(planes, IK_SHIFT, r);
+        stats->correction[r] = *ik_row_value(planes, IK_CORRECTION, r);
+        stats->scale[r] = *ik_row_value(planes, IK_SCALE, r);
     }
     ik_measure_rows(group, IK_PASS_GRAD_SUMS, sums);
 }
@@ -54,11 +54,12 @@ static void sum_grads(ik_row_group *group, ik_row_stats *stats, int64_t count,
 static void sum_rows(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
                      int64_t count) {
     (void)plan;
+    const ik_strided *planes = ik_row_planes(group);
     double sums[IK_MOST_RESULTS];
     sum_grads(group, stats, count, sums);
     for (int64_t r = 0; r < count; r++) {
-        *ik_row_value(group, PLAIN, r) = sums[r];
-        *ik_row_value(group, TIMES_Z, r) = sums[IK_MOST_ROWS + r];
+        *ik_row_value(planes, PLAIN, r) = sums[r];
+        *ik_row_value(planes, TIMES_Z, r) = sums[IK_MOST_ROWS + r];
     }
 }
 
@@ -123,10 +124,14 @@ static ik_status sum_for_parameter(problem *p, ik_planes *sums, ik_axis_set vary
     return IK_OK;
 }
 
-/* Turns the sums of g and of g * z over n elements into the offset and the slope. */
-static void find_line(const problem *p, double *offset, double *slope, int64_t n) {
-    *offset = p->flags & IK_NORMALIZE_UNCENTRED ? 0 : -*offset / (double)n;
-    *slope = -*slope / (double)n;
+/* Turns the sums of g and of g * z over n elements into the offsets and the slopes. */
+static void find_lines(const problem *p, double *offsets, double *slopes, int64_t count,
+                       int64_t n) {
+    const bool centred = !(p->flags & IK_NORMALIZE_UNCENTRED);
+    for (int64_t r = 0; r < count; r++) {
+        offsets[r] = centred ? -offsets[r] / (double)n : 0;
+        slopes[r] = -slopes[r] / (double)n;
+    }
 }
 
 static void write_x_grad_rows(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
@@ -137,8 +142,8 @@ static void write_x_grad_rows(const ik_row_plan *plan, ik_row_group *group, ik_r
     for (int64_t r = 0; r < count; r++) {
         stats->offset[r] = sums[r];
         stats->slope[r] = sums[IK_MOST_ROWS + r];
-        find_line(p, &stats->offset[r], &stats->slope[r], plan->n);
     }
+    find_lines(p, stats->offset, stats->slope, count, plan->n);
     ik_write_rows(group, IK_PASS_NORMALIZE_GRAD);
 }
 
@@ -159,9 +164,8 @@ static ik_status x_grad_by_coefficients(problem *p) {
     IK_TRY(find_partials(p, p->axes & ~p->weight.varying));
     add_partials(p, &p->statistics, IK_OFFSET, p->weight.present ? &weights : NULL);
     const int64_t rows = p->statistics.first.count;
-    for (int64_t i = 0; i < rows; i++)
-        find_line(p, ik_plane_values(&p->statistics, IK_OFFSET) + i,
-                  ik_plane_values(&p->statistics, IK_SLOPE) + i, p->x.count / rows);
+    find_lines(p, ik_plane_values(&p->statistics, IK_OFFSET),
+               ik_plane_values(&p->statistics, IK_SLOPE), rows, p->x.count / rows);
     return ik_apply_statistics(p->call, &p->x_grad, &p->x, &p->grad, &p->statistics, &p->weight,
                                NULL);
 }
@@ -175,8 +179,7 @@ static ik_status find_x_grad(problem *p) {
                                    NULL);
     }
     IK_TRY(ik_isolate_unless_in_place(p->call, &p->x, &p->x_grad));
-    return ik_goes_by_rows(&p->x, p->axes, p->weight.varying) ? x_grad_by_rows(p)
-                                                              : x_grad_by_coefficients(p);
+    return p->by_rows ? x_grad_by_rows(p) : x_grad_by_coefficients(p);
 }
 
 static ik_status read_statistics(problem *p, const ik_tensor *mean,
@@ -187,7 +190,10 @@ static ik_status read_statistics(problem *p, const ik_tensor *mean,
     IK_TRY(ik_view_statistics(p->call->name, given, mean, inverse_deviation, "inverse_deviation",
                               &p->x, p->flags, false));
     p->axes = ik_long_axes(&p->x) & ~given[1].varying;
-    IK_TRY(ik_make_planes(p->call, &p->statistics, PLANES, IK_F64, &p->x, given[1].varying));
+    /* The planes are the coefficients. Going by rows, offsets and slopes need none. */
+    p->by_rows = ik_goes_by_rows(&p->x, p->axes, p->weight.varying);
+    IK_TRY(ik_make_planes(p->call, &p->statistics, (p->by_rows ? IK_SCALE : IK_SLOPE) + 1, IK_F64,
+                          &p->x, given[1].varying));
     if (mean)
         ik_read_plane(ctx, planes, IK_SHIFT, &given[0].view);
     ik_read_plane(ctx, planes, IK_SCALE, &given[1].view);

@@ -26,40 +26,39 @@ typedef struct job {
     int64_t at[OPERANDS]; /* in the workspace */
 } job;
 
-static ik_strided open_input(const job *j, int32_t k, ik_strided own, int64_t rows, int64_t columns,
-                             char *space) {
+/* Where the kernel finds some rows of an operand. */
+static const char *open_input(const job *j, int32_t k, const ik_strided *own, int64_t first,
+                              const ik_rows *rows, char *space) {
     if (!j->staged[k])
-        return own;
-    const ik_strided tile = ik_dense(space + j->at[k], j->dtype, rows, columns);
-    ik_transfer(j->ctx, rows, columns, tile, own);
-    return tile;
+        return ik_address(*own, first, 0);
+    ik_transfer(j->ctx, rows->count, rows->n,
+                ik_dense(space + j->at[k], j->dtype, rows->count, rows->n), ik_at(*own, first, 0));
+    return space + j->at[k];
 }
 
 static void add_sheet(const job *j, const ik_strided own[OPERANDS], int64_t columns, char *space) {
     ik_rows_kernel *kernel = IK_KERNEL(j->ctx, normalize.pass[IK_PASS_COLUMN_SUMS][j->dtype]);
-    const int64_t plane = j->statistics->first.count;
+    const int64_t plane = j->statistics->first.count, row_bytes = columns * ik_size_of(j->dtype);
+    const bool staged = j->staged[X] || j->staged[GRAD];
     ik_row_stats stats = {0};
+    ik_rows rows = {.n = columns,
+                    .x_step = j->staged[X] ? row_bytes : own[X].row_step,
+                    .grad_step = j->staged[GRAD] ? row_bytes : own[GRAD].row_step,
+                    .rows_ahead = staged ? 0 : ik_rows_ahead(CHAIN_ROWS, row_bytes),
+                    .stats = &stats,
+                    .results = (double *)(space + j->at[SUMS])};
     for (int64_t first = 0; first < j->rows.extent; first += CHAIN_ROWS) {
-        const int64_t count = ik_min(CHAIN_ROWS, j->rows.extent - first);
-        for (int64_t r = 0; r < count; r++) {
+        rows.count = ik_min(CHAIN_ROWS, j->rows.extent - first);
+        for (int64_t r = 0; r < rows.count; r++) {
             const double *values = (const double *)ik_address(own[STATISTICS], first + r, 0);
-            stats.factor[r] = values[IK_FACTOR * plane];
+            stats.factor[r] = 1;
             stats.shift[r] = values[IK_SHIFT * plane];
             stats.correction[r] = values[IK_CORRECTION * plane];
             stats.scale[r] = values[IK_SCALE * plane];
         }
-        const ik_strided x = open_input(j, X, ik_at(own[X], first, 0), count, columns, space);
-        const ik_strided grad =
-            open_input(j, GRAD, ik_at(own[GRAD], first, 0), count, columns, space);
-        kernel(&(ik_rows){.x = x.data,
-                          .grad = grad.data,
-                          .count = count,
-                          .n = columns,
-                          .x_step = x.row_step,
-                          .grad_step = grad.row_step,
-                          .rows_ahead = j->staged[X] || j->staged[GRAD] ? 0 : CHAIN_ROWS,
-                          .stats = &stats,
-                          .results = (double *)(space + j->at[SUMS])});
+        rows.x = open_input(j, X, &own[X], first, &rows, space);
+        rows.grad = open_input(j, GRAD, &own[GRAD], first, &rows, space);
+        kernel(&rows);
     }
 }
 
@@ -94,7 +93,7 @@ ik_status ik_sum_columns(ik_call *call, const ik_planes *sums, const ik_view *x,
              {&sums->first, x, grad, &statistics->first},
              sums,
              statistics,
-             ik_f32_or_f64(x->dtype)};
+             ik_pass_dtype(call->ctx, x->dtype)};
     const ik_axis_set kept = ik_long_axes(&sums->first);
     /* The rows are one axis of x, so that no layout changes which of them share a chain. */
     const ik_axis_set summed = ik_long_axes(x) & ~kept;

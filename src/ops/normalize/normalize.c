@@ -20,11 +20,16 @@ static void restate_in_f32(ik_row_stats *stats, int64_t r, double root) {
     stats->scale[r] = scale > FLT_MAX && root > 0 ? FLT_MAX : scale;
 }
 
-/* Readies a row's stats for the last pass, given the mean square of its deviations. */
-IK_INLINE void find_scale(const ik_row_plan *plan, ik_row_stats *stats, int64_t r, double square) {
+/* sqrt(variance + eps) times the row's factor, given the mean square of its deviations. */
+IK_INLINE double find_root(const ik_row_plan *plan, const ik_row_stats *stats, int64_t r,
+                           double square) {
     /* However large a constant row is, a positive eps must keep it from giving 0 / 0. */
     const double eps = plan->eps * stats->factor[r] * stats->factor[r];
-    const double root = sqrt(square + (eps == 0 && plan->eps > 0 ? DBL_MIN : eps));
+    return sqrt(square + (eps == 0 && plan->eps > 0 ? DBL_MIN : eps));
+}
+
+/* Readies a row's stats for the last pass. */
+IK_INLINE void find_scale(const ik_row_plan *plan, ik_row_stats *stats, int64_t r, double root) {
     if (plan->x->dtype == IK_F64)
         stats->scale[r] = 1 / root;
     else
@@ -43,23 +48,28 @@ static void keep_coefficients(double *first, int64_t plane_size, const ik_row_st
 /* The state is the flags. It writes out, if there is one, and else keeps the coefficients. */
 static void normalize_rows(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
                            int64_t count) {
+    const ik_strided *planes = ik_row_planes(group);
     const uint32_t flags = *(const uint32_t *)plan->state;
     const double n = (double)plan->n;
     if (!(flags & IK_NORMALIZE_GIVEN_STATISTICS))
         ik_measure_moments(plan, group, stats, count, !(flags & IK_NORMALIZE_UNCENTRED));
     for (int64_t r = 0; r < count; r++) {
         if (flags & IK_NORMALIZE_GIVEN_STATISTICS) {
-            stats->shift[r] = *ik_row_value(group, MEAN, r);
-            find_scale(plan, stats, r, *ik_row_value(group, VARIANCE, r));
+            stats->shift[r] = *ik_row_value(planes, MEAN, r);
+            find_scale(plan, stats, r,
+                       find_root(plan, stats, r, *ik_row_value(planes, VARIANCE, r)));
             continue;
         }
-        double *values = plan->planes ? ik_row_value(group, 0, r) : NULL;
+        double *values = plan->planes ? ik_row_value(planes, 0, r) : NULL;
         const int64_t plane = values ? plan->planes->first.count : 0;
+        const double root = find_root(plan, stats, r, stats->scale[r] / n);
         if (values) {
             values[MEAN * plane] = ik_row_mean(stats, r);
-            values[VARIANCE * plane] = ik_row_variance(stats, r, n);
+            values[VARIANCE * plane] = flags & IK_NORMALIZE_WRITE_INVERSE_DEVIATION
+                                           ? stats->factor[r] / root
+                                           : ik_row_variance(stats, r, n);
         }
-        find_scale(plan, stats, r, stats->scale[r] / n);
+        find_scale(plan, stats, r, root);
         if (values && !plan->out)
             keep_coefficients(values, plane, stats, r);
     }
@@ -74,7 +84,8 @@ static void restate_given_statistics(const ik_row_plan *plan) {
         stats.factor[0] = 1;
         stats.shift[0] = ik_plane_values(planes, MEAN)[i];
         stats.correction[0] = 0;
-        find_scale(plan, &stats, 0, ik_plane_values(planes, VARIANCE)[i]);
+        find_scale(plan, &stats, 0,
+                   find_root(plan, &stats, 0, ik_plane_values(planes, VARIANCE)[i]));
         keep_coefficients(ik_plane_values(planes, 0) + i, planes->first.count, &stats, 0);
     }
 }

@@ -66,7 +66,8 @@ ik_status ik_read_normalize_options(const char *function, ik_normalize_options *
                            IK_SIZE_THROUGH(ik_normalize_options, reserved), callers));
     IK_TRY(ik_check_reserved(function, options->reserved));
     return ik_check_flags(function, options->flags,
-                          IK_NORMALIZE_GIVEN_STATISTICS | IK_NORMALIZE_UNCENTRED);
+                          IK_NORMALIZE_GIVEN_STATISTICS | IK_NORMALIZE_UNCENTRED |
+                              IK_NORMALIZE_WRITE_INVERSE_DEVIATION);
 }
 
 bool ik_goes_by_rows(const ik_view *x, ik_axis_set rows, ik_axis_set parameters) {

@@ -66,7 +66,13 @@ static ik_status run_along(ik_call *call, int32_t op, const ik_view *out, ik_vie
     IK_TRY(ik_isolate_unless_in_place(call, x, out));
     if (grad)
         IK_TRY(ik_isolate_unless_in_place(call, grad, out));
-    ik_row_plan plan = {methods[op], out, x, grad, ik_axis_bit(axis), .cost = info->cost};
+    ik_row_plan plan = {methods[op],
+                        out,
+                        x,
+                        grad,
+                        ik_axis_bit(axis),
+                        .cost = info->cost,
+                        .keeps_exps = op == IK_SOFTMAX_OP};
     bool done;
     IK_TRY(ik_try_softmax_columns(call, &done, op, &plan));
     return done ? IK_OK : ik_run_rows(call, &plan);

@@ -7,10 +7,11 @@
 enum { GRAD = IK_X + 1, OPERANDS };
 
 enum {
-    SHORT_ROW = 32,     /* elements; a dense row with fewer is cheaper to transpose */
-    LONGEST_ROW = 1024, /* elements; beyond it a strip leaves L2 between its passes */
-    LEAST_COLUMNS = 8,  /* fewer would leave most of a vector empty */
-    LINE_COLUMNS = 16,  /* of f32 in a cache line, which a tile or a task should have to itself */
+    SHORT_ROW = 32,      /* elements; a dense row with fewer is cheaper to transpose */
+    SHORT_GRAD_ROW = 16, /* a gradient has less arithmetic, and one more operand to transpose */
+    LONGEST_ROW = 1024,  /* elements; beyond it a strip leaves L2 between its passes */
+    LEAST_COLUMNS = 8,   /* fewer would leave most of a vector empty */
+    LINE_COLUMNS = 16,   /* of f32 in a cache line, which a tile or a task should have to itself */
 };
 
 typedef struct columns_job {
@@ -90,7 +91,8 @@ ik_status ik_try_softmax_columns(ik_call *call, bool *done, int32_t op, const ik
     ik_loop_over_each(&job.columns.loop, x, views, OPERANDS, ~plan->axes);
     ik_groups_choose(&job.columns, job.n);
     const bool side_by_side = ik_abs(job.columns.axis.steps[IK_X]) < ik_abs(x->steps[axis]);
-    *done = job.columns.axis.extent >= LEAST_COLUMNS && (side_by_side || job.n < SHORT_ROW);
+    const bool is_short = job.n < (plan->grad ? SHORT_GRAD_ROW : SHORT_ROW);
+    *done = job.columns.axis.extent >= LEAST_COLUMNS && (side_by_side || is_short);
     if (!*done)
         return IK_OK;
     job.kernel = IK_KERNEL(job.ctx, normalize.softmax_columns[op][job.dtype]);

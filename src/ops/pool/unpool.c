@@ -8,7 +8,8 @@
 
 #define UNPOOL_NS 1.5
 
-enum { LEAST_CHANNELS = 16 }; /* that go together where they are dense: a cache line */
+enum { LEAST_CHANNELS = 16 };     /* that go together where they are dense: a cache line */
+enum { STRIP_BYTES = 512 << 10 }; /* of their staged sums, which stay in L2 */
 
 typedef struct unpooling {
     const ik_context *ctx;
@@ -70,9 +71,10 @@ ik_status ik_run_unpooling(ik_call *call, const ik_view views[3]) {
     if (job.channels_last && !job.staged)
         job.channels = ik_cut_into(shape[CHANNEL], LEAST_CHANNELS,
                                    ik_shares_evenly(shape[BATCH], space.tasks) ? 1 : space.tasks);
+    else if (job.channels_last)
+        job.channels = ik_cut_to_fit(shape[CHANNEL], LEAST_CHANNELS, STRIP_BYTES / plane_bytes);
     else
-        job.channels = ik_cut_to_fit(shape[CHANNEL], job.channels_last ? LEAST_CHANNELS : 1,
-                                     IK_L1_BYTES / 2 / plane_bytes);
+        job.channels = ik_cut_to_fit(shape[CHANNEL], 1, IK_L1_BYTES / 2 / plane_bytes);
     ik_reserve(&space, job.staged ? job.channels.largest * plane_bytes : 0);
     IK_TRY(ik_allocate_workspace(call, &space));
     ik_parallel_in(call->ctx, &space, shape[BATCH] * job.channels.count, unpool_images, &job);

@@ -32,9 +32,8 @@ static const ik_op_info ops[] = {
     [IK_SCAN_MIN] = {SCAN("cummin"), IK_ORDERED, .low = -100, .high = 100, .cost = 0.1F},
     [IK_SCAN_LOGADDEXP] = {SCAN("logcumsumexp"), IK_FLOATS, .low = -20, .high = 20, .cost = 6,
                            IN_ORDER(IK_FLOATS)},
-    [IK_OP_VARIANCE] = {"variance", "ik_variance", IK_FLOATS, IK_NARROW_FLOATS, .cost = 0.2F},
-    [IK_OP_VECTOR_NORM] = {"vector_norm", "ik_vector_norm", IK_FLOATS, IK_NARROW_FLOATS,
-                           .cost = 0.1F},
+    [IK_OP_VARIANCE] = {"variance", "ik_variance", IK_FLOATS, IK_FLOAT8S, .cost = 0.2F},
+    [IK_OP_VECTOR_NORM] = {"vector_norm", "ik_vector_norm", IK_FLOATS, IK_FLOAT8S, .cost = 0.1F},
 };
 
 const ik_family ik_reduce_family = {"reduce", ops, IK_COUNT(ops)};

@@ -19,11 +19,12 @@ typedef struct request {
 
 static void find_variances(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
                            int64_t count) {
+    const ik_strided *planes = ik_row_planes(group);
     const double freedom = (double)plan->n - ((const request *)plan->state)->parameter;
     ik_measure_moments(plan, group, stats, count, true);
     for (int64_t r = 0; r < count; r++) {
-        *ik_row_value(group, RESULT, r) = ik_row_variance(stats, r, freedom > 0 ? freedom : 0);
-        *ik_row_value(group, MEAN, r) = ik_row_mean(stats, r);
+        *ik_row_value(planes, RESULT, r) = ik_row_variance(stats, r, freedom > 0 ? freedom : 0);
+        *ik_row_value(planes, MEAN, r) = ik_row_mean(stats, r);
     }
 }
 
@@ -50,6 +51,7 @@ static void find_power_norms(const request *given, ik_row_group *group, ik_row_s
 
 static void find_norms(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
                        int64_t count) {
+    const ik_strided *planes = ik_row_planes(group);
     const request *given = plan->state;
     const double order = given->parameter;
     double norms[IK_MOST_ROWS];
@@ -63,7 +65,7 @@ static void find_norms(const ik_row_plan *plan, ik_row_group *group, ik_row_stat
         find_power_norms(given, group, stats, count, norms);
     }
     for (int64_t r = 0; r < count; r++)
-        *ik_row_value(group, RESULT, r) = norms[r];
+        *ik_row_value(planes, RESULT, r) = norms[r];
 }
 
 static ik_status view_result(const char *function, ik_view *view, const ik_tensor *tensor,

@@ -11,6 +11,7 @@ static number exponential(number x) {
     return SLEEF(exp, u10)(x);
 }
 
+static number binary_exponential(number x) { return SLEEF(exp2, u10)(x); }
 static number exp_minus_one(number x) { return SLEEF(expm1, u10)(x); }
 static number logarithm(number x) { return SLEEF(log, u10)(x); }
 static number binary_logarithm(number x) { return SLEEF(log2, u10)(x); }
@@ -32,6 +33,7 @@ static number log_add_exp(number a, number b) {
 }
 
 static void exp_run(const ik_run *run) { map1(run, exponential); }
+static void exp2_run(const ik_run *run) { map1(run, binary_exponential); }
 static void expm1_run(const ik_run *run) { map1(run, exp_minus_one); }
 static void log_run(const ik_run *run) { map1(run, logarithm); }
 static void log2_run(const ik_run *run) { map1(run, binary_logarithm); }
@@ -44,6 +46,7 @@ static void logaddexp_run(const ik_run *run) { map2(run, log_add_exp); }
 
 void INSTALL_KERNELS(ik_elementwise_kernels *table) {
     table->map[IK_EXP][DTYPE] = exp_run;
+    table->map[IK_EXP2][DTYPE] = exp2_run;
     table->map[IK_EXPM1][DTYPE] = expm1_run;
     table->map[IK_LOG][DTYPE] = log_run;
     table->map[IK_LOG2][DTYPE] = log2_run;

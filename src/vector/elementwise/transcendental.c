@@ -13,6 +13,7 @@ IK_INLINE vec exponential(vec x) {
     return y;
 }
 
+IK_INLINE vec binary_exponential(vec x) { return SLEEF(exp2, u10)(x); }
 IK_INLINE vec exp_minus_one(vec x) { return SLEEF(expm1, u10)(x); }
 IK_INLINE vec logarithm(vec x) { return SLEEF(log, u10)(x); }
 IK_INLINE vec binary_logarithm(vec x) { return SLEEF(log2, u10)(x); }
@@ -38,6 +39,7 @@ IK_INLINE vec log_add_exp(vec a, vec b) {
 }
 
 static void exp_run(const ik_run *run) { map1(run, exponential); }
+static void exp2_run(const ik_run *run) { map1(run, binary_exponential); }
 static void expm1_run(const ik_run *run) { map1(run, exp_minus_one); }
 static void log_run(const ik_run *run) { map1(run, logarithm); }
 static void log2_run(const ik_run *run) { map1(run, binary_logarithm); }
@@ -50,6 +52,7 @@ static void logaddexp_run(const ik_run *run) { map2(run, log_add_exp); }
 
 void INSTALL_KERNELS(ik_elementwise_kernels *table) {
     table->map[IK_EXP][DTYPE] = exp_run;
+    table->map[IK_EXP2][DTYPE] = exp2_run;
     table->map[IK_EXPM1][DTYPE] = expm1_run;
     table->map[IK_LOG][DTYPE] = log_run;
     table->map[IK_LOG2][DTYPE] = log2_run;

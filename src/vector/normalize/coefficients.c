@@ -30,7 +30,7 @@ IK_INLINE void write_by_coefficients(const ik_rows *shared, compute_fn *constant
 }
 
 IK_INLINE vec each(const row *at, int32_t which, int64_t i, int64_t n) {
-    return load(coefficient(at, which) + i, n);
+    return load_numbers(coefficient(at, which) + i, n);
 }
 
 IK_INLINE vec normals_each(const row *at, int64_t i, int64_t n) {

@@ -1,5 +1,6 @@
 /* The passes that the gradients of softmax and the norms add. */
 #include "vector/normalize/row.h"
+#include "vector/transpose.h"
 
 /* The chains of g and of g * z. */
 typedef struct chains {
@@ -10,12 +11,30 @@ IK_INLINE chains extend(chains c, vec g, vec z) { return (chains){c.sum + g, fus
 
 IK_INLINE chains extend_along(chains c, const row *at, bool weighs, int64_t i, int64_t n) {
     const vec grad = load(at->grad + i, n);
-    return extend(c, weighs ? grad * load(at->weight + i, n) : grad, normals(at, i, n));
+    return extend(c, weighs ? grad * load_numbers(at->weight + i, n) : grad, normals(at, i, n));
+}
+
+IK_INLINE void prefetch_ahead(const ik_rows *rows, const row *at, int64_t i, int64_t n) {
+    const int64_t bytes = n * (int64_t)sizeof(element);
+    ik_prefetch_stream((uintptr_t)(at->x + i) + rows->rows_ahead * rows->x_step, bytes);
+    ik_prefetch_stream((uintptr_t)(at->grad + i) + rows->rows_ahead * rows->grad_step, bytes);
 }
 
 IK_INLINE vec plus(vec a, vec b) { return a + b; }
 
-IK_INLINE void sum_grads(const ik_rows *rows, int64_t r, bool weighs) {
+/* The first half of the vectors takes the second, until one is left. */
+IK_INLINE vec halve_vectors(vec *v, int32_t count) {
+    IK_UNROLL
+    for (int32_t level = __builtin_ctz(count) - 1; level >= 0; level--) {
+        IK_UNROLL
+        for (int32_t k = 0; k < 1 << level; k++)
+            v[k] += v[k + (1 << level)];
+    }
+    return v[0];
+}
+
+/* A row's chains, halved down to one vector. */
+IK_INLINE chains sum_grads(const ik_rows *rows, int64_t r, bool weighs, bool is_long) {
     enum { WAYS = IK_SUM_LANES / LANES };
     const row at = row_at(rows, r);
     chains lanes[WAYS];
@@ -23,17 +42,17 @@ IK_INLINE void sum_grads(const ik_rows *rows, int64_t r, bool weighs) {
     for (int32_t k = 0; k < WAYS; k++)
         lanes[k] = (chains){0};
     int64_t i = 0;
-    for (; i + IK_SUM_LANES <= rows->n; i += IK_SUM_LANES) {
+    for (; is_long && i + IK_SUM_LANES <= rows->n; i += IK_SUM_LANES) {
         IK_UNROLL
         for (int32_t k = 0; k < WAYS; k++)
             lanes[k] = extend_along(lanes[k], &at, weighs, i + k * LANES, LANES);
-        ik_prefetch_stream((uintptr_t)(at.x + i) + at.x_ahead, IK_SUM_LANES * sizeof(number));
-        ik_prefetch_stream((uintptr_t)(at.grad + i) + rows->rows_ahead * rows->grad_step,
-                           IK_SUM_LANES * sizeof(number));
+        prefetch_ahead(rows, &at, i, IK_SUM_LANES);
     }
     vec sums[WAYS], dots[WAYS];
     IK_UNROLL
     for (int32_t k = 0; k < WAYS; k++, i += LANES) {
+        if (i < rows->n)
+            prefetch_ahead(rows, &at, i, LANES);
         if (i + LANES <= rows->n) {
             lanes[k] = extend_along(lanes[k], &at, weighs, i, LANES);
         } else if (i < rows->n) {
@@ -45,19 +64,45 @@ IK_INLINE void sum_grads(const ik_rows *rows, int64_t r, bool weighs) {
         sums[k] = lanes[k].sum;
         dots[k] = lanes[k].dot;
     }
-    const folder adding = {.combine = plus, .ways = WAYS};
-    rows->results[r] = halve_lanes(adding, sums);
-    rows->results[IK_MOST_ROWS + r] = halve_lanes(adding, dots);
+    return (chains){halve_vectors(sums, WAYS), halve_vectors(dots, WAYS)};
+}
+
+IK_INLINE void sum_each_row(vec *sums, vec *dots, const ik_rows *rows, bool weighs, bool is_long) {
+    for (int64_t r = 0; r < rows->count; r++) {
+        const chains c = sum_grads(rows, r, weighs, is_long);
+        sums[r] = c.sum;
+        dots[r] = c.dot;
+    }
+}
+
+/* Halves the lanes of each vector. A full group is transposed, to spare each row its shuffles. */
+IK_INLINE void finish_sums(double *results, vec *vectors, int64_t count) {
+    enum { SIZE = sizeof(number), PER_SEGMENT = SEGMENT_BYTES / SIZE };
+    for (int64_t r = 0; count < IK_MOST_ROWS && r < count; r++)
+        results[r] = halve_lanes((folder){.combine = plus, .ways = 1}, &vectors[r]);
+    for (int64_t r = 0; count == IK_MOST_ROWS && r < count; r += LANES) {
+        vec lanes[LANES];
+        IK_UNROLL
+        for (int32_t k = 0; k < LANES; k += PER_SEGMENT)
+            load_transposed((vu8 *)&lanes[k], (number *)&vectors[r] + k, VEC_BYTES, SIZE);
+        const wide sums = widened(halve_vectors(lanes, LANES));
+        IK_UNROLL
+        for (int32_t h = 0; h < HALVES; h++)
+            vec_store(results + r + h * LANES64, (vu8)sums.half[h], VEC_BYTES);
+    }
 }
 
 static void grad_sums_pass(const ik_rows *shared) {
     const ik_rows rows = *shared;
-    for (int64_t r = 0; r < rows.count; r++) {
-        if (rows.weight)
-            sum_grads(&rows, r, true);
-        else
-            sum_grads(&rows, r, false);
-    }
+    vec sums[IK_MOST_ROWS], dots[IK_MOST_ROWS];
+    if (rows.n <= IK_SUM_LANES) /* setting up the main loop would be half of the work */
+        sum_each_row(sums, dots, &rows, rows.weight, false);
+    else if (rows.weight)
+        sum_each_row(sums, dots, &rows, true, true);
+    else
+        sum_each_row(sums, dots, &rows, false, true);
+    finish_sums(rows.results, sums, rows.count);
+    finish_sums(rows.results + IK_MOST_ROWS, dots, rows.count);
 }
 
 /* Adds to the n totals at `to`, which need not fill a vector. */
@@ -81,16 +126,13 @@ IK_INLINE void sum_columns(const ik_rows *rows, row_numbers *numbers, int64_t i,
                            int64_t n) {
     chains columns[COLUMN_VECTORS] = {0};
     for (int64_t r = 0; r < rows->count; r++) {
-        const row at = {.x = (const number *)(rows->x + r * rows->x_step),
-                        .grad = (const number *)(rows->grad + r * rows->grad_step),
+        const row at = {.x = (const element *)(rows->x + r * rows->x_step),
+                        .grad = (const element *)(rows->grad + r * rows->grad_step),
                         .factor = numbers[r][IK_FACTOR],
                         .shift = numbers[r][IK_SHIFT],
                         .correction = numbers[r][IK_CORRECTION],
                         .scale = numbers[r][IK_SCALE]};
-        ik_prefetch_stream((uintptr_t)(at.x + i) + rows->rows_ahead * rows->x_step,
-                           vectors * VEC_BYTES);
-        ik_prefetch_stream((uintptr_t)(at.grad + i) + rows->rows_ahead * rows->grad_step,
-                           vectors * VEC_BYTES);
+        prefetch_ahead(rows, &at, i, vectors * LANES);
         IK_UNROLL
         for (int32_t v = 0; v < vectors; v++)
             columns[v] = extend_along(columns[v], &at, false, i + v * LANES, n);
@@ -128,7 +170,7 @@ IK_INLINE vec log_softmax_grads(const row *at, int64_t i, int64_t n) {
 }
 
 IK_INLINE vec normal_grads(const row *at, int64_t i, int64_t n) {
-    return grads_with(at, at->weight ? load(at->weight + i, n) : splat(1), i, n);
+    return grads_with(at, at->weight ? load_numbers(at->weight + i, n) : splat(1), i, n);
 }
 
 static void softmax_grad_pass(const ik_rows *rows) { write_rows(rows, softmax_grads); }

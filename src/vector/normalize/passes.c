@@ -12,14 +12,14 @@ IK_INLINE wide wide_deviations(const row *at, int64_t i, int64_t n) {
     return w;
 }
 
-IK_INLINE void find_peaks(const ik_rows *shared, vec read(const number *, int64_t)) {
+IK_INLINE void find_peaks(const ik_rows *shared, vec read(const element *, int64_t)) {
     const ik_rows rows = *shared;
     for (int64_t r = 0; r < rows.count; r++)
         rows.results[r] = peak_of(read, row_at(&rows, r).x, rows.n);
 }
 
-IK_INLINE vec load_magnitudes(const number *x, int64_t n) { return TYPED(abs)(load(x, n)); }
-IK_INLINE vec load_smallness(const number *x, int64_t n) { return -load_magnitudes(x, n); }
+IK_INLINE vec load_magnitudes(const element *x, int64_t n) { return TYPED(abs)(load(x, n)); }
+IK_INLINE vec load_smallness(const element *x, int64_t n) { return -load_magnitudes(x, n); }
 
 static void least_pass(const ik_rows *rows) { find_peaks(rows, load_smallness); }
 static void peak_pass(const ik_rows *rows) { find_peaks(rows, load); }
@@ -41,15 +41,11 @@ IK_INLINE wide add_deviations(wide sums, const void *terms, int64_t i, int64_t n
 IK_INLINE wide add_squares(wide sums, const void *terms, int64_t i, int64_t n) {
     const row *at = terms;
     const wide d = wide_deviations(at, i, n);
-    ik_prefetch_stream((uintptr_t)(at->x + i) + at->x_ahead, VEC_BYTES);
+    ik_prefetch_stream((uintptr_t)(at->x + i) + at->x_ahead, LANES * sizeof(element));
     IK_UNROLL
     for (int32_t h = 0; h < HALVES; h++)
         sums.half[h] = vf64_fma(d.half[h], d.half[h], sums.half[h]);
     return sums;
-}
-
-IK_INLINE wide add_outputs(wide sums, const void *terms, int64_t i, int64_t n) {
-    return add_wide(sums, load_wide(((const row *)terms)->out + i, n));
 }
 
 IK_INLINE wide add_magnitudes(wide sums, const void *terms, int64_t i, int64_t n) {
@@ -75,6 +71,19 @@ static void nonzero_pass(const ik_rows *rows) { sum_rows(rows, add_nonzeros); }
 static void power_sum_pass(const ik_rows *rows) { sum_rows(rows, add_powers); }
 static void sum_pass(const ik_rows *rows) { sum_rows(rows, add_deviations); }
 static void squares_pass(const ik_rows *rows) { sum_rows(rows, add_squares); }
+
+static void exp_sum_pass(const ik_rows *shared) {
+    const ik_rows rows = *shared;
+    for (int64_t r = 0; r < rows.count; r++) {
+        const row at = row_at(&rows, r);
+        rows.results[r] = exp_sum(at.x, rows.n, (number)at.shift);
+    }
+}
+
+#if !IS_NARROW
+IK_INLINE wide add_outputs(wide sums, const void *terms, int64_t i, int64_t n) {
+    return add_wide(sums, load_wide(((const row *)terms)->out + i, n));
+}
 
 /* `count` vectors of n elements, all loaded before the first is stored. */
 IK_INLINE void keep_exps(const row *at, int64_t i, int32_t count, int64_t n) {
@@ -105,14 +114,6 @@ static void exp_pass(const ik_rows *shared) {
     sum_rows(shared, add_outputs);
 }
 
-static void exp_sum_pass(const ik_rows *shared) {
-    const ik_rows rows = *shared;
-    for (int64_t r = 0; r < rows.count; r++) {
-        const row at = row_at(&rows, r);
-        rows.results[r] = exp_sum(at.x, rows.n, (number)at.shift);
-    }
-}
-
 IK_INLINE vec scaled(const row *at, int64_t i, int64_t n) {
     return load(at->x + i, n) * (number)at->scale;
 }
@@ -131,6 +132,7 @@ static void scale_pass(const ik_rows *shared) {
         write_range(&at, scaled, i, rows.n);
     }
 }
+#endif
 
 IK_INLINE vec shifted_twice(const row *at, int64_t i, int64_t n) {
     return load(at->x + i, n) - (number)at->shift - (number)at->scale;
@@ -148,9 +150,9 @@ static void log_shift_pass(const ik_rows *shared) {
 }
 
 IK_INLINE vec normalized(const row *at, int64_t i, int64_t n) {
-    const vec weight = at->weight ? load(at->weight + i, n) : splat(1);
+    const vec weight = at->weight ? load_numbers(at->weight + i, n) : splat(1);
     return fused(deviations(at, i, n) * (number)at->scale, weight,
-                 at->bias ? load(at->bias + i, n) : splat(-0.0F));
+                 at->bias ? load_numbers(at->bias + i, n) : splat(-0.0F));
 }
 
 static void normalize_pass(const ik_rows *rows) { write_rows(rows, normalized); }
@@ -161,12 +163,14 @@ void INSTALL_KERNELS(ik_normalize_kernels *table) {
     table->pass[IK_PASS_SUM][DTYPE] = sum_pass;
     table->pass[IK_PASS_SQUARES][DTYPE] = squares_pass;
     table->pass[IK_PASS_EXP_SUM][DTYPE] = exp_sum_pass;
-    table->pass[IK_PASS_EXP][DTYPE] = exp_pass;
-    table->pass[IK_PASS_SCALE][DTYPE] = scale_pass;
     table->pass[IK_PASS_LOG_SHIFT][DTYPE] = log_shift_pass;
     table->pass[IK_PASS_NORMALIZE][DTYPE] = normalize_pass;
     table->pass[IK_PASS_LEAST][DTYPE] = least_pass;
     table->pass[IK_PASS_ABS_SUM][DTYPE] = abs_sum_pass;
     table->pass[IK_PASS_NONZERO][DTYPE] = nonzero_pass;
     table->pass[IK_PASS_POWER_SUM][DTYPE] = power_sum_pass;
+#if !IS_NARROW
+    table->pass[IK_PASS_EXP][DTYPE] = exp_pass;
+    table->pass[IK_PASS_SCALE][DTYPE] = scale_pass;
+#endif
 }

@@ -6,8 +6,9 @@
 #include "vector/reduce/term_sum.h"
 
 typedef struct row {
-    const number *x, *grad, *weight, *bias;
-    number *out;
+    const element *x, *grad;
+    const number *weight, *bias;
+    element *out;
     int64_t x_ahead, out_ahead;
     double factor, shift, correction, scale, offset, slope;
     const char *coefficients;
@@ -17,11 +18,11 @@ typedef struct row {
 
 IK_INLINE row row_at(const ik_rows *rows, int64_t r) {
     const ik_row_stats *stats = rows->stats;
-    return (row){.x = (const number *)(rows->x + r * rows->x_step),
+    return (row){.x = (const element *)(rows->x + r * rows->x_step),
                  .weight = rows->weight,
                  .bias = rows->bias,
-                 .grad = rows->grad ? (const number *)(rows->grad + r * rows->grad_step) : NULL,
-                 .out = rows->out ? (number *)(rows->out + r * rows->out_step) : NULL,
+                 .grad = rows->grad ? (const element *)(rows->grad + r * rows->grad_step) : NULL,
+                 .out = rows->out ? (element *)(rows->out + r * rows->out_step) : NULL,
                  .x_ahead = rows->rows_ahead * rows->x_step,
                  .out_ahead = rows->rows_ahead * rows->out_step,
                  .factor = stats->factor[r],
@@ -30,6 +31,11 @@ IK_INLINE row row_at(const ik_rows *rows, int64_t r) {
                  .scale = stats->scale[r],
                  .offset = stats->offset[r],
                  .slope = stats->slope[r]};
+}
+
+/* Weights and coefficients are never narrow. */
+IK_INLINE vec load_numbers(const number *from, int64_t n) {
+    return (vec)vec_load(from, n * (int64_t)sizeof(number));
 }
 
 IK_INLINE vec deviations(const row *at, int64_t i, int64_t n) {
@@ -70,7 +76,8 @@ IK_INLINE int64_t put_lines_non_temporal(const row *at, compute_fn *compute, int
 }
 
 IK_INLINE void write_row(const ik_rows *rows, const row *at, compute_fn *compute) {
-    const int64_t done = rows->non_temporal ? put_lines_non_temporal(at, compute, rows->n) : 0;
+    const int64_t done =
+        !IS_NARROW && rows->non_temporal ? put_lines_non_temporal(at, compute, rows->n) : 0;
     write_range(at, compute, done, rows->n);
 }
 

@@ -1,4 +1,4 @@
-/* Maxima of one row of f32 or f64, and sums of terms computed from it, in the order of
+/* Maxima of one row of floats, and sums of terms computed from it, in the order of
  * core/kernels/reduce.h. */
 #ifndef IK_VECTOR_REDUCE_TERM_SUM_H
 #define IK_VECTOR_REDUCE_TERM_SUM_H
@@ -24,8 +24,8 @@ IK_INLINE wide widened(vec v) {
 #endif
 }
 
-IK_INLINE wide load_wide(const number *x, int64_t n) {
-#if NUMBER_BITS == 32
+IK_INLINE wide load_wide(const element *x, int64_t n) {
+#if ELEMENT_BITS == 32
     if (__builtin_constant_p(n) && n == LANES) /* two loads spare a shuffle */
         return (wide){{vf32_load_widened(x), vf32_load_widened(x + LANES64)}};
 #endif
@@ -95,12 +95,12 @@ IK_INLINE double term_sum(add_terms_fn *add_terms, const void *terms, int64_t n)
 IK_INLINE vec greater(vec a, vec b) { return TYPED(max)(a, b); }
 
 /* Unspecified if there is a NaN. */
-IK_INLINE number peak_of(vec read(const number *, int64_t), const number *x, int64_t n) {
+IK_INLINE number peak_of(vec read(const element *, int64_t), const element *x, int64_t n) {
     return fold_row((folder){read, greater, splat(-__builtin_inff()), 4}, x, n);
 }
 
 typedef struct shifted_row {
-    const number *x;
+    const element *x;
     vec shift;
 } shifted_row;
 
@@ -114,7 +114,7 @@ IK_INLINE wide add_raised_exps(wide sums, const void *terms, int64_t i, int64_t 
     return add_wide(sums, widened(raised_exp(load(row->x + i, n), row->shift)));
 }
 
-IK_INLINE double exp_sum(const number *x, int64_t n, number shift) {
+IK_INLINE double exp_sum(const element *x, int64_t n, number shift) {
     return term_sum(add_raised_exps, &(shifted_row){x, splat(shift)}, n) * EXP_LOWER;
 }
 

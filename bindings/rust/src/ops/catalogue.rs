@@ -33,6 +33,7 @@ c_enum! {
         Hardswish = IK_HARDSWISH,
         Log2 = IK_LOG2,
         Log10 = IK_LOG10,
+        Exp2 = IK_EXP2,
     }
 }
 

@@ -1,0 +1,99 @@
+/* Formulas, against their steps as separate calls. */
+#include "cases/generators/elementwise.h"
+#include "core/kernels/elementwise.h"
+#include "support/naive.h"
+
+/* `result` and the values are dense tensors of one shape and dtype. */
+static void run_step(const ik_step *step, const ik_tensor *result, const ik_tensor *values,
+                     void *bools) {
+    const ik_context *ctx = context_for(IK_LEVEL_SCALAR, 1);
+    const ik_tensor truths = {bools, IK_BOOL, result->ndim, result->shape};
+    const ik_tensor *a = &values[step->operands[0]], *b = &values[step->operands[1]];
+    if (step->op == IK_STEP_CONSTANT) {
+        EXPECT_OK(ik_cast(ctx, result, IK_SCALAR(&step->constant, IK_F64), 0));
+    } else if (step->op == IK_STEP_WHERE) {
+        EXPECT_OK(ik_cast(ctx, &truths, a, 0));
+        EXPECT_OK(ik_where(ctx, result, &truths, b, &values[step->operands[2]]));
+    } else if (step->op >= IK_EQ && step->op <= IK_GE) {
+        EXPECT_OK(ik_binary(ctx, step->op, &truths, a, b));
+        EXPECT_OK(ik_cast(ctx, result, &truths, 0));
+    } else {
+        EXPECT_OK(step->op >= IK_ADD ? ik_binary(ctx, step->op, result, a, b)
+                                     : ik_unary(ctx, step->op, result, a));
+    }
+}
+
+static void separate_calls(void *expected, const ik_case *c, const void *actual) {
+    (void)actual;
+    const ik_shape *shape = &c->operands[0].shape;
+    const int64_t n = ik_shape_count(shape);
+    ik_step steps[IK_MAX_FORMULA_STEPS];
+    const int32_t inputs = c->count - 1, count = inputs + ik_case_steps(steps, c);
+    ik_dtype wide = IK_F32;
+    for (int32_t k = 0; k < c->count; k++)
+        wide = c->operands[k].dtype == IK_F64 ? IK_F64 : wide;
+    double *memory = ik_must_allocate((count + 1) * n * (int64_t)sizeof(double));
+    ik_tensor values[IK_FORMULA_VALUES];
+    for (int32_t v = 0; v < count; v++) {
+        values[v] = (ik_tensor){memory + v * n, wide, shape->ndim, shape->extents};
+        if (v >= inputs) {
+            run_step(&steps[v - inputs], &values[v], values, memory + count * n);
+            continue;
+        }
+        const ik_operand *x = &c->operands[1 + v];
+        EXPECT_OK(ik_cast(NULL, &values[v],
+                          &(ik_tensor){x->values, x->dtype, x->shape.ndim, x->shape.extents}, 0));
+    }
+    for (int64_t i = 0; i < n; i++)
+        set_value(expected, c->operands[0].dtype, i,
+                  (value){0, ik_get_real(memory + (count - 1) * n, wide, i), 0});
+    free(memory);
+}
+
+START_TEST(random_formulas) { check_against_oracle("ik_evaluate", separate_calls); }
+END_TEST
+
+/* In bf16, 1 + 2^-8 would round back to 1 at each step. */
+START_TEST(a_narrow_result_is_rounded_once) {
+    const ik_step steps[] = {
+        {IK_STEP_CONSTANT, .constant = 0x1p-8}, {IK_ADD, {0, 1}}, {IK_ADD, {2, 1}}};
+    FOR_EACH_LEVEL(level) {
+        uint16_t x = 0x3f80;
+        const ik_tensor *in_place = IK_SCALAR(&x, IK_BF16);
+        EXPECT_OK(ik_evaluate(context_for(level, 1), in_place, 1, in_place, 3, steps));
+        ck_assert_uint_eq(x, 0x3f81);
+    }
+}
+END_TEST
+
+START_TEST(errors) {
+    float a[6] = {0}, b[6] = {7};
+    const ik_tensor *x = IK_DENSE(a, IK_F32, 2, 3), *out = IK_DENSE(b, IK_F32, 2, 3);
+    const ik_step steps[] = {
+        {IK_EXP, {0, -5, 99}}, {IK_ADD, {1, 2}}, {IK_OP_CLAMP}, {IK_NEG, {-1}}};
+    EXPECT_ERROR(ik_evaluate(NULL, out, 1, x, 2, steps), IK_INVALID_ARGUMENT,
+                 "step 1 takes value 2, but only 0 to 1 come before it");
+    EXPECT_ERROR(ik_evaluate(NULL, out, 1, x, 1, &steps[2]), IK_INVALID_ARGUMENT,
+                 "step 0 has the unknown op");
+    EXPECT_ERROR(ik_evaluate(NULL, out, 1, x, 1, &steps[3]), IK_INVALID_ARGUMENT, "takes value -1");
+    EXPECT_ERROR(ik_evaluate(NULL, out, 4, x, 1, steps), IK_INVALID_ARGUMENT,
+                 "input_count is 4, but must be 1 to 3");
+    EXPECT_ERROR(ik_evaluate(NULL, out, 1, x, 0, steps), IK_INVALID_ARGUMENT, "step_count is 0");
+    EXPECT_ERROR(ik_evaluate(NULL, out, 1, x, 33, steps), IK_INVALID_ARGUMENT, "must be 1 to 32");
+    EXPECT_ERROR(ik_evaluate(NULL, out, 1, NULL, 1, steps), IK_INVALID_ARGUMENT, "inputs is NULL");
+    EXPECT_ERROR(ik_evaluate(NULL, out, 1, x, 1, NULL), IK_INVALID_ARGUMENT, "steps is NULL");
+    EXPECT_ERROR(ik_evaluate(NULL, out, 1, IK_DENSE(a, IK_I32, 3), 1, steps), IK_UNSUPPORTED,
+                 "formula does not support i32");
+    EXPECT_ERROR(ik_evaluate(NULL, out, 1, IK_DENSE(a, IK_F32, 2), 1, steps), IK_INVALID_SHAPE,
+                 "input 0 is [2], which does not broadcast");
+    EXPECT(b[0] == 7, "a failed call wrote its output");
+    EXPECT_OK(ik_evaluate(NULL, out, 1, x, 1, steps)); /* whose unused operands are not values */
+    EXPECT(b[0] == 1, "exp(0) is %g", b[0]);
+}
+END_TEST
+
+void ADD_TESTS(TCase *tests) {
+    tcase_add_test(tests, random_formulas);
+    tcase_add_test(tests, a_narrow_result_is_rounded_once);
+    tcase_add_test(tests, errors);
+}
