@@ -1,6 +1,6 @@
 """Runs models on isokern under strict=True, and compares results and times with stock PyTorch's.
 
-    torch_models.py [NAME]...   some of: bert llm whisper vit resnet mobilenet ops
+    torch_models.py [NAME]...   some of: bert llm whisper vit resnet mobilenet
 
 It needs torch, transformers and timm, and downloads the models from Hugging Face.
 """
@@ -147,25 +147,8 @@ def run_mobilenet() -> None:
     run_on_images(load(timm.create_model, "mobilenetv3_large_100"))  # with random weights
 
 
-def run_ops() -> None:
-    print("10,000 ops on 64 elements")
-    x = torch.rand(8, 8)
-    ops: dict[str, Callable[[], Tensor]] = {
-        "add": lambda: x + x,
-        "exp": x.exp,
-        "relu": x.relu,
-        "sum": x.sum,
-        "softmax": lambda: x.softmax(1),
-        "matmul": lambda: x @ x,
-        "addcmul": lambda: x.addcmul(x, x),
-        "layer_norm": lambda: torch.layer_norm(x, (8,)),
-    }
-    for name, op in ops.items():
-        compare_times(name, lambda op=op: all(op() is not x for _ in range(10000)))  # type: ignore[misc]
-
-
 if __name__ == "__main__":
-    runs = [run_bert, run_llm, run_whisper, run_vit, run_resnet, run_mobilenet, run_ops]
+    runs = [run_bert, run_llm, run_whisper, run_vit, run_resnet, run_mobilenet]
     by_name = {run.__name__.removeprefix("run_"): run for run in runs}
     chosen = [name.lower() for name in sys.argv[1:]] or by_name
     if not set(chosen) <= set(by_name):

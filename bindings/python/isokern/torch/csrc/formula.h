@@ -1,5 +1,5 @@
-// Elementwise formulas, which isokern evaluates a tile at a time. So a formula of several steps
-// reads its operands once, and rounds to a narrow float only at the end.
+// Elementwise formulas, written with operators and run by ik_evaluate. So a formula of several
+// steps reads its operands once, and rounds to a narrow float only at the end.
 #pragma once
 
 #include "tensors.h"
@@ -10,7 +10,8 @@ namespace isokern {
 class Expr {
   public:
     Expr() = default; // absent, as a bound may be
-    Expr(const Tensor &operand);
+    Expr(Tensor operand) : Expr(Held(std::move(operand))) {}
+    explicit Expr(Held operand);
     Expr(const Scalar &constant);
     Expr(double constant) : Expr(Scalar(constant)) {}
     Expr(ik_unary_op op, Expr x);

@@ -146,7 +146,7 @@ template <class Meta, class F> Kernel pointwise(F formula, Numbers numbers = Num
 
 template <> inline decltype(auto) unbox<Expr>(const c10::IValue &value) {
     return value.isNone()     ? Expr()
-           : value.isTensor() ? Expr(value.toTensor())
+           : value.isTensor() ? Expr(Held(value.toTensor()))
                               : Expr(value.toScalar());
 }
 

@@ -19,27 +19,6 @@ void run_on_pytorchs_pool(void * /*unused*/, int32_t count, ik_task_fn *task, vo
     });
 }
 
-// Each thread keeps its own, so that a call takes no lock.
-const ik_context *context_with(int32_t named_threads) {
-    using Key = std::tuple<ik_isa, ik_engine, int32_t, bool>;
-    using Owner = std::unique_ptr<ik_context, decltype([](auto *c) { ik_context_destroy(c); })>;
-    thread_local std::map<Key, Owner> contexts;
-
-    ik_context_options options = state.kernel->options;
-    const int32_t pytorchs = std::min(at::get_num_threads(), IK_MAX_THREADS);
-    options.threads = named_threads ? named_threads : pytorchs;
-    // Two pools would fight, so isokern's serves only where PyTorch's is too small.
-    const bool shares_pool = options.threads <= pytorchs;
-    Owner &context = contexts[{options.isa, options.engine, options.threads, shares_pool}];
-    if (!context) {
-        options.parallel_for = shares_pool ? run_on_pytorchs_pool : nullptr;
-        ik_context *created = nullptr;
-        TORCH_CHECK(ik_context_create(&created, &options) == IK_OK, ik_last_error());
-        context.reset(created);
-    }
-    return context.get();
-}
-
 } // namespace
 
 Session *Session::current() {
@@ -60,12 +39,25 @@ Session *Session::set_for_process(Session *session) { return process_session.exc
 KernelScope::KernelScope(const Session &session) { state.kernel = &session; }
 KernelScope::~KernelScope() { state.kernel = nullptr; }
 
-const ik_context *context() { return context_with(state.kernel->options.threads); }
-const ik_context *serial_context() { return context_with(1); }
+// Each thread keeps its own, so that a call takes no lock.
+const ik_context *context() {
+    using Key = std::tuple<ik_isa, ik_engine, int32_t, bool>;
+    using Owner = std::unique_ptr<ik_context, decltype([](auto *c) { ik_context_destroy(c); })>;
+    thread_local std::map<Key, Owner> contexts;
 
-void parallel_ranges(int64_t count, int64_t grain, c10::function_ref<void(int64_t, int64_t)> task) {
-    const int32_t named = state.kernel->options.threads;
-    at::parallel_for(0, count, named ? std::max(grain, at::divup(count, named)) : grain, task);
+    ik_context_options options = state.kernel->options;
+    const int32_t pytorchs = std::min(at::get_num_threads(), IK_MAX_THREADS);
+    options.threads = options.threads ? options.threads : pytorchs;
+    // Two pools would fight, so isokern's serves only where PyTorch's is too small.
+    const bool shares_pool = options.threads <= pytorchs;
+    Owner &owner = contexts[{options.isa, options.engine, options.threads, shares_pool}];
+    if (!owner) {
+        options.parallel_for = shares_pool ? run_on_pytorchs_pool : nullptr;
+        ik_context *created = nullptr;
+        TORCH_CHECK(ik_context_create(&created, &options) == IK_OK, ik_last_error());
+        owner.reset(created);
+    }
+    return owner.get();
 }
 
 } // namespace isokern

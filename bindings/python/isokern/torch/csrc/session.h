@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <c10/util/FunctionRef.h>
 #include <isokern/isokern.h>
 #include <memory>
 #include <vector>
@@ -42,10 +41,7 @@ class KernelScope {
     KernelScope &operator=(const KernelScope &) = delete;
 };
 
-// These need a KernelScope.
+// It needs a KernelScope.
 const ik_context *context();
-const ik_context *serial_context(); // for use inside a task
-// Cuts [0, count) into ranges of at least `grain`, for the session's threads.
-void parallel_ranges(int64_t count, int64_t grain, c10::function_ref<void(int64_t, int64_t)> task);
 
 } // namespace isokern

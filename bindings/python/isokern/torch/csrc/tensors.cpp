@@ -1,6 +1,5 @@
 #include "tensors.h"
 
-#include <c10/util/strides.h>
 #include <cstring>
 #include <mutex>
 
@@ -8,21 +7,23 @@ namespace isokern {
 namespace {
 
 bool is_aligned(const void *data, const Tensor &x) {
-    return reinterpret_cast<uintptr_t>(data) % (x.element_size() >> x.is_complex()) == 0;
+    return !(reinterpret_cast<uintptr_t>(data) & ((x.element_size() >> x.is_complex()) - 1));
 }
 
 // Parameters that are mapped from a file move once, or every call would have to copy them.
-void align_parameter(const Tensor &x) {
+// Returns whether x is now aligned.
+bool align_parameter(const Tensor &x) {
     static std::mutex mutex;
     // Never freed, since another thread may still be reading.
     static auto &vacated = *new std::vector<at::DataPtr>;
     const std::scoped_lock lock(mutex);
     const at::Storage &storage = x.storage();
     if (!(x.is_view() ? x._base() : x).requires_grad() || is_aligned(storage.data(), x))
-        return;
+        return is_aligned(x.const_data_ptr(), x);
     at::DataPtr moved = c10::GetCPUAllocator()->allocate(storage.nbytes());
     std::memcpy(moved.get(), storage.data(), storage.nbytes());
     vacated.push_back(storage.set_data_ptr(std::move(moved)));
+    return true;
 }
 
 } // namespace
@@ -46,7 +47,7 @@ ik_dtype dtype_of(ScalarType type) {
 
 bool is_float(ScalarType type) { return at::isFloatingType(type) && c10::elementSize(type) > 1; }
 
-void require_floats(std::initializer_list<std::reference_wrapper<const Tensor>> tensors) {
+void require_floats(Tensors tensors) {
     const ScalarType type = tensors.begin()->get().scalar_type();
     require(is_float(type), "real floats");
     for (const Tensor &x : tensors)
@@ -57,32 +58,37 @@ Tensor rounded_like(const Tensor &y, at::ArrayRef<double> values) {
     return at::tensor(values, at::kDouble).to(wide(y)).to(y.scalar_type());
 }
 
-View::View(Tensor tensor, bool is_written, at::OptionalIntArrayRef shape)
-    : owner(std::move(tensor)) {
-    if (!owner.defined())
+View::View(Held tensor, bool is_written, at::OptionalIntArrayRef shape) : owner(std::move(tensor)) {
+    if (!owner->defined())
         return;
-    require(owner.is_cpu() && owner.layout() == at::kStrided, "strided tensors on the CPU");
-    const bool is_lazy = owner.is_conj() || owner.is_neg() || owner._is_zerotensor();
+    require(owner->is_cpu() && owner->layout() == at::kStrided, "strided tensors on the CPU");
+    const bool is_lazy = owner->is_conj() || owner->is_neg() || owner->_is_zerotensor();
     require(!is_written || !is_lazy, "a plain output");
-    if (!is_written && !is_lazy && !is_aligned(owner.const_data_ptr(), owner))
-        align_parameter(owner);
-    if (!is_written && (is_lazy || !is_aligned(owner.const_data_ptr(), owner)))
-        owner = owner.clone();
-    if (shape) {
-        extents.assign(shape->begin(), shape->end());
-        require(c10::multiply_integers(extents) == owner.numel(), "operands whose shapes agree");
-        const std::optional<Ints> fitted =
-            at::detail::computeStride(owner.sizes(), owner.strides(), extents);
-        require(fitted || !is_written, "a plain output");
-        if (!fitted)
-            owner = owner.contiguous();
-        strides = fitted ? *fitted : c10::contiguous_strides(extents);
-    }
-    const at::IntArrayRef sizes = shape ? extents : owner.sizes();
+    if (!is_written &&
+        (is_lazy || (!is_aligned(owner->const_data_ptr(), *owner) && !align_parameter(*owner))))
+        owner = owner->clone();
+    if (shape)
+        reshape(*shape, is_written);
+    const at::IntArrayRef sizes = shape ? extents : owner->sizes();
     // Asking to write would copy a tensor that is shared until it changes.
-    view = {is_written ? owner.mutable_data_ptr() : const_cast<void *>(owner.const_data_ptr()),
-            dtype_of(owner.scalar_type()), static_cast<int32_t>(sizes.size()), sizes.data(),
-            shape ? strides.data() : owner.strides().data()};
+    view = {is_written ? owner->mutable_data_ptr() : const_cast<void *>(owner->const_data_ptr()),
+            dtype_of(owner->scalar_type()), static_cast<int32_t>(sizes.size()), sizes.data()};
+    if (!owner->is_contiguous())
+        view.strides = shape ? strides.data() : owner->strides().data();
+}
+
+void View::reshape(at::IntArrayRef shape, bool is_written) {
+    extents.assign(shape.begin(), shape.end());
+    require(c10::multiply_integers(extents) == owner->numel(), "operands whose shapes agree");
+    if (owner->is_contiguous())
+        return;
+    const std::optional<Ints> fitted =
+        at::detail::computeStride(owner->sizes(), owner->strides(), extents);
+    require(fitted || !is_written, "a plain output");
+    if (fitted)
+        strides = *fitted;
+    else
+        owner = owner->contiguous();
 }
 
 Number::Number(const Scalar &value, ScalarType type) : view{nullptr, dtype_of(type)} {

@@ -14,6 +14,7 @@ using at::Scalar;
 using at::ScalarType;
 using at::Tensor;
 using Ints = at::DimVector;
+using Tensors = std::initializer_list<std::reference_wrapper<const Tensor>>;
 
 // Declines a call that isokern refuses, which has then written nothing.
 void check(ik_status status);
@@ -24,7 +25,7 @@ ik_dtype dtype_of(ScalarType type);
 bool is_float(ScalarType type);
 
 // Requires that of the first tensor, and its dtype of any other that is defined.
-void require_floats(std::initializer_list<std::reference_wrapper<const Tensor>> tensors);
+void require_floats(Tensors tensors);
 
 // In which PyTorch computes: f32 for the narrow floats.
 inline ScalarType wide(const Tensor &x) { return at::toOpMathType(x.scalar_type()); }
@@ -33,26 +34,39 @@ inline ScalarType wide(const Tensor &x) { return at::toOpMathType(x.scalar_type(
 // f32.
 Tensor rounded_like(const Tensor &y, at::ArrayRef<double> values);
 
+// Borrows a named tensor, and keeps a temporary. Counting references is much of a small op's time.
+class Held {
+  public:
+    Held() = default;
+    Held(const Tensor &x) : tensor(c10::MaybeOwned<Tensor>::borrowed(x)) {}
+    Held(Tensor &&x) : tensor(c10::MaybeOwned<Tensor>::owned(std::move(x))) {}
+    const Tensor &operator*() const { return *tensor; }
+    const Tensor *operator->() const { return &*tensor; }
+
+  private:
+    c10::MaybeOwned<Tensor> tensor = c10::MaybeOwned<Tensor>::owned(std::in_place);
+};
+
 // An argument of a call to isokern. That of an undefined tensor is NULL.
 class View {
   public:
     // With a shape, it is a reshaped view, or for an input that allows none, a copy.
-    View(Tensor tensor, bool is_written, at::OptionalIntArrayRef shape = std::nullopt);
+    View(Held tensor, bool is_written, at::OptionalIntArrayRef shape = std::nullopt);
     View(const View &) = delete;
-    operator const ik_tensor *() const { return owner.defined() ? &view : nullptr; }
-    // The one that was given, or a copy of an input that isokern cannot read where it is.
-    const Tensor &tensor() const { return owner; }
+    operator const ik_tensor *() const { return owner->defined() ? &view : nullptr; }
 
   private:
-    Tensor owner;
+    void reshape(at::IntArrayRef shape, bool is_written);
+
+    Held owner;            // or a copy of an input that isokern cannot read where it is
     Ints extents, strides; // if it is reshaped
     ik_tensor view{};
 };
 
-inline View in(Tensor x, at::OptionalIntArrayRef shape = std::nullopt) {
+inline View in(Held x, at::OptionalIntArrayRef shape = std::nullopt) {
     return {std::move(x), false, shape};
 }
-inline View out(Tensor x, at::OptionalIntArrayRef shape = std::nullopt) {
+inline View out(Held x, at::OptionalIntArrayRef shape = std::nullopt) {
     return {std::move(x), true, shape};
 }
 

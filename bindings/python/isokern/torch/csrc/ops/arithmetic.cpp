@@ -49,16 +49,22 @@ Expr power(Expr x, double exponent) {
     return exponent == 3 ? square(x) * x : Expr(IK_POW, x, exponent);
 }
 
-// Each end is exact at its own weight.
-Expr from_start(Expr a, Expr b, Expr weight) { return a + (b - a) * weight; }
-Expr from_end(Expr a, Expr b, Expr rest) { return b - (b - a) * rest; }
+// Both start from the nearer end, so that each end is exact at its own weight.
+Expr lerp_by_number(Expr a, Expr b, double weight) {
+    return std::abs(weight) < 0.5 ? (b - a) * weight + a : (b - a) * (weight - 1) + b;
+}
+
+Expr lerp_by_tensor(Expr a, Expr b, Expr weight) {
+    const Expr is_far = abs(weight) >= 0.5;
+    return (b - a) * (weight - is_far) + where(is_far, b, a);
+}
 
 void serve_functions() {
     serve("cos", pointwise<structured_cos>(unary(IK_COS)));
     serve("erf", pointwise<structured_erf>(unary(IK_ERF)));
     serve("erfinv", pointwise<structured_erfinv>(unary(IK_ERFINV)));
     serve("exp", pointwise<structured_exp>(unary(IK_EXP)));
-    serve("exp2", pointwise<structured_exp2>([](Expr x) { return Expr(IK_POW, 2.0, x); }));
+    serve("exp2", pointwise<structured_exp2>(unary(IK_EXP2)));
     serve("expm1", pointwise<structured_expm1>(unary(IK_EXPM1)));
     serve("log", pointwise<structured_log>(unary(IK_LOG)));
     serve("log10", pointwise<structured_log10>(unary(IK_LOG10)));
@@ -118,19 +124,14 @@ void serve_arithmetic() {
 
     serve("addcmul",
           pointwise<structured_addcmul>(
-              [](Expr x, Expr a, Expr b, const Scalar &value) { return x + scaled(a, value) * b; },
+              [](Expr x, Expr a, Expr b, const Scalar &value) { return scaled(a, value) * b + x; },
               complex_too));
     serve("addcdiv",
           pointwise<structured_addcdiv>(
               [](Expr x, Expr a, Expr b, const Scalar &value) { return x + scaled(a, value) / b; },
               complex_too));
-    serve("lerp.Scalar", pointwise<structured_lerp_Scalar>([](Expr a, Expr b, double weight) {
-              return std::abs(weight) < 0.5 ? from_start(a, b, weight) : from_end(a, b, 1 - weight);
-          }));
-    serve("lerp.Tensor", pointwise<structured_lerp_Tensor>([](Expr a, Expr b, Expr weight) {
-              return where(abs(weight) < 0.5, from_start(a, b, weight),
-                           from_end(a, b, 1.0 - weight));
-          }));
+    serve("lerp.Scalar", pointwise<structured_lerp_Scalar>(lerp_by_number));
+    serve("lerp.Tensor", pointwise<structured_lerp_Tensor>(lerp_by_tensor));
     serve_functions();
     serve_bounds();
 }

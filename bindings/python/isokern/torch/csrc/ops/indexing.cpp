@@ -45,7 +45,9 @@ Tensor embedding_backward(const Tensor &g, const Tensor &indices, int64_t count,
     check(ik_index_add(context(), out(sums), in(g.reshape({rows.numel(), g.size(-1)})), in(rows), 0,
                        0));
     if (by_frequency)
-        evaluate(sums, Expr(sums) / Expr(at::bincount(rows, {}, count).clamp_min(1).unsqueeze(1)));
+        evaluate(sums,
+                 Expr(sums) /
+                     Expr(at::bincount(rows, {}, count).clamp_min(1).unsqueeze(1).to(wide(sums))));
     if (padding >= 0 && padding < count)
         sums[padding].zero_();
     return sums;

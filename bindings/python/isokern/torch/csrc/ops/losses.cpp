@@ -1,6 +1,8 @@
 // Losses and their gradients. Cross entropy, L1 and KL divergence are made of other ops.
 #include "kernel.h"
+#include <ATen/Dispatch.h>
 #include <ATen/core/Reduction.h>
+#include <span>
 
 namespace isokern {
 namespace {
@@ -11,6 +13,13 @@ Tensor total(const Tensor &x) {
     Tensor sum = empty({}, at::kDouble);
     check(ik_reduce(context(), IK_SUM, out(sum), in(x), 0, nullptr, IK_REDUCE_ALL_AXES));
     return sum;
+}
+
+double extreme(ik_reduce_op op, const Tensor &x) {
+    double value = 0;
+    const ik_tensor result = {&value, IK_F64};
+    check(ik_reduce(context(), op, &result, in(x), 0, nullptr, IK_REDUCE_ALL_AXES));
+    return value;
 }
 
 // The dtype of a loss on x and a target, which has x's shape.
@@ -55,8 +64,9 @@ Expr weighted(Expr x, const Tensor &weight) { return weight.defined() ? x * Expr
 Tensor cross_entropy(const Tensor &x, const Tensor &target, const Tensor &weight,
                      int64_t reduction) {
     require_floats({x, target, weight});
-    for (const Tensor &p : {x, target})
-        require(p.ge(0).logical_and(p.le(1)).all().item<bool>(), "probabilities");
+    for (const Tensor &p : Tensors{x, target})
+        require(p.numel() == 0 || (extreme(IK_MIN, p) >= 0 && extreme(IK_MAX, p) <= 1),
+                "probabilities");
     require(!weight.defined() || at::is_expandable_to(weight.sizes(), x.sizes()),
             "weights that broadcast");
     const Expr p = x, t = target;
@@ -65,32 +75,53 @@ Tensor cross_entropy(const Tensor &x, const Tensor &target, const Tensor &weight
         weighted(clamp(log1p(-p), -100.0, {}) * (t - 1.0) - t * clamp(log(p), -100.0, {}), weight));
 }
 
-// The classes are on axis 1, or on the only one.
+// The classes are on axis 1, or on the only one. A label picks one element, so there is nothing to
+// vectorise, and the sums are chains in f64.
+template <class T>
+void pick_losses(const Results &y, const Tensor &x, const Tensor &labels, const Tensor &weight,
+                 int64_t reduction, int64_t ignored) {
+    const int64_t classes = x.size(x.dim() > 1), pixels = x.dim() == 4 ? x.size(2) * x.size(3) : 1;
+    const T *scores = x.const_data_ptr<T>(),
+            *weights = weight.defined() ? weight.const_data_ptr<T>() : nullptr;
+    const bool keeps_each = reduction == at::Reduction::None && x.dim() > 1;
+    const Tensor each = empty_if(keeps_each, labels.sizes(), x.scalar_type());
+    T *kept = keeps_each ? each.mutable_data_ptr<T>() : nullptr;
+    const auto rounded = [](double v) {
+        return static_cast<T>(static_cast<at::opmath_type<T>>(v));
+    };
+    double sum = 0, count = 0;
+    int64_t i = 0;
+    for (const int64_t label : std::span(labels.const_data_ptr<int64_t>(), labels.numel())) {
+        double loss = 0;
+        if (label != ignored) {
+            require(label >= 0 && label < classes, "labels that are classes");
+            const double share = weights ? static_cast<double>(weights[label]) : 1;
+            loss -= share * static_cast<double>(
+                                scores[(i / pixels * classes + label) * pixels + i % pixels]);
+            count += share;
+        }
+        sum += loss;
+        if (kept)
+            kept[i] = rounded(loss);
+        i++;
+    }
+    if (keeps_each)
+        y[0].copy_(each);
+    else
+        *y[0].mutable_data_ptr<T>() = rounded(reduction == at::Reduction::Mean ? sum / count : sum);
+    *y[1].mutable_data_ptr<T>() = rounded(keeps_each ? 0 : count);
+}
+
 void negative_likelihood(const Results &y, const Tensor &x, const Tensor &target,
                          const Tensor &weight, int64_t reduction, int64_t ignored) {
     require_floats({x, weight});
-    const Tensor rows = x.dim() == 1 ? x.unsqueeze(0) : x;
-    const Tensor
-        labels =
-            (x.dim() == 1 ? target.reshape(-1) : target).to(at::kLong).contiguous().unsqueeze(1),
-        skipped = labels == ignored;
-    const Tensor classes = labels.masked_fill(skipped, INT64_MAX),
-                 picked = empty(classes.sizes(), x.scalar_type());
-    check(ik_gather(context(), out(picked), in(rows), in(classes), 1, IK_INDEX_SKIP_SENTINEL));
-    const Tensor shares = skipped.logical_not().to(x.scalar_type());
-    if (weight.defined())
-        check(ik_index_select(context(), out(shares.view(-1)), in(weight), in(classes.reshape(-1)),
-                              0, IK_INDEX_SKIP_SENTINEL));
-
-    const Tensor losses = evaluated(wide(x), (0.0 - Expr(picked)) * Expr(shares));
-    if (reduction == at::Reduction::None && x.dim() > 1) {
-        y[0].copy_(losses.squeeze(1));
-        y[1].zero_();
-        return;
-    }
-    const Expr sum = total(losses), count = total(shares);
-    evaluate(y[0], reduction == at::Reduction::Mean ? sum / count : sum);
-    evaluate(y[1], count);
+    require((target.scalar_type() == at::kLong || target.scalar_type() == at::kByte) &&
+                target.numel() * x.size(x.dim() > 1) == x.numel(),
+            "a label for each row");
+    AT_DISPATCH_FLOATING_TYPES_AND2(at::kHalf, at::kBFloat16, x.scalar_type(), "nll_loss", [&] {
+        pick_losses<scalar_t>(y, x.contiguous(), target.to(at::kLong).contiguous(),
+                              weight.defined() ? weight.contiguous() : weight, reduction, ignored);
+    });
 }
 
 Results negative_likelihood_2d(const Tensor &x, const Tensor &target, const Tensor &weight,

@@ -12,8 +12,7 @@ struct Geometry {
 };
 
 // The dtype of the parameters and statistics: x's, or f32 beside narrow floats.
-ScalarType parameter_type(const Tensor &x, std::initializer_list<Tensor> parameters,
-                          at::IntArrayRef shape) {
+ScalarType parameter_type(const Tensor &x, Tensors parameters, at::IntArrayRef shape) {
     require_floats({x});
     require(x.numel() > 0, "some elements");
     std::optional<ScalarType> type;
@@ -28,29 +27,26 @@ ScalarType parameter_type(const Tensor &x, std::initializer_list<Tensor> paramet
     return type.value_or(x.scalar_type());
 }
 
-struct Statistics {
-    Tensor mean, variance;
-};
-
-void normalize(const Tensor &y, const Statistics &s, const Tensor &x, const Tensor &weight,
-               const Tensor &bias, double eps, const Geometry &shapes, bool are_given = false) {
+void normalize(const Tensor &y, const Tensor &mean, const Tensor &spread, const Tensor &x,
+               const Tensor &weight, const Tensor &bias, double eps, const Geometry &shapes,
+               uint32_t flags) {
     const View gain = in(weight, shapes.parameters), offset = in(bias, shapes.parameters);
-    const ik_normalize_options options = {sizeof options, gain, offset, eps,
-                                          flag_if(are_given, IK_NORMALIZE_GIVEN_STATISTICS)};
-    check(ik_normalize(context(), out(y, shapes.x), View(s.mean, !are_given, shapes.statistics),
-                       View(s.variance, !are_given, shapes.statistics), in(x, shapes.x), &options));
+    const ik_normalize_options options = {sizeof options, gain, offset, eps, flags};
+    const bool writes = !(flags & IK_NORMALIZE_GIVEN_STATISTICS);
+    check(ik_normalize(context(), out(y, shapes.x), View(mean, writes, shapes.statistics),
+                       View(spread, writes, shapes.statistics), in(x, shapes.x), &options));
 }
 
-Statistics new_statistics(const Tensor &x, at::IntArrayRef shape) {
-    return {empty(shape, wide(x)), empty(shape, wide(x))};
-}
-
-// y, with the mean and inverse deviation that PyTorch saves.
-Results with_saved(const Tensor &y, const Statistics &s, double eps, ScalarType type) {
-    evaluate(s.variance, rsqrt(Expr(s.variance) + eps));
-    if (type == s.mean.scalar_type())
-        return {y, s.mean, s.variance};
-    return {y, s.mean.to(type), s.variance.to(type)};
+// The result, with the mean and the inverse deviation that PyTorch saves in the shape `saved`.
+Results normalized(const Tensor &x, const Tensor &weight, const Tensor &bias, double eps,
+                   const Geometry &shapes, at::MemoryFormat format, at::IntArrayRef saved,
+                   ScalarType type) {
+    Results y;
+    y.push_back(empty(x.sizes(), x.scalar_type(), format));
+    y.push_back(empty(saved, type));
+    y.push_back(empty(saved, type));
+    normalize(y[0], y[1], y[2], x, weight, bias, eps, shapes, IK_NORMALIZE_WRITE_INVERSE_DEVIATION);
+    return y;
 }
 
 // `shape` is that of the parameters as PyTorch has them.
@@ -83,13 +79,10 @@ Geometry layers(const Tensor &x, const Ints &shape) {
 Results layer_norm(const Tensor &x, const Ints &shape, const Tensor &weight, const Tensor &bias,
                    double eps) {
     const ScalarType type = parameter_type(x, {weight, bias}, shape);
-    const Tensor y = empty(x.sizes(), x.scalar_type());
     const Geometry shapes = layers(x, shape);
     Ints kept(x.sizes());
     std::fill(kept.end() - shape.size(), kept.end(), 1);
-    const Statistics s = new_statistics(x, kept);
-    normalize(y, s, x, weight, bias, eps, shapes);
-    return with_saved(y, s, eps, type);
+    return normalized(x, weight, bias, eps, shapes, at::MemoryFormat::Contiguous, kept, type);
 }
 
 Results layer_norm_backward(const Tensor &g, const Tensor &x, const Ints &shape, const Tensor &mean,
@@ -113,11 +106,8 @@ Geometry groups(const Tensor &x, int64_t n, int64_t channels, int64_t pixels, in
 Results group_norm(const Tensor &x, const Tensor &weight, const Tensor &bias, int64_t n,
                    int64_t channels, int64_t pixels, int64_t count, double eps) {
     const ScalarType type = parameter_type(x, {weight, bias}, {channels});
-    const Geometry shapes = groups(x, n, channels, pixels, count);
-    const Tensor y = empty(x.sizes(), x.scalar_type(), x.suggest_memory_format());
-    const Statistics s = new_statistics(x, {n, count});
-    normalize(y, s, x, weight, bias, eps, shapes);
-    return with_saved(y, s, eps, type);
+    return normalized(x, weight, bias, eps, groups(x, n, channels, pixels, count),
+                      x.suggest_memory_format(), {n, count}, type);
 }
 
 Results group_norm_backward(const Tensor &g, const Tensor &x, const Tensor &mean,
@@ -153,20 +143,21 @@ Results batch_norm(const Tensor &x, const Tensor &weight, const Tensor &bias,
             "running statistics");
     const Tensor y = empty(x.sizes(), x.scalar_type(), batch_format(x));
     if (!training) {
-        normalize(y, {running_mean, running_variance}, x, weight, bias, eps, shapes, true);
+        normalize(y, running_mean, running_variance, x, weight, bias, eps, shapes,
+                  IK_NORMALIZE_GIVEN_STATISTICS);
         return {y, empty({0}, type), empty({0}, type)};
     }
-    const Statistics s = new_statistics(x, {channels});
-    normalize(y, s, x, weight, bias, eps, shapes);
+    const Tensor mean = empty({channels}, wide(x)), variance = empty({channels}, wide(x));
+    normalize(y, mean, variance, x, weight, bias, eps, shapes, 0);
     if (running_mean.defined()) {
         const double n = static_cast<double>(x.numel()) / static_cast<double>(channels);
         const auto update = [&](const Tensor &running, Expr seen) {
             evaluate(running, Expr(running) * (1 - momentum) + seen * momentum);
         };
-        update(running_mean, s.mean);
-        update(running_variance, Expr(s.variance) * (n / (n - 1)));
+        update(running_mean, mean);
+        update(running_variance, Expr(variance) * (n / (n - 1)));
     }
-    return with_saved(y, s, eps, type);
+    return {y, mean.to(type), evaluated(type, rsqrt(Expr(variance) + eps))};
 }
 
 Results batch_norm_backward(const Tensor &g, const Tensor &x, const Tensor &weight,

@@ -22,7 +22,7 @@ void add_product(const Results &y, const Tensor &c, const Tensor &a, const Tenso
     require(c.dtype() == a.dtype(), "one dtype");
     // As in BLAS, a factor of 0 keeps a NaN out.
     if (alpha.equal(0))
-        return evaluate(y[0], beta.equal(0) ? Expr(0.0) : Expr(c) * Expr(beta));
+        return beta.equal(0) ? void(y[0].zero_()) : evaluate(y[0], Expr(c) * Expr(beta));
     check(ik_addmm(context(), out(y[0]), in(a), in(b), in(c), Number(alpha, wide(a)),
                    Number(beta, wide(a)), 0));
 }
