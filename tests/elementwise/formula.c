@@ -53,6 +53,27 @@ static void separate_calls(void *expected, const ik_case *c, const void *actual)
 START_TEST(random_formulas) { check_against_oracle("ik_evaluate", separate_calls); }
 END_TEST
 
+/* Random formulas would seldom show a tie between zeros. */
+START_TEST(each_op_on_every_pair_of_special_values) {
+    ik_case c;
+    ik_case_make(&c, &(ik_case_spec){.op = ik_op_named("formula", _i ? IK_F64 : IK_F32),
+                                     .size = IK_SPECIAL_VALUES * IK_SPECIAL_VALUES,
+                                     .distribution = IK_VALUES_SPECIALS});
+    ik_outputs expected = {.values = {ik_must_allocate(ik_operand_bytes(&c.operands[0]))}};
+    c.integer_count = 2;
+    c.integers[1] = 0x020100;
+    for (int32_t op = 0; op <= IK_STEP_WHERE; op++) {
+        if (op < IK_STEP_CONSTANT && (op >= IK_OP_AFFINE || !ik_elementwise_family.ops[op].name))
+            continue;
+        c.integers[0] = op;
+        separate_calls(expected.values[0], &c, NULL);
+        expect_on_every_level(&c, &expected, op);
+    }
+    ik_outputs_free(&expected);
+    ik_case_free(&c);
+}
+END_TEST
+
 /* In bf16, 1 + 2^-8 would round back to 1 at each step. */
 START_TEST(a_narrow_result_is_rounded_once) {
     const ik_step steps[] = {
@@ -94,6 +115,7 @@ END_TEST
 
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, random_formulas);
+    tcase_add_loop_test(tests, each_op_on_every_pair_of_special_values, 0, 2);
     tcase_add_test(tests, a_narrow_result_is_rounded_once);
     tcase_add_test(tests, errors);
 }
