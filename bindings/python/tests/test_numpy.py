@@ -16,7 +16,7 @@ def cases(**dtypes_by_names):
 
 
 UNARY = {
-    "exp expm1 log log1p sin cos tanh sqrt floor ceil trunc rint round": REALS,
+    "exp exp2 expm1 log log1p sin cos tanh sqrt floor ceil trunc rint round": REALS,
     "absolute square conjugate": ALL,
     "negative sign": NUMBERS,
     "reciprocal": ["f2", "f4", "f8", "c8"],

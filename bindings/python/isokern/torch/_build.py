@@ -49,7 +49,8 @@ def _compile(target: Path) -> None:
     notice = f"isokern: compiling the backend for PyTorch {torch.__version__}, once"
     print(f"{notice}, into {target.parent}", file=sys.stderr, flush=True)
     partial, libraries = target.with_suffix(".partial"), Path(torch.__file__).parent / "lib"
-    command = [*compiler, "-O2", "-shared", "-fPIC", "-fvisibility=hidden", *compiler_arguments()]
+    command = [*compiler, "-O3", "-shared", "-fPIC", "-fno-plt", "-fvisibility=hidden"]
+    command += compiler_arguments()
     command += [str(NATIVE), f"-L{libraries}", "-ltorch_cpu", "-lc10", "-o", str(partial)]
     compiled = subprocess.run(command, capture_output=True, text=True, check=False)
     if compiled.returncode:

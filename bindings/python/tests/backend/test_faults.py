@@ -54,6 +54,10 @@ def test_results_are_stocks(expression):
         "F.scaled_dot_product_attention(HEADS, HEADS[:, :2], HEADS[:, :2], enable_gqa=True)",
         "X.half().clamp(max=1e9)",
         "F.cross_entropy(X, tensor([0, 1, 2, 6]))",
+        "F.nll_loss(X, tensor([0, 1, 2, -1]), reduction='none')",
+        "F.nll_loss(X, tensor([0, 1, 2, 3], dtype=torch.int32))",
+        "F.binary_cross_entropy(X.exp(), X.sigmoid())",
+        "F.binary_cross_entropy(X.sigmoid(), X.log())",
         "torch.exp(X, out=torch.empty(1).expand(4, 6))",
     ],
 )

@@ -12,17 +12,25 @@ struct Step {
     std::array<Expr, 3> inputs;
     Held operand;
     Scalar constant;
+    int32_t value; // its number in the latest Program, or -1
 };
 
 // Of the kernel that is running. Each follows its inputs.
 thread_local std::vector<Step> recorded;
 
-Expr add_step(Step &&step) {
+// `fill` sets the step where it lies: loading one that was just written would stall.
+Expr add_step(int32_t op, const auto &fill) {
     std::vector<Step> &all = recorded;
-    all.push_back(std::move(step));
+    Step &step = all.emplace_back();
+    step.op = op;
+    fill(step);
     Expr added;
     added.index = static_cast<int32_t>(all.size() - 1);
     return added;
+}
+
+Expr add_op(int32_t op, Expr a, Expr b = {}, Expr c = {}) {
+    return add_step(op, [&](Step &step) { step.inputs = {a, b, c}; });
 }
 
 // A formula as ik_evaluate takes it.
@@ -53,11 +61,12 @@ class Program {
 
   private:
     void find_operands(Expr x) {
-        const Step &step = all[x.index];
+        Step &step = all[x.index];
+        step.value = -1;
         if (step.op == OPERAND) {
             const auto *found = std::ranges::find_if(
                 operands, [&](const Tensor *known) { return known->is_same(*step.operand); });
-            values[x.index] = static_cast<int32_t>(found - operands.begin());
+            step.value = static_cast<int32_t>(found - operands.begin());
             if (found == operands.end())
                 operands.push_back(&*step.operand);
             type = at::promoteTypes(type, step.operand->scalar_type());
@@ -69,19 +78,20 @@ class Program {
 
     // A step is fastest straight after its first input.
     int32_t value_of(Expr x) {
-        if (!x || values[x.index] >= 0)
-            return x ? values[x.index] : 0;
-        const Step &step = all[x.index];
+        if (!x)
+            return 0;
+        Step &step = all[x.index];
+        if (step.value >= 0)
+            return step.value;
+        const int32_t c = value_of(step.inputs[2]), b = value_of(step.inputs[1]),
+                      a = value_of(step.inputs[0]);
         require(!step.constant.isComplex(), "a real number");
-        ik_step added = {.op = step.op, .constant = step.constant.toDouble()};
-        for (size_t i = step.inputs.size(); i-- > 0;)
-            added.operands[i] = value_of(step.inputs[i]);
-        steps.push_back(added);
-        return values[x.index] = static_cast<int32_t>(operands.size() + steps.size() - 1);
+        const double constant = step.op == IK_STEP_CONSTANT ? step.constant.toDouble() : 0;
+        steps.emplace_back() = {step.op, {a, b, c}, constant};
+        return step.value = static_cast<int32_t>(operands.size() + steps.size() - 1);
     }
 
-    const std::vector<Step> &all = recorded;
-    c10::SmallVector<int32_t, 64> values = c10::SmallVector<int32_t, 64>(all.size(), -1);
+    std::vector<Step> &all = recorded;
     c10::SmallVector<ik_step, IK_MAX_FORMULA_STEPS> steps;
 };
 
@@ -89,7 +99,7 @@ class Program {
 bool ran_as_one_op(const Tensor &result, Expr formula) {
     const std::vector<Step> &all = recorded;
     const Step &step = all[formula.index];
-    if (step.inputs[2] || (step.op >= IK_EQ && step.op <= IK_GE))
+    if (!step.inputs[0] || step.inputs[2] || (step.op >= IK_EQ && step.op <= IK_GE))
         return false;
     const ScalarType type = result.scalar_type();
     const Step *inputs[] = {&all[step.inputs[0].index],
@@ -114,12 +124,13 @@ bool ran_as_one_op(const Tensor &result, Expr formula) {
 
 // The formula, with the first of its inputs that computes something evaluated into a tensor.
 Expr shortened(Expr formula, ScalarType type) {
-    Step last = recorded[formula.index];
+    const int32_t op = recorded[formula.index].op;
+    std::array<Expr, 3> inputs = recorded[formula.index].inputs;
     Expr *input =
-        std::ranges::find_if(last.inputs, [](Expr x) { return x && recorded[x.index].inputs[0]; });
-    require(input != last.inputs.end(), "one dtype");
+        std::ranges::find_if(inputs, [](Expr x) { return x && recorded[x.index].inputs[0]; });
+    require(input != inputs.end(), "one dtype");
     *input = evaluated(type, *input);
-    return add_step(std::move(last));
+    return add_op(op, inputs[0], inputs[1], inputs[2]);
 }
 
 } // namespace
@@ -128,16 +139,16 @@ FormulaScope::~FormulaScope() { recorded.clear(); }
 
 Expr::Expr(Held operand) {
     if (operand->defined())
-        *this = add_step({.op = OPERAND, .operand = std::move(operand)});
+        *this = add_step(OPERAND, [&](Step &step) { step.operand = std::move(operand); });
 }
 
 Expr::Expr(const Scalar &constant)
-    : Expr(add_step({.op = IK_STEP_CONSTANT, .constant = constant})) {}
-Expr::Expr(ik_unary_op op, Expr x) : Expr(add_step({op, {x}})) {}
-Expr::Expr(ik_binary_op op, Expr a, Expr b) : Expr(add_step({op, {a, b}})) {}
+    : Expr(add_step(IK_STEP_CONSTANT, [&](Step &step) { step.constant = constant; })) {}
+Expr::Expr(ik_unary_op op, Expr x) : Expr(add_op(op, x)) {}
+Expr::Expr(ik_binary_op op, Expr a, Expr b) : Expr(add_op(op, a, b)) {}
 
 constexpr decltype(where) where = [](Expr condition, Expr a, Expr b) {
-    return add_step({IK_STEP_WHERE, {condition, a, b}});
+    return add_op(IK_STEP_WHERE, condition, a, b);
 };
 constexpr decltype(clamp) clamp = [](Expr x, Expr low, Expr high) {
     const Expr raised = low ? Expr(IK_MAXIMUM, x, low) : x;
