@@ -2,15 +2,17 @@
 
     torch_ops.py [FILTER]   a regular expression, which is matched against NAME/DTYPE/ELEMENTS
 
-It prints each op's speed over stock's at each size, and lists those under half.
+Each figure is isokern's speed over stock's. A star marks one under a half.
 """
 
 import re
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
-from statistics import median
+from itertools import product
+from statistics import geometric_mean, median
 
 import torch
 from isokern.torch import backend
@@ -20,19 +22,19 @@ from torch.nn import functional
 Op = Callable[[], object]
 Ops = Iterator[tuple[str, Op]]
 
-SIDES = (8, 256, 2048)  # of square operands: tiny, in cache and in memory
 DTYPES = {"f32": torch.float32, "bf16": torch.bfloat16}
-TURNS, TURN_SECONDS = 9, 0.004
+SIDES = (8, 256, 2048)  # of square operands: tiny, in L2 and beyond it
+TURNS, TURN_SECONDS = 15, 0.004
 CLIFF = 0.5
 
 
 def with_gradient(name: str, forward: Callable[..., Tensor], *inputs: Tensor) -> Ops:
-    yield name, lambda: forward(*inputs)
+    yield name, partial(forward, *inputs)
     leaves = [x.detach().requires_grad_() for x in inputs]
     with torch.enable_grad():
         y = forward(*leaves)
     g = torch.rand_like(y)
-    yield f"{name} gradient", lambda: torch.autograd.grad(y, leaves, g, retain_graph=True)
+    yield f"{name}, gradient", partial(torch.autograd.grad, y, leaves, g, retain_graph=True)
 
 
 def elementwise(x: Tensor) -> Ops:
@@ -40,7 +42,6 @@ def elementwise(x: Tensor) -> Ops:
     yield "add", lambda: x + y
     yield "add with alpha", lambda: x.add(y, alpha=0.3)
     yield "addcmul", lambda: x.addcmul(y, unit)
-    yield "addcmul with value", lambda: x.addcmul(y, unit, value=0.3)
     yield "addcdiv", lambda: x.addcdiv(y, unit, value=0.3)
     yield "lerp", lambda: x.lerp(y, 0.3)
     yield "lerp by a tensor", lambda: x.lerp(y, unit)
@@ -59,57 +60,51 @@ def elementwise(x: Tensor) -> Ops:
 
 
 def losses(x: Tensor) -> Ops:
-    target = torch.rand_like(x)
+    target, labels = torch.rand_like(x), torch.randint(len(x), (len(x),))
     for name in ("mse_loss", "huber_loss", "smooth_l1_loss", "binary_cross_entropy"):
-        yield from with_gradient(
-            name, partial(getattr(functional, name), target=target), x.sigmoid()
-        )
-    labels = torch.randint(len(x), (len(x),))
+        loss = partial(getattr(functional, name), target=target)
+        yield from with_gradient(name, loss, x.sigmoid())
     yield from with_gradient("cross_entropy", partial(functional.cross_entropy, target=labels), x)
 
 
+def layer_norm(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    return torch.layer_norm(x, weight.shape, weight, bias)
+
+
 def along_rows(x: Tensor) -> Ops:
-    yield "sum", x.sum
-    if len(x) <= 256:
+    yield "sum of all", x.sum
+    if len(x) < max(SIDES):
         yield "matmul", lambda: x @ x
-    for where, rows in (("", x), (" of 16", x.view(-1, 16))):
+    for form, rows in (("", x), (", rows of 16", x.view(-1, 16))):
         for name in ("sum", "amax", "var", "norm"):
-            yield f"{name} of rows{where}", partial(getattr(rows, name), dim=1)
-        where = where and f" of rows{where}"
+            yield name + form, partial(getattr(rows, name), dim=1)
         for name in ("softmax", "log_softmax"):
-            yield from with_gradient(name + where, partial(getattr(torch, name), dim=1), rows)
+            yield from with_gradient(name + form, partial(getattr(torch, name), dim=1), rows)
         weight, bias = torch.randn(2, rows.shape[1], dtype=x.dtype)
-        yield from with_gradient(
-            f"layer_norm{where}",
-            lambda x, w, b: torch.layer_norm(x, w.shape, w, b),
-            rows,
-            weight,
-            bias,
-        )
+        yield from with_gradient("layer_norm" + form, layer_norm, rows, weight, bias)
 
 
 def on_images(x: Tensor) -> Ops:
-    if len(x) < 256:
+    if len(x) == min(SIDES):
         return
-    channels = len(x) // 4
-    weight, bias, mean, variance = torch.rand(4, channels, dtype=x.dtype)
+    first = x.view(-1, len(x) // 4, 32, 32)
+    last = first.contiguous(memory_format=torch.channels_last)
+    weight, bias, mean, variance = torch.rand(4, first.shape[1], dtype=x.dtype)
     norms: dict[str, Callable[..., Tensor]] = {
         "group_norm": lambda x, w, b: functional.group_norm(x, 32, w, b),
         "batch_norm": lambda x, w, b: functional.batch_norm(x, None, None, w, b, training=True),
         "frozen batch_norm": lambda x, w, b: functional.batch_norm(x, mean, variance, w, b),
     }
-    pools: dict[str, Callable[..., Tensor]] = {
+    windows: dict[str, Callable[..., Tensor]] = {
         "max_pool2d": lambda x: functional.max_pool2d(x, 3, 2, 1),
         "avg_pool2d": lambda x: functional.avg_pool2d(x, 2),
         "bilinear": lambda x: functional.interpolate(x, scale_factor=2, mode="bilinear"),
     }
-    first = x.view(-1, channels, 32, 32)
-    last = first.contiguous(memory_format=torch.channels_last)
-    for layout, images in (("", first), (" channels-last", last)):
+    for form, images in (("", first), (", channels-last", last)):
         for name, norm in norms.items():
-            yield from with_gradient(name + layout, norm, images, weight, bias)
-        for name, pool in pools.items():
-            yield from with_gradient(name + layout, pool, images)
+            yield from with_gradient(name + form, norm, images, weight, bias)
+        for name, window in windows.items():
+            yield from with_gradient(name + form, window, images)
 
 
 def seconds(op: Op, calls: int) -> float:
@@ -130,26 +125,29 @@ def speedup(op: Op) -> float:
     return median(ratios)
 
 
-def main(pattern: str = "") -> None:
-    table: dict[str, dict[str, float]] = {}
-    columns = [f"{dtype}/{side**2}" for dtype in DTYPES for side in SIDES]
-    for dtype in DTYPES:
-        for side in SIDES:
-            x, column = 2 * torch.randn(side, side, dtype=DTYPES[dtype]), f"{dtype}/{side**2}"
-            for family in (elementwise, losses, along_rows, on_images):
-                for name, op in family(x):
-                    if re.search(pattern, f"{name}/{column}", re.IGNORECASE):
-                        table.setdefault(name, {})[column] = speedup(op)
-    print(f"{'':42}", *(f"{column:>12}" for column in columns))
-    for name, row in table.items():
-        cells = (
-            f"{row[c]:11.2f}{'*' if row[c] < CLIFF else ' '}" if c in row else " " * 12
-            for c in columns
-        )
-        print(f"{name:42}", *cells)
+def measure(pattern: str) -> dict[str, dict[str, float]]:
+    """The ratios, by column and then by op."""
+    columns: dict[str, dict[str, float]] = defaultdict(dict)
+    for dtype, side, family in product(DTYPES, SIDES, (elementwise, losses, along_rows, on_images)):
+        column = f"{dtype}/{side**2}"
+        for name, op in family(2 * torch.randn(side, side, dtype=DTYPES[dtype])):
+            if re.search(pattern, f"{name}/{column}", re.IGNORECASE):
+                columns[column][name] = speedup(op)
+    return columns
+
+
+def print_row(name: str, ratios: list[float | None]) -> None:
+    cells = (f"{r:12.2f}{'*' if r < CLIFF else ' '}" if r else " " * 13 for r in ratios)
+    print(f"{name:42}{''.join(cells)}".rstrip())
 
 
 if __name__ == "__main__":
     torch.manual_seed(0)
     with torch.no_grad():
-        main(*sys.argv[1:])
+        columns = measure(" ".join(sys.argv[1:]))
+    if not columns:
+        sys.exit(f"No op matches.\n\n{__doc__}")
+    print(" " * 41 + "".join(f"{column:>13}" for column in columns))
+    for name in dict.fromkeys(name for column in columns.values() for name in column):
+        print_row(name, [column.get(name) for column in columns.values()])
+    print_row("Geometric mean", [geometric_mean(column.values()) for column in columns.values()])
