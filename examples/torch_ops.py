@@ -48,6 +48,10 @@ def elementwise(x: Tensor) -> Ops:
     yield "clamp", lambda: x.clamp(-1, 1)
     yield "clamp by tensors", lambda: x.clamp(y, unit)
     yield "cube", lambda: x**3
+    yield "arange", partial(torch.arange, x.numel(), dtype=x.dtype)
+    yield "linspace", partial(torch.linspace, 0, 1, x.numel(), dtype=x.dtype)
+    yield "normal", torch.empty_like(x).normal_
+    yield "uniform", torch.empty_like(x).uniform_
     for name in ("maximum", "floor_divide", "fmod", "remainder", "logaddexp", "xlogy"):
         yield name, partial(getattr(torch, name), x, unit)
     for name in ("exp", "exp2", "erf", "sqrt", "rsqrt"):
@@ -99,6 +103,7 @@ def on_images(x: Tensor) -> Ops:
         "max_pool2d": lambda x: functional.max_pool2d(x, 3, 2, 1),
         "avg_pool2d": lambda x: functional.avg_pool2d(x, 2),
         "bilinear": lambda x: functional.interpolate(x, scale_factor=2, mode="bilinear"),
+        "bicubic": lambda x: functional.interpolate(x, scale_factor=2, mode="bicubic"),
     }
     for form, images in (("", first), (", channels-last", last)):
         for name, norm in norms.items():

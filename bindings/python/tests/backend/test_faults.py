@@ -34,6 +34,12 @@ AS_STOCK = [
     "X.T.contiguous().T.add(X[:1], alpha=2)",
     "torch.maximum(X[:1], X.T.contiguous().T)",
     "F.normalize(X)",
+    # These go in several parts, or into an output with gaps.
+    "torch.linspace(-3, 7, 150001)",
+    "torch.arange(0.5, 99999, 0.75)",
+    "torch.linspace(0, 1, 6, out=torch.zeros(3, 2).T)",
+    "F.interpolate(IMAGES, scale_factor=8, mode='bicubic')",
+    "F.interpolate(IMAGES.to(memory_format=torch.channels_last), scale_factor=8, mode='bicubic')",
     "torch.compile(nn.InstanceNorm2d(8), backend='aot_eager')(IMAGES)",
 ]
 

@@ -26,6 +26,9 @@ struct FormulaScope {
     ~FormulaScope();
 };
 
+// An op that needs temporaries goes in parts of about this size, so that they stay in cache.
+constexpr int64_t PART_ELEMENTS = 1 << 16;
+
 // Operands broadcast to `result`. Steps are in the widest of their dtypes and its, and at least
 // f32.
 void evaluate(const Tensor &result, Expr formula);

@@ -1,5 +1,6 @@
 #include "tensors.h"
 
+#include <ATen/Dispatch.h>
 #include <cstring>
 #include <mutex>
 
@@ -54,8 +55,10 @@ void require_floats(Tensors tensors) {
         require(!x.defined() || x.scalar_type() == type, "one dtype");
 }
 
-Tensor rounded_like(const Tensor &y, at::ArrayRef<double> values) {
-    return at::tensor(values, at::kDouble).to(wide(y)).to(y.scalar_type());
+double rounded(ScalarType type, double x) {
+    return AT_DISPATCH_FLOATING_TYPES_AND2(at::kHalf, at::kBFloat16, type, "rounded", [&] {
+        return static_cast<double>(rounded<scalar_t>(x));
+    });
 }
 
 View::View(Held tensor, bool is_written, at::OptionalIntArrayRef shape) : owner(std::move(tensor)) {

@@ -30,9 +30,11 @@ void require_floats(Tensors tensors);
 // In which PyTorch computes: f32 for the narrow floats.
 inline ScalarType wide(const Tensor &x) { return at::toOpMathType(x.scalar_type()); }
 
-// A vector in y's dtype. PyTorch rounds f64 to f16 once on Arm and twice on x86, so this goes by
-// f32.
-Tensor rounded_like(const Tensor &y, at::ArrayRef<double> values);
+// To a float dtype. PyTorch rounds f64 to f16 once on Arm and twice on x86, so this goes by f32.
+template <class T> T rounded(double x) {
+    return static_cast<T>(static_cast<at::opmath_type<T>>(x));
+}
+double rounded(ScalarType type, double x);
 
 // Borrows a named tensor, and keeps a temporary. Counting references is much of a small op's time.
 class Held {

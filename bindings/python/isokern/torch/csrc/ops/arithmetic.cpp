@@ -83,8 +83,8 @@ void serve_functions() {
     serve("pow.Scalar",
           structured<structured_pow_Scalar>([](const Results &y, double base, const Tensor &x) {
               require_floats({y[0]});
-              const Tensor rounded = rounded_like(y[0], {base})[0];
-              evaluate(y[0], Expr(IK_POW, rounded, x.to(y[0].scalar_type())));
+              const ScalarType type = y[0].scalar_type();
+              evaluate(y[0], Expr(IK_POW, rounded(type, base), x.to(type)));
           }));
 }
 

@@ -86,9 +86,6 @@ void pick_losses(const Results &y, const Tensor &x, const Tensor &labels, const 
     const bool keeps_each = reduction == at::Reduction::None && x.dim() > 1;
     const Tensor each = empty_if(keeps_each, labels.sizes(), x.scalar_type());
     T *kept = keeps_each ? each.mutable_data_ptr<T>() : nullptr;
-    const auto rounded = [](double v) {
-        return static_cast<T>(static_cast<at::opmath_type<T>>(v));
-    };
     double sum = 0, count = 0;
     int64_t i = 0;
     for (const int64_t label : std::span(labels.const_data_ptr<int64_t>(), labels.numel())) {
@@ -102,14 +99,15 @@ void pick_losses(const Results &y, const Tensor &x, const Tensor &labels, const 
         }
         sum += loss;
         if (kept)
-            kept[i] = rounded(loss);
+            kept[i] = rounded<T>(loss);
         i++;
     }
     if (keeps_each)
         y[0].copy_(each);
     else
-        *y[0].mutable_data_ptr<T>() = rounded(reduction == at::Reduction::Mean ? sum / count : sum);
-    *y[1].mutable_data_ptr<T>() = rounded(keeps_each ? 0 : count);
+        *y[0].mutable_data_ptr<T>() =
+            rounded<T>(reduction == at::Reduction::Mean ? sum / count : sum);
+    *y[1].mutable_data_ptr<T>() = rounded<T>(keeps_each ? 0 : count);
 }
 
 void negative_likelihood(const Results &y, const Tensor &x, const Tensor &target,

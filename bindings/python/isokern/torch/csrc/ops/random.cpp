@@ -33,11 +33,13 @@ Tensor unit_draws_like(const Tensor &y, ScalarType type, const Generator &genera
 
 void uniform(Call & /*call*/, const Tensor &y, double low, double high,
              const Generator &generator) {
-    const Tensor bounds = rounded_like(y, {low, high, high - low});
-    require(low <= high && bounds.isfinite().all().item<bool>(), "a finite interval");
+    require_floats({y});
+    const ScalarType type = y.scalar_type();
+    for (const double size : {low, high, high - low})
+        require(low <= high && std::isfinite(rounded(type, size)), "a finite interval");
     evaluate(y, Expr(unit_draws_like(y, draw_type(y), generator)) * (high - low) + low);
     if (low < high) // rounding may reach the open end
-        y.masked_fill_(y == bounds[1], bounds[0]);
+        evaluate(y, where(equal(y, rounded(type, high)), rounded(type, low), y));
 }
 
 Expr radius(Expr unit) { return sqrt(log1p(-unit) * -2.0); }
@@ -106,14 +108,28 @@ void bernoulli(Call & /*call*/, const Tensor &y, double p, const Generator &gene
     y.bernoulli_(at::scalar_tensor(p, at::kDouble), generator);
 }
 
-Expr counting(const Tensor &y) {
-    return at::arange(y.numel(), at::kLong).view(y.sizes()).to(at::kDouble);
+// Sets element i to formula(i), which is in f64.
+void fill_by_position(const Tensor &y, const auto &formula) {
+    const Tensor flat = y.reshape(-1);
+    const Tensor counting = at::arange(std::min(y.numel(), PART_ELEMENTS), at::kDouble);
+    for (int64_t first = 0; first < y.numel(); first += PART_ELEMENTS) {
+        const Tensor part = flat.slice(0, first, first + PART_ELEMENTS);
+        evaluate(part,
+                 formula(Expr(counting.slice(0, 0, part.numel())) + static_cast<double>(first)));
+    }
+    if (!flat.is_alias_of(y))
+        y.copy_(flat.view_as(y));
 }
 
-// PyTorch's kernel gives the checks and the length. Its values depend on the width of its vectors.
-void arange(Call &call, const Scalar &start, const Scalar & /*end*/, const Scalar &step) {
+// PyTorch's kernel gives the checks and the length. Its values depend on the width of its vectors,
+// unless they are all integers that the dtype holds.
+void arange(Call &call, double start, double end, double step) {
     call.run_original();
-    evaluate(call.results[0], counting(call.results[0]) * step.toDouble() + start.toDouble());
+    const Tensor &y = call.results[0];
+    const bool is_exact = y.scalar_type() == wide(y) && start == std::floor(start) &&
+                          step == std::floor(step) && std::abs(start) + std::abs(end) <= 0x1p24;
+    if (!is_exact)
+        fill_by_position(y, [&](Expr i) { return i * step + start; });
 }
 
 // Each half counts from its own end, so that both ends are exact.
@@ -122,8 +138,9 @@ void linspace(Call &call, double start, double end, int64_t count) {
     call.run_original();
     const double last = static_cast<double>(std::max<int64_t>(count - 1, 1)),
                  step = (end - start) / last;
-    const Expr i = counting(call.results[0]);
-    evaluate(call.results[0], where(i < last / 2, i * step + start, (i - last) * step + end));
+    fill_by_position(call.results[0], [&](Expr i) {
+        return where(i < last / 2, i * step + start, (i - last) * step + end);
+    });
 }
 
 } // namespace

@@ -45,15 +45,17 @@ class CubicTaps {
             weights = weights.unsqueeze(2);
     }
 
-    Expr blend(const Tensor &x) const {
+    // Into y, or into a new tensor of the wide dtype.
+    Tensor blend(const Tensor &x, const Tensor &y = {}) const {
         Ints shape(x.sizes());
         shape[x.dim() + axis] = indices.size(1);
-        Expr sum;
+        const Tensor pixels = empty(shape, x.scalar_type(), x.suggest_memory_format());
+        Tensor sum =
+            y.defined() && y.scalar_type() == wide(x) ? y : at::empty_like(pixels, wide(x));
         for (int64_t tap = 0; tap < COUNT; tap++) {
-            const Tensor pixels = empty(shape, x.scalar_type(), x.suggest_memory_format());
             check(ik_index_select(context(), out(pixels), in(x), in(indices[tap]), axis, 0));
             const Expr term = Expr(pixels) * Expr(weights[tap]);
-            sum = tap ? sum + term : term;
+            evaluate(tap == COUNT - 1 && y.defined() ? y : sum, tap ? term + Expr(sum) : term);
         }
         return sum;
     }
@@ -84,9 +86,15 @@ class CubicTaps {
 void bicubic(const Results &y, const Tensor &x, const Ints &size, bool align_corners, Scale height,
              Scale width) {
     require_floats({x});
-    const Tensor rows =
-        evaluated(wide(x), CubicTaps(x, size[1], -1, align_corners, width).blend(x));
-    evaluate(y[0], CubicTaps(x, size[0], -2, align_corners, height).blend(rows));
+    const CubicTaps across(x, size[1], -1, align_corners, width),
+        down(x, size[0], -2, align_corners, height);
+    // Dense channels stay in one part.
+    const int64_t axis = x.suggest_memory_format() == at::MemoryFormat::Contiguous ? 1 : 0;
+    const int64_t each =
+        at::divup(PART_ELEMENTS * x.size(axis), std::max<int64_t>(y[0].numel(), 1));
+    for (int64_t first = 0; first < x.size(axis); first += each)
+        down.blend(across.blend(x.slice(axis, first, first + each)),
+                   y[0].slice(axis, first, first + each));
 }
 
 void bicubic_backward(const Results &x_grad, const Tensor &g, const Ints &size, const Ints &shape,
