@@ -17,17 +17,18 @@ enum {
 
 enum { IK_FORMULA_VALUES = IK_MAX_FORMULA_INPUTS + IK_MAX_FORMULA_STEPS };
 
-/* A formula that has been checked. Its values are numbered as in formula.h. */
+typedef struct ik_checked_step {
+    int32_t op;
+    int32_t operands[3];   /* value 0 where the op takes none */
+    ik_run_kernel *kernel; /* in the steps' type; NULL for a constant, comparison or where */
+    double constant;
+} ik_checked_step;
+
+/* A formula that has been checked. */
 typedef struct ik_program {
     int32_t inputs, values;
-    struct ik_instruction {
-        int32_t op, arity;
-        int32_t operands[3];   /* beyond the arity, value 0 */
-        ik_run_kernel *kernel; /* in the steps' type; NULL for a constant, comparison or where */
-        double constant;
-    } at[IK_FORMULA_VALUES];
+    ik_checked_step at[IK_FORMULA_VALUES]; /* by value, so those of the inputs are unused */
 } ik_program;
-typedef struct ik_instruction ik_instruction;
 
 typedef struct ik_elementwise_kernels {
     /* By the inputs' dtype. An op that the catalogue gives a mirror has none. */

@@ -30,10 +30,13 @@ static ik_status add_step(const ik_call *call, ik_program *program, float *cost,
     if (!info && step->op != IK_STEP_CONSTANT && step->op != IK_STEP_WHERE)
         return IK_FAIL(call->name, IK_INVALID_ARGUMENT, "step %d has the unknown op %d", number,
                        step->op);
-    ik_instruction *it = &program->at[value];
-    *it = (ik_instruction){.op = step->op, .constant = step->constant};
-    it->arity = step->op == IK_STEP_WHERE ? 3 : !info ? 0 : info->kind == IK_UNARY ? 1 : 2;
-    for (int32_t k = 0; k < it->arity; k++) {
+    ik_checked_step *it = &program->at[value];
+    *it = (ik_checked_step){.op = step->op, .constant = step->constant};
+    const int32_t arity = step->op == IK_STEP_WHERE ? 3
+                          : !info                   ? 0
+                          : info->kind == IK_UNARY  ? 1
+                                                    : 2;
+    for (int32_t k = 0; k < arity; k++) {
         it->operands[k] = step->operands[k];
         if (step->operands[k] < 0 || step->operands[k] >= value)
             return IK_FAIL(call->name, IK_INVALID_ARGUMENT,

@@ -4,7 +4,7 @@
 
 enum { BLOCK = 64 };
 
-static number select_or_compare(const ik_instruction *it, number a, number b, number c) {
+static number select_or_compare(const ik_checked_step *it, number a, number b, number c) {
     switch (it->op) {
     case IK_STEP_WHERE: return a != 0 ? b : c;
     case IK_EQ: return (number)(a == b);
@@ -26,7 +26,7 @@ static void formula_run(const ik_run *run) {
             for (int64_t i = 0; i < n; i++)
                 values[v][i] = widen(((const element *)run->in[v])[first + i]);
         for (int32_t v = program->inputs; v < program->values; v++) {
-            const ik_instruction *it = &program->at[v];
+            const ik_checked_step *it = &program->at[v];
             const number *a = values[it->operands[0]], *b = values[it->operands[1]],
                          *c = values[it->operands[2]];
             if (it->kernel)

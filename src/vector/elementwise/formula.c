@@ -46,7 +46,7 @@ IK_INLINE vec cheap_step(int32_t op, vec a, vec b, vec c) {
     }
 }
 
-IK_INLINE bool is_cheap(const ik_instruction *it) {
+IK_INLINE bool is_cheap(const ik_checked_step *it) {
     return !it->kernel || it->op == IK_NEG || it->op == IK_ABS || it->op == IK_SQUARE ||
            (it->op >= IK_ADD && it->op <= IK_MINIMUM);
 }
@@ -108,29 +108,36 @@ IK_INLINE void execute(machine *m, const ik_program *program, vec *block, int32_
     }
 }
 
+/* `held` is the value in the accumulator. */
+static instruction translate(const ik_checked_step *step, int32_t result, int32_t held) {
+    const int32_t *operands = step->operands;
+    const bool swaps = (step->op == IK_ADD || step->op == IK_MUL) && operands[1] == held;
+    return (instruction){.op = step->op,
+                         .first = operands[swaps],
+                         .second = operands[!swaps],
+                         .third = operands[2],
+                         .result = result,
+                         .loads = is_cheap(step) && operands[swaps] != held};
+}
+
 /* Fills the constants' slots with `count` vectors, and turns the other steps into instructions. */
 static void assemble(machine *m, const ik_program *program, int32_t count) {
-    uint64_t from_slots = 0; /* a bit for each value that is read from there */
-    int32_t accumulator = -1;
+    bool from_slot[IK_FORMULA_VALUES] = {0};
     m->end = m->code;
     for (int32_t v = program->inputs; v < program->values; v++) {
-        const ik_instruction *step = &program->at[v];
-        const int32_t *operands = step->operands;
+        const ik_checked_step *step = &program->at[v];
         m->values[v] = (const number *)m->slots[v];
         for (int32_t k = 0; step->op == IK_STEP_CONSTANT && k < count; k++)
             m->slots[v][k] = splat((number)step->constant);
         if (step->op == IK_STEP_CONSTANT && v < program->values - 1)
             continue;
-        const bool swaps = (step->op == IK_ADD || step->op == IK_MUL) && operands[1] == accumulator;
-        const int32_t first = operands[swaps], second = operands[!swaps];
-        const bool is_held = is_cheap(step) && (first == accumulator || accumulator < 0);
-        *m->end++ = (instruction){step->op,    first, second,
-                                  operands[2], v,     .loads = is_cheap(step) && !is_held};
-        from_slots |= (uint64_t)!is_held << first | 1ULL << second | 1ULL << operands[2];
-        accumulator = v;
+        instruction *it = m->end++;
+        *it = translate(step, v, it == m->code ? step->operands[0] : it[-1].result);
+        from_slot[it->first] |= it->loads || !is_cheap(step);
+        from_slot[it->second] = from_slot[it->third] = true;
     }
     for (instruction *it = m->code; it < m->end; it++)
-        it->stores = from_slots >> it->result & 1 && is_cheap(&program->at[it->result]);
+        it->stores = from_slot[it->result] && is_cheap(&program->at[it->result]);
 }
 
 /* The hardware falls behind loads that come in bursts. */
