@@ -23,12 +23,13 @@ ScalarType draw_type(const Tensor &y) {
     return draws_wide ? wide(y) : y.scalar_type();
 }
 
-// PyTorch draws in the order of y's memory.
-Tensor unit_draws_like(const Tensor &y, ScalarType type, const Generator &generator) {
+// PyTorch draws in the order of y's memory. They go into y itself if it has their dtype.
+Tensor unit_draws_for(const Tensor &y, ScalarType type, const Generator &generator) {
     require_floats({y});
     require(at::has_internal_overlap(y) != at::MemOverlap::Yes,
             "an output that does not overlap itself");
-    return at::empty_like(y, type).uniform_(0, 1, generator);
+    Tensor draws = type == y.scalar_type() ? y : at::empty_like(y, type);
+    return at::native::uniform_(draws, 0, 1, generator);
 }
 
 void uniform(Call & /*call*/, const Tensor &y, double low, double high,
@@ -37,7 +38,10 @@ void uniform(Call & /*call*/, const Tensor &y, double low, double high,
     const ScalarType type = y.scalar_type();
     for (const double size : {low, high, high - low})
         require(low <= high && std::isfinite(rounded(type, size)), "a finite interval");
-    evaluate(y, Expr(unit_draws_like(y, draw_type(y), generator)) * (high - low) + low);
+    const Tensor draws = unit_draws_for(y, draw_type(y), generator);
+    if (draws.is_same(y) && low == 0 && high == 1)
+        return;
+    evaluate(y, Expr(draws) * (high - low) + low);
     if (low < high) // rounding may reach the open end
         evaluate(y, where(equal(y, rounded(type, high)), rounded(type, low), y));
 }
@@ -47,12 +51,18 @@ Expr radius(Expr unit) { return sqrt(log1p(-unit) * -2.0); }
 // Box and Muller's transform, on the two halves of each block of 16.
 constexpr int64_t BLOCK = 16;
 
+// Both tensors are contiguous, and may be one. A partial block is left out.
 void normal_blocks(const Tensor &y, const Tensor &draws, double mean, double deviation) {
-    const std::vector<Tensor> from = draws.view({-1, 2, BLOCK / 2}).unbind(1),
-                              to = y.view({-1, 2, BLOCK / 2}).unbind(1);
-    const Expr size = evaluated(wide(y), radius(from[0]) * deviation), angle = Expr(from[1]) * TURN;
-    evaluate(to[0], size * Expr(IK_COS, angle) + mean);
-    evaluate(to[1], size * Expr(IK_SIN, angle) + mean);
+    const std::array<int64_t, 2> shape = {y.numel() / BLOCK, BLOCK / 2};
+    const auto half = [&](const Tensor &x, int64_t i) {
+        return at::native::as_strided_tensorimpl(x, shape, {BLOCK, 1},
+                                                 x.storage_offset() + i * BLOCK / 2);
+    };
+    const Tensor size = empty(shape, wide(y));
+    evaluate(size, radius(half(draws, 0)) * deviation);
+    const Expr angle = Expr(half(draws, 1)) * TURN;
+    evaluate(half(y, 0), Expr(IK_COS, angle) * Expr(size) + mean);
+    evaluate(half(y, 1), Expr(IK_SIN, angle) * Expr(size) + mean);
 }
 
 // The same in f64, a pair at a time. The generator holds a pair's second value until it is wanted.
@@ -86,20 +96,21 @@ void normal(Call & /*call*/, const Tensor &y, double mean, double deviation,
     const int64_t count = y.numel(), whole = count / BLOCK * BLOCK;
     if (count < BLOCK || !y.is_contiguous())
         return normal_pairs(y, mean, deviation, generator);
-    const Tensor flat = y.view(-1), last = flat.slice(0, -BLOCK);
+    const auto draw = [&](const Tensor &part) {
+        normal_blocks(part, unit_draws_for(part, draw_type(y), generator), mean, deviation);
+    };
+    if (whole == count)
+        return draw(y);
     // PyTorch draws for a partial block too, unless it widens the draws. Then it redoes the
     // last 16.
-    const Tensor drawn = flat.slice(0, 0, draw_type(y) == y.scalar_type() ? count : whole);
-    normal_blocks(flat.slice(0, 0, whole),
-                  unit_draws_like(drawn, draw_type(y), generator).slice(0, 0, whole), mean,
-                  deviation);
-    if (whole < count)
-        normal_blocks(last, unit_draws_like(last, draw_type(y), generator), mean, deviation);
+    const Tensor flat = y.view(-1);
+    draw(flat.slice(0, 0, draw_type(y) == y.scalar_type() ? count : whole));
+    draw(flat.slice(0, -BLOCK));
 }
 
 void exponential(Call & /*call*/, const Tensor &y, double rate, const Generator &generator) {
     require(rate > 0, "a positive rate");
-    evaluate(y, log1p(-Expr(unit_draws_like(y, at::kDouble, generator))) / -rate);
+    evaluate(y, log1p(-Expr(unit_draws_for(y, at::kDouble, generator))) / -rate);
 }
 
 // Given a number, PyTorch may use MKL's generator. Given a tensor it always uses its own.
@@ -108,14 +119,22 @@ void bernoulli(Call & /*call*/, const Tensor &y, double p, const Generator &gene
     y.bernoulli_(at::scalar_tensor(p, at::kDouble), generator);
 }
 
-// Sets element i to formula(i), which is in f64.
-void fill_by_position(const Tensor &y, const auto &formula) {
-    const Tensor flat = y.reshape(-1);
+// In [first, end), element i is (i - at) * step + value, in f64.
+struct Line {
+    int64_t first, end;
+    double at, value;
+};
+
+void fill_lines(const Tensor &y, double step, at::ArrayRef<Line> lines) {
+    const Tensor flat = y.dim() == 1 ? y : y.reshape(-1);
     const Tensor counting = at::arange(std::min(y.numel(), PART_ELEMENTS), at::kDouble);
-    for (int64_t first = 0; first < y.numel(); first += PART_ELEMENTS) {
-        const Tensor part = flat.slice(0, first, first + PART_ELEMENTS);
-        evaluate(part,
-                 formula(Expr(counting.slice(0, 0, part.numel())) + static_cast<double>(first)));
+    for (const Line &line : lines) {
+        for (int64_t i = line.first; i < line.end; i += PART_ELEMENTS) {
+            const int64_t n = std::min(line.end - i, PART_ELEMENTS);
+            const Expr offsets = at::native::slice(counting, 0, 0, n);
+            evaluate(at::native::slice(flat, 0, i, i + n),
+                     (offsets + (static_cast<double>(i) - line.at)) * step + line.value);
+        }
     }
     if (!flat.is_alias_of(y))
         y.copy_(flat.view_as(y));
@@ -129,18 +148,16 @@ void arange(Call &call, double start, double end, double step) {
     const bool is_exact = y.scalar_type() == wide(y) && start == std::floor(start) &&
                           step == std::floor(step) && std::abs(start) + std::abs(end) <= 0x1p24;
     if (!is_exact)
-        fill_by_position(y, [&](Expr i) { return i * step + start; });
+        fill_lines(y, step, {{0, y.numel(), 0, start}});
 }
 
 // Each half counts from its own end, so that both ends are exact.
 void linspace(Call &call, double start, double end, int64_t count) {
     require_floats({call.results[0]});
     call.run_original();
-    const double last = static_cast<double>(std::max<int64_t>(count - 1, 1)),
-                 step = (end - start) / last;
-    fill_by_position(call.results[0], [&](Expr i) {
-        return where(i < last / 2, i * step + start, (i - last) * step + end);
-    });
+    const int64_t last = std::max<int64_t>(count - 1, 1), middle = std::min((last + 1) / 2, count);
+    fill_lines(call.results[0], (end - start) / static_cast<double>(last),
+               {{0, middle, 0, start}, {middle, count, static_cast<double>(last), end}});
 }
 
 } // namespace
