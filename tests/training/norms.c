@@ -205,23 +205,32 @@ START_TEST(layer_norm_has_the_same_bits) {
 }
 END_TEST
 
-/* Its groups are longer than a block, and cross the order of memory. */
+/* Its rows are longer than a block, and cross the order of memory. Without a weight, a group is
+ * measured whole. The last cases are instance norms, whose moments in f64 show each sum. */
 START_TEST(a_group_norm_has_the_same_bits_with_the_channels_last) {
-    enum { GROUPS = 5, WIDTH = 4, PIXELS = 20011, ALL = GROUPS * WIDTH * PIXELS };
+    enum { GROUPS = 7, WIDTH = 11, PIXELS = 9011, ALL = GROUPS * WIDTH * PIXELS };
+    const ik_dtype dtype = _i % 3 == 0 ? IK_F32 : _i % 3 == 1 ? IK_BF16 : IK_F16;
     static float x[ALL], last[ALL], out[2][ALL];
-    float moments[2][GROUPS];
+    double moments[2][2][GROUPS * WIDTH] = {0};
+    const int64_t kept = _i < 6 ? 1 : WIDTH;
     ik_rng rng = {1};
-    for (int32_t i = 0; i < ALL; i++)
-        last[i % PIXELS * GROUPS * WIDTH + i / PIXELS] = x[i] = (float)ik_rng_real(&rng, -3, 5);
+    for (int32_t i = 0; i < ALL; i++) {
+        const double real = ik_rng_real(&rng, -3, 5) * exp2(ik_rng_real(&rng, -24, 0));
+        ik_set_real(x, dtype, i, real);
+        ik_set_real(last, dtype, i % PIXELS * GROUPS * WIDTH + i / PIXELS, real);
+    }
     const int64_t shape[] = {GROUPS, WIDTH, PIXELS}, strides[] = {WIDTH, 1, GROUPS * WIDTH};
-    const ik_tensor inputs[] = {{x, IK_F32, 3, shape}, {last, IK_F32, 3, shape, strides}};
+    const ik_tensor inputs[] = {{x, dtype, 3, shape}, {last, dtype, 3, shape, strides}};
+    const ik_tensor *weight = IK_DENSE(x, dtype, GROUPS, WIDTH, 1);
+    const ik_normalize_options options = {sizeof options, _i / 3 == 1 ? NULL : weight};
     FOR_EACH_LEVEL(level) {
         for (int32_t k = 0; k < 2; k++)
-            EXPECT_OK(ik_normalize(context_for(level, 1 + k * _i),
-                                   &(ik_tensor){out[k], IK_F32, 3, shape},
-                                   IK_DENSE(moments[0], IK_F32, GROUPS, 1, 1),
-                                   IK_DENSE(moments[1], IK_F32, GROUPS, 1, 1), &inputs[k], NULL));
-        EXPECT_BYTES((char *)out[1], (char *)out[0], sizeof out[0]);
+            EXPECT_OK(ik_normalize(
+                context_for(level, 1 + k * (_i % 4)), &(ik_tensor){out[k], dtype, 3, shape},
+                IK_DENSE(moments[k][0], IK_F64, GROUPS, kept, 1),
+                IK_DENSE(moments[k][1], IK_F64, GROUPS, kept, 1), &inputs[k], &options));
+        EXPECT_BYTES((char *)moments[1], (char *)moments[0], sizeof moments[0]);
+        EXPECT_BYTES((char *)out[1], (char *)out[0], ALL * ik_size_of(dtype));
     }
 }
 END_TEST
@@ -264,7 +273,7 @@ void ADD_TESTS(TCase *tests) {
     tcase_add_loop_test(tests, each_recipe_with_a_large_offset, 0, 2 * IK_COUNT(recipes));
     tcase_add_loop_test(tests, finite_differences, 0, 2);
     tcase_add_test(tests, layer_norm_has_the_same_bits);
-    tcase_add_loop_test(tests, a_group_norm_has_the_same_bits_with_the_channels_last, 0, 3);
+    tcase_add_loop_test(tests, a_group_norm_has_the_same_bits_with_the_channels_last, 0, 9);
     tcase_add_test(tests, given_statistics_do_not_cancel);
     tcase_add_test(tests, refusals);
 }

@@ -93,6 +93,9 @@ typedef struct ik_normalize_kernels {
     /* A whole op of the softmax kind down each column; or NULL. It takes 1 to IK_SUM_BLOCK rows of
      * any length, and no stats. */
     ik_rows_kernel *softmax_columns[IK_NORMALIZE_OP_SLOTS][IK_DTYPE_SLOTS];
+    /* For such rows of f32 or narrower, or NULL. Out is an f64 for each column: its sum, or that of
+     * its squared deviations from what out held. */
+    ik_rows_kernel *column_sums[IK_DTYPE_SLOTS], *column_squares[IK_DTYPE_SLOTS];
 } ik_normalize_kernels;
 
 #endif

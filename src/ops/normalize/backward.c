@@ -13,8 +13,6 @@
 /* Planes of sums, and the parameters whose gradients they are. */
 enum { PLAIN, TIMES_Z, SUMS };
 
-enum { LEAST_ROW = 128 }; /* elements, to repay a partial sum of their own */
-
 typedef struct problem {
     ik_call *call;
     ik_view x_grad, grad, x;
@@ -72,7 +70,7 @@ static ik_axis_set prefer_last_axes(const ik_view *x, ik_axis_set axes) {
         last |= axes & ik_axis_bit(axis);
         length *= x->shape[axis];
     }
-    return length >= LEAST_ROW ? last : axes;
+    return length >= IK_LEAST_PART ? last : axes;
 }
 
 /* Sums along some or all of the axes. */

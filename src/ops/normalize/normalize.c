@@ -3,6 +3,7 @@
 #include "dispatch/entry.h"
 #include "drivers/copy.h"
 #include "drivers/moments.h"
+#include "ops/normalize/channels.h"
 #include "ops/normalize/norms.h"
 #include <float.h>
 
@@ -77,15 +78,19 @@ static void normalize_rows(const ik_row_plan *plan, ik_row_group *group, ik_row_
         ik_write_rows(group, IK_PASS_NORMALIZE);
 }
 
-static void restate_given_statistics(const ik_row_plan *plan) {
+/* Finds the coefficients from the planes' means and variances. */
+static void restate_statistics(const ik_row_plan *plan, bool inverts) {
     const ik_planes *planes = plan->planes;
+    double *variances = ik_plane_values(planes, VARIANCE);
     ik_row_stats stats;
     for (int64_t i = 0; i < planes->first.count; i++) {
         stats.factor[0] = 1;
         stats.shift[0] = ik_plane_values(planes, MEAN)[i];
         stats.correction[0] = 0;
-        find_scale(plan, &stats, 0,
-                   find_root(plan, &stats, 0, ik_plane_values(planes, VARIANCE)[i]));
+        const double root = find_root(plan, &stats, 0, variances[i]);
+        if (inverts)
+            variances[i] = 1 / root;
+        find_scale(plan, &stats, 0, root);
         keep_coefficients(ik_plane_values(planes, 0) + i, planes->first.count, &stats, 0);
     }
 }
@@ -164,12 +169,22 @@ static ik_status run_normalize(ik_call *call, operands *given, const ik_planes *
                         .state = &options->flags,
                         .cost = ik_normalize_family.ops[IK_NORMALIZE_OP].cost};
     IK_TRY(ik_isolate_unless_in_place(call, &given->x, &given->out));
-    if (ik_goes_by_rows(plan.x, plan.axes, given->weight.varying | given->bias.varying))
+    const ik_axis_set parameters = given->weight.varying | given->bias.varying;
+    const uint32_t flags = options->flags;
+    /* Both ways give the same bits, and by rows would transpose out as well. */
+    const bool crosses = !parameters && plan.axes &&
+                         ik_abs(given->out.steps[ik_bit_length(plan.axes) - 1]) >= IK_CACHE_LINE;
+    if (ik_goes_by_rows(plan.x, plan.axes, parameters) && !crosses)
         return run_by_rows(call, &plan, given);
-    if (options->flags & IK_NORMALIZE_GIVEN_STATISTICS)
-        restate_given_statistics(&plan);
-    else
+    if (flags & IK_NORMALIZE_GIVEN_STATISTICS) {
+        restate_statistics(&plan, false);
+    } else if (plan.x->dtype == IK_F64) { /* whose variance may overflow without its factor */
         IK_TRY(ik_run_rows(call, &plan));
+    } else {
+        IK_TRY(ik_measure_channels(call, planes, MEAN, plan.x, parameters,
+                                   !(flags & IK_NORMALIZE_UNCENTRED)));
+        restate_statistics(&plan, flags & IK_NORMALIZE_WRITE_INVERSE_DEVIATION);
+    }
     return ik_apply_statistics(call, &given->out, plan.x, NULL, planes, &given->weight,
                                &given->bias);
 }

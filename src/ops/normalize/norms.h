@@ -9,6 +9,8 @@
 #include "drivers/transfer.h"
 #include <isokern/normalize.h>
 
+enum { IK_LEAST_PART = 128 }; /* elements of a row, to repay partial sums of their own */
+
 /* A tensor that broadcasts to x, with x's rank. An absent one varies along no axis. */
 typedef struct ik_parameter {
     bool present;

@@ -20,7 +20,7 @@ typedef struct strip {
 typedef wide add_fn(const strip *s, wide sums, int64_t r, int64_t v);
 
 IK_INLINE vec x_at(const strip *s, int64_t r, int64_t v) {
-    return load((const number *)(s->rows.x + r * s->rows.x_step) + v * LANES, s->n);
+    return load((const element *)(s->rows.x + r * s->rows.x_step) + v * LANES, s->n);
 }
 
 /* It is the first to read x, so it also asks for the next strip. */
@@ -58,11 +58,12 @@ IK_INLINE void for_each_strip(const ik_rows *shared, int64_t out_size, void run(
     ik_rows rows = *shared;
     while (rows.n >= LANES) {
         const int64_t vectors = ik_min(rows.n / LANES, STRIP_VECTORS);
+        const int64_t bytes = vectors * LANES * (int64_t)sizeof(element);
         run(&(strip){rows, vectors, LANES, shift, scale});
         rows.n -= vectors * LANES;
         rows.out += vectors * LANES * out_size;
-        rows.x += vectors * VEC_BYTES;
-        rows.grad = rows.grad ? rows.grad + vectors * VEC_BYTES : NULL;
+        rows.x += bytes;
+        rows.grad = rows.grad ? rows.grad + bytes : NULL;
     }
     if (rows.n > 0)
         run(&(strip){rows, 1, rows.n, shift, scale});

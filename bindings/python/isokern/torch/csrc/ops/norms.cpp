@@ -106,7 +106,9 @@ Geometry groups(const Tensor &x, int64_t n, int64_t channels, int64_t pixels, in
 Results group_norm(const Tensor &x, const Tensor &weight, const Tensor &bias, int64_t n,
                    int64_t channels, int64_t pixels, int64_t count, double eps) {
     const ScalarType type = parameter_type(x, {weight, bias}, {channels});
-    return normalized(x, weight, bias, eps, groups(x, n, channels, pixels, count),
+    // A weight tells isokern which axis has the channels, which it then measures side by side.
+    const Tensor gain = weight.defined() ? weight : at::ones({channels}, type);
+    return normalized(x, gain, bias, eps, groups(x, n, channels, pixels, count),
                       x.suggest_memory_format(), {n, count}, type);
 }
 
