@@ -145,7 +145,13 @@ Expr::Expr(Held operand) {
 Expr::Expr(const Scalar &constant)
     : Expr(add_step(IK_STEP_CONSTANT, [&](Step &step) { step.constant = constant; })) {}
 Expr::Expr(ik_unary_op op, Expr x) : Expr(add_op(op, x)) {}
-Expr::Expr(ik_binary_op op, Expr a, Expr b) : Expr(add_op(op, a, b)) {}
+
+// Most scale factors are left at their default of 1, and then take no step.
+Expr::Expr(ik_binary_op op, Expr a, Expr b) {
+    const Step &factor = recorded[b.index];
+    const bool is_one = factor.op == IK_STEP_CONSTANT && factor.constant.equal(1);
+    *this = is_one && (op == IK_MUL || op == IK_DIV) ? a : add_op(op, a, b);
+}
 
 constexpr decltype(where) where = [](Expr condition, Expr a, Expr b) {
     return add_op(IK_STEP_WHERE, condition, a, b);

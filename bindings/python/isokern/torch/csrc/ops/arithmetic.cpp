@@ -6,8 +6,6 @@ namespace {
 
 using namespace at::meta;
 
-Expr scaled(Expr x, const Scalar &factor) { return factor.equal(1) ? x : x * factor; }
-
 // The exact remainder of the magnitudes.
 Expr modulus(Expr a, Expr b) { return {IK_REMAINDER, abs(a), abs(b)}; }
 
@@ -124,12 +122,10 @@ void serve_arithmetic() {
 
     serve("addcmul",
           pointwise<structured_addcmul>(
-              [](Expr x, Expr a, Expr b, const Scalar &value) { return scaled(a, value) * b + x; },
-              complex_too));
+              [](Expr x, Expr a, Expr b, Expr value) { return a * value * b + x; }, complex_too));
     serve("addcdiv",
           pointwise<structured_addcdiv>(
-              [](Expr x, Expr a, Expr b, const Scalar &value) { return x + scaled(a, value) / b; },
-              complex_too));
+              [](Expr x, Expr a, Expr b, Expr value) { return a * value / b + x; }, complex_too));
     serve("lerp.Scalar", pointwise<structured_lerp_Scalar>(lerp_by_number));
     serve("lerp.Tensor", pointwise<structured_lerp_Tensor>(lerp_by_tensor));
     serve_functions();
