@@ -45,7 +45,8 @@ Tensor loss_gradient(const Tensor &g, const Tensor &x, const Tensor &target, int
     require_floats({x, g});
     Tensor x_grad = at::empty_like(x, format);
     const auto count = static_cast<double>(reduction == at::Reduction::Mean ? x.numel() : 1);
-    evaluate(x_grad, derivative * Expr(g) / count);
+    // A constant is cheaper than an operand that broadcasts.
+    evaluate(x_grad, derivative * (g.dim() ? Expr(g) : Expr(g.item())) / count);
     return x_grad;
 }
 
