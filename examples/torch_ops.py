@@ -22,7 +22,7 @@ from torch.nn import functional
 Op = Callable[[], object]
 Ops = Iterator[tuple[str, Op]]
 
-DTYPES = {"f32": torch.float32, "bf16": torch.bfloat16}
+DTYPES = {"f32": torch.float, "bf16": torch.bfloat16, "f64": torch.double, "c64": torch.cfloat}
 SIDES = (8, 256, 2048)  # of square operands: tiny, in L2 and beyond it
 TURNS, TURN_SECONDS = 15, 0.004
 CLIFF = 0.5
@@ -37,12 +37,26 @@ def with_gradient(name: str, forward: Callable[..., Tensor], *inputs: Tensor) ->
     yield f"{name}, gradient", partial(torch.autograd.grad, y, leaves, g, retain_graph=True)
 
 
-def elementwise(x: Tensor) -> Ops:
+def arithmetic(x: Tensor) -> Ops:
+    """What is served on complex numbers too."""
     y, unit = torch.randn_like(x), torch.rand_like(x)
     yield "add", lambda: x + y
     yield "add with alpha", lambda: x.add(y, alpha=0.3)
+    yield "mul", lambda: x * y
+    yield "mul by a number", lambda: x * 0.3
+    yield "div", lambda: x / y
     yield "addcmul", lambda: x.addcmul(y, unit)
     yield "addcdiv", lambda: x.addcdiv(y, unit, value=0.3)
+    yield "sum of all", x.sum
+    yield "sum", partial(x.sum, dim=1)
+    yield "sum, rows of 16", partial(x.view(-1, 16).sum, dim=1)
+    yield "sum of columns", partial(x.sum, dim=0)
+    if len(x) < max(SIDES):
+        yield "matmul", lambda: x @ x
+
+
+def elementwise(x: Tensor) -> Ops:
+    y, unit = torch.randn_like(x), torch.rand_like(x)
     yield "lerp", lambda: x.lerp(y, 0.3)
     yield "lerp by a tensor", lambda: x.lerp(y, unit)
     yield "clamp", lambda: x.clamp(-1, 1)
@@ -76,11 +90,8 @@ def layer_norm(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
 
 
 def along_rows(x: Tensor) -> Ops:
-    yield "sum of all", x.sum
-    if len(x) < max(SIDES):
-        yield "matmul", lambda: x @ x
     for form, rows in (("", x), (", rows of 16", x.view(-1, 16))):
-        for name in ("sum", "amax", "var", "norm"):
+        for name in ("amax", "var", "norm"):
             yield name + form, partial(getattr(rows, name), dim=1)
         for name in ("softmax", "log_softmax"):
             yield from with_gradient(name + form, partial(getattr(torch, name), dim=1), rows)
@@ -112,6 +123,13 @@ def on_images(x: Tensor) -> Ops:
             yield from with_gradient(name + form, window, images)
 
 
+def ops_on(x: Tensor) -> Ops:
+    yield from arithmetic(x)
+    if not x.is_complex():
+        for family in (elementwise, losses, along_rows, on_images):
+            yield from family(x)
+
+
 def seconds(op: Op, calls: int) -> float:
     start = time.perf_counter()
     for _ in range(calls):
@@ -133,9 +151,9 @@ def speedup(op: Op) -> float:
 def measure(pattern: str) -> dict[str, dict[str, float]]:
     """The ratios, by column and then by op."""
     columns: dict[str, dict[str, float]] = defaultdict(dict)
-    for dtype, side, family in product(DTYPES, SIDES, (elementwise, losses, along_rows, on_images)):
+    for dtype, side in product(DTYPES, SIDES):
         column = f"{dtype}/{side**2}"
-        for name, op in family(2 * torch.randn(side, side, dtype=DTYPES[dtype])):
+        for name, op in ops_on(2 * torch.randn(side, side, dtype=DTYPES[dtype])):
             if re.search(pattern, f"{name}/{column}", re.IGNORECASE):
                 columns[column][name] = speedup(op)
     return columns
