@@ -67,14 +67,19 @@ IK_INLINE void vec_store(void *to, vu8 v, int64_t bytes) {
 IK_INLINE void vec_store_non_temporal(void *to, vu8 v) { _mm256_stream_si256(to, (__m256i)v); }
 IK_INLINE void vec_fence(void) { _mm_sfence(); }
 
-/* In assembly, because gcc 12 compares the mask with zero again in front of the intrinsic. */
-IK_INLINE vu8 select_bytes(vu8 mask, vu8 yes, vu8 no) {
+/* In assembly, because gcc 12 compares the mask with zero again in front of the intrinsic. Zen 2
+ * blends words at twice the rate of bytes. */
+IK_INLINE vu8 select_lanes(vu8 mask, size_t size, vu8 yes, vu8 no) {
     vu8 chosen;
-    __asm__("vpblendvb %3, %2, %1, %0" : "=x"(chosen) : "x"(no), "x"(yes), "x"(mask));
+    if (size < 4)
+        __asm__("vpblendvb %3, %2, %1, %0" : "=x"(chosen) : "x"(no), "x"(yes), "x"(mask));
+    else
+        __asm__("vblendvps %3, %2, %1, %0" : "=x"(chosen) : "x"(no), "x"(yes), "x"(mask));
     return chosen;
 }
 
-#define SELECT(mask, yes, no) ((__typeof__(yes))select_bytes((vu8)(mask), (vu8)(yes), (vu8)(no)))
+#define SELECT(mask, yes, no) \
+    ((__typeof__(yes))select_lanes((vu8)(mask), sizeof((mask)[0]), (vu8)(yes), (vu8)(no)))
 
 IK_INLINE vf32 vf32_canonical(vf32 x) { return SELECT(x != x, SPLAT(vf32, __builtin_nanf("")), x); }
 IK_INLINE vf64 vf64_canonical(vf64 x) { return SELECT(x != x, SPLAT(vf64, __builtin_nan("")), x); }
