@@ -13,11 +13,6 @@ bool is_tanh(std::string_view approximation) {
 
 Expr softplus(Expr x) { return log1p(exp(x)); }
 
-// 0 outside the open interval.
-Expr within(Expr x, double low, double high, Expr value) {
-    return where(x <= low, 0.0, where(x >= high, 0.0, value));
-}
-
 void glu(const Results &y, const Tensor &x, int64_t dim) {
     require_floats({x, y[0]});
     const std::vector<Tensor> halves = x.chunk(2, dim);
@@ -35,14 +30,22 @@ Tensor glu_backward(const Tensor &g, const Tensor &x, int64_t dim) {
     return x_grad;
 }
 
-// PyTorch's gradient reads the second result, exp(-|x|).
+// The second result is exp(-|x|), for the gradient. A narrow one is too coarse for the first.
 Results log_sigmoid(const Tensor &x) {
     require_floats({x});
     const Tensor y = empty(x.sizes(), x.scalar_type()), saved = at::empty_like(y);
     const Expr tail = exp(-abs(x));
-    evaluate(y, clamp(x, {}, 0.0) - log1p(tail));
     evaluate(saved, tail);
+    evaluate(y, clamp(x, {}, 0.0) - log1p(x.scalar_type() == wide(x) ? saved : tail));
     return {y, saved};
+}
+
+Tensor log_sigmoid_backward(const Tensor &g, const Tensor &x, const Tensor &saved) {
+    require_floats({x, g, saved});
+    Tensor x_grad = at::empty_like(g);
+    const Expr tail = saved;
+    evaluate(x_grad, where(Expr(x) < 0.0, 1.0, tail) / (tail + 1.0) * Expr(g));
+    return x_grad;
 }
 
 void serve_gradients() {
@@ -57,18 +60,14 @@ void serve_gradients() {
               return Expr(is_tanh(approximation) ? IK_GELU_TANH_BACKWARD : IK_GELU_BACKWARD, g, x);
           }));
     serve("glu_backward", functional(glu_backward));
-    serve("hardsigmoid_backward", pointwise<structured_hardsigmoid_backward>(
-                                      [](Expr g, Expr x) { return within(x, -3, 3, g / 6.0); }));
+    serve("hardsigmoid_backward", pointwise<structured_hardsigmoid_backward>([](Expr g, Expr x) {
+              return where(abs(x) >= 3.0, 0.0, g / 6.0);
+          }));
     serve("hardswish_backward", pointwise<Binary>(binary(IK_HARDSWISH_BACKWARD)));
     serve("hardtanh_backward", pointwise<Binary>([](Expr g, Expr x, double low, double high) {
-              return within(x, low, high, g);
+              return where(x <= low, 0.0, where(x >= high, 0.0, g));
           }));
-    serve("log_sigmoid_backward", functional([](const Tensor &g, const Tensor &x) {
-              require_floats({x, g});
-              Tensor x_grad = at::empty_like(g);
-              evaluate(x_grad, Expr(g) * sigmoid(-Expr(x)));
-              return x_grad;
-          }));
+    serve("log_sigmoid_backward", functional(log_sigmoid_backward));
     serve("mish_backward", pointwise<Binary>([](Expr g, Expr x) {
               const Expr gate(IK_TANH, softplus(x));
               return g * (gate + x * sigmoid(x) * (1.0 - square(gate)));

@@ -55,8 +55,8 @@ Expr error(const Tensor &x, const Tensor &target) { return Expr(x) - Expr(target
 // Quadratic up to `delta`, and then linear.
 Expr huber(Expr difference, double delta) {
     require(delta > 0, "a positive width");
-    const Expr size = abs(difference);
-    return where(size < delta, square(size) * 0.5, (size - 0.5 * delta) * delta);
+    const Expr size = abs(difference), capped = clamp(size, {}, delta);
+    return (capped * -0.5 + size) * capped;
 }
 
 Expr weighted(Expr x, const Tensor &weight) { return weight.defined() ? x * Expr(weight) : x; }

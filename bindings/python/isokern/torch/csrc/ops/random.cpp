@@ -4,6 +4,7 @@
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/MemoryOverlap.h>
 #include <numbers>
+#include <numeric>
 
 namespace isokern {
 namespace {
@@ -125,13 +126,24 @@ struct Line {
     double at, value;
 };
 
+// 0, 1, 2 and so on, in f64: few enough to stay in L2.
+const Tensor &counting() {
+    static const Tensor numbers = [] {
+        Tensor made = empty({PART_ELEMENTS / 4}, at::kDouble);
+        std::iota(made.mutable_data_ptr<double>(), made.mutable_data_ptr<double>() + made.numel(),
+                  0);
+        return made;
+    }();
+    return numbers;
+}
+
 void fill_lines(const Tensor &y, double step, at::ArrayRef<Line> lines) {
     const Tensor flat = y.dim() == 1 ? y : y.reshape(-1);
-    const Tensor counting = at::arange(std::min(y.numel(), PART_ELEMENTS), at::kDouble);
+    const int64_t most = counting().numel();
     for (const Line &line : lines) {
-        for (int64_t i = line.first; i < line.end; i += PART_ELEMENTS) {
-            const int64_t n = std::min(line.end - i, PART_ELEMENTS);
-            const Expr offsets = at::native::slice(counting, 0, 0, n);
+        for (int64_t i = line.first; i < line.end; i += most) {
+            const int64_t n = std::min(line.end - i, most);
+            const Expr offsets = at::native::slice(counting(), 0, 0, n);
             evaluate(at::native::slice(flat, 0, i, i + n),
                      (offsets + (static_cast<double>(i) - line.at)) * step + line.value);
         }
@@ -154,7 +166,9 @@ void arange(Call &call, double start, double end, double step) {
 // Each half counts from its own end, so that both ends are exact.
 void linspace(Call &call, double start, double end, int64_t count) {
     require_floats({call.results[0]});
-    call.run_original();
+    const double largest = rounded(call.results[0].scalar_type(), std::abs(start) + std::abs(end));
+    if (call.results[0].numel() != count || !call.results[0].is_contiguous() || std::isinf(largest))
+        call.run_original(); // which may refuse, or resize
     const int64_t last = std::max<int64_t>(count - 1, 1), middle = std::min((last + 1) / 2, count);
     fill_lines(call.results[0], (end - start) / static_cast<double>(last),
                {{0, middle, 0, start}, {middle, count, static_cast<double>(last), end}});
