@@ -1,4 +1,4 @@
-/* Shuffles within each pair of lanes, which are named as the parts of a complex number. */
+/* Pairs of lanes, as the parts of complex numbers. */
 #ifndef IK_VECTOR_PAIRS_H
 #define IK_VECTOR_PAIRS_H
 
@@ -15,5 +15,14 @@ IK_INLINE vec shuffle_parts(vec z, uint8_t cleared, uint8_t flipped) {
 IK_INLINE vec real_part(vec z) { return shuffle_parts(z, sizeof(number), 0); }
 IK_INLINE vec imaginary_part(vec z) { return shuffle_parts(z, sizeof(number), sizeof(number)); }
 IK_INLINE vec swap_parts(vec z) { return shuffle_parts(z, 0, sizeof(number)); }
+
+IK_INLINE vec conjugate(vec z) {
+    static const number signs[] = {0, -0.0F, 0, -0.0F};
+    return (vec)((vu8)z ^ vec_load_segments(signs, 0));
+}
+
+IK_INLINE vec complex_product(vec a, vec b) {
+    return real_part(a) * b + imaginary_part(a) * swap_parts(conjugate(b));
+}
 
 #endif

@@ -3,14 +3,31 @@
 #include "core/kernels/elementwise.h"
 #include "support/naive.h"
 
+static void lerp_each(const ik_tensor *result, const ik_tensor *from, const ik_tensor *to,
+                      const ik_tensor *weight, int64_t n) {
+    const ik_dtype dtype = result->dtype;
+    for (int64_t i = 0; i < n; i++) {
+        const double a = ik_get_real(from->data, dtype, i), b = ik_get_real(to->data, dtype, i),
+                     w = ik_get_real(weight->data, dtype, i);
+        const double start = fabs(w) < 0.5 ? a : b, share = fabs(w) < 0.5 ? w : w - 1;
+        ik_set_real(result->data, dtype, i,
+                    dtype == IK_F64 ? (b - a) * share + start
+                                    : (float)(b - a) * (float)share + (float)start);
+    }
+}
+
 /* `result` and the values are dense tensors of one shape and dtype. */
 static void run_step(const ik_step *step, const ik_tensor *result, const ik_tensor *values,
-                     void *bools) {
+                     void *bools, int64_t n) {
     const ik_context *ctx = context_for(IK_LEVEL_SCALAR, 1);
     const ik_tensor truths = {bools, IK_BOOL, result->ndim, result->shape};
     const ik_tensor *a = &values[step->operands[0]], *b = &values[step->operands[1]];
     if (step->op == IK_STEP_CONSTANT) {
-        EXPECT_OK(ik_cast(ctx, result, IK_SCALAR(&step->constant, IK_F64), 0));
+        const double parts[] = {step->constant, step->imaginary};
+        const bool is_complex = ik_dtype_in(result->dtype, IK_COMPLEX);
+        EXPECT_OK(ik_cast(ctx, result, IK_SCALAR(parts, is_complex ? IK_C128 : IK_F64), 0));
+    } else if (step->op == IK_STEP_LERP) {
+        lerp_each(result, a, b, &values[step->operands[2]], n);
     } else if (step->op == IK_STEP_WHERE) {
         EXPECT_OK(ik_cast(ctx, &truths, a, 0));
         EXPECT_OK(ik_where(ctx, result, &truths, b, &values[step->operands[2]]));
@@ -29,15 +46,17 @@ static void separate_calls(void *expected, const ik_case *c, const void *actual)
     const int64_t n = ik_shape_count(shape);
     ik_step steps[IK_MAX_FORMULA_STEPS];
     const int32_t inputs = c->count - 1, count = inputs + ik_case_steps(steps, c);
-    ik_dtype wide = IK_F32;
+    const bool is_complex = ik_dtype_in(c->operands[0].dtype, IK_COMPLEX);
+    ik_dtype wide = is_complex ? IK_C64 : IK_F32;
     for (int32_t k = 0; k < c->count; k++)
-        wide = c->operands[k].dtype == IK_F64 ? IK_F64 : wide;
-    double *memory = ik_must_allocate((count + 1) * n * (int64_t)sizeof(double));
+        if (ik_part_dtype(c->operands[k].dtype) == IK_F64)
+            wide = is_complex ? IK_C128 : IK_F64;
+    ik_c128 *memory = ik_must_allocate((count + 1) * n * (int64_t)sizeof *memory);
     ik_tensor values[IK_FORMULA_VALUES];
     for (int32_t v = 0; v < count; v++) {
         values[v] = (ik_tensor){memory + v * n, wide, shape->ndim, shape->extents};
         if (v >= inputs) {
-            run_step(&steps[v - inputs], &values[v], values, memory + count * n);
+            run_step(&steps[v - inputs], &values[v], values, memory + count * n, n);
             continue;
         }
         const ik_operand *x = &c->operands[1 + v];
@@ -45,8 +64,7 @@ static void separate_calls(void *expected, const ik_case *c, const void *actual)
                           &(ik_tensor){x->values, x->dtype, x->shape.ndim, x->shape.extents}, 0));
     }
     for (int64_t i = 0; i < n; i++)
-        set_value(expected, c->operands[0].dtype, i,
-                  (value){0, ik_get_real(memory + (count - 1) * n, wide, i), 0});
+        set_value(expected, c->operands[0].dtype, i, get_value(memory + (count - 1) * n, wide, i));
     free(memory);
 }
 
@@ -62,12 +80,33 @@ START_TEST(each_op_on_every_pair_of_special_values) {
     ik_outputs expected = {.values = {ik_must_allocate(ik_operand_bytes(&c.operands[0]))}};
     c.integer_count = 2;
     c.integers[1] = 0x020100;
-    for (int32_t op = 0; op <= IK_STEP_WHERE; op++) {
+    for (int32_t op = 0; op <= IK_STEP_LERP; op++) {
         if (op < IK_STEP_CONSTANT && (op >= IK_OP_AFFINE || !ik_elementwise_family.ops[op].name))
             continue;
         c.integers[0] = op;
         separate_calls(expected.values[0], &c, NULL);
         expect_on_every_level(&c, &expected, op);
+    }
+    ik_outputs_free(&expected);
+    ik_case_free(&c);
+}
+END_TEST
+
+/* A constant bound has instructions of its own. */
+START_TEST(special_values_against_constant_bounds) {
+    static const double bounds[] = {0.0, -0.0, 1, -INFINITY, NAN};
+    ik_case c;
+    ik_case_make(&c, &(ik_case_spec){.op = ik_op_named("formula", IK_F32),
+                                     .size = IK_SPECIAL_VALUES * IK_SPECIAL_VALUES,
+                                     .distribution = IK_VALUES_SPECIALS});
+    ik_outputs expected = {.values = {ik_must_allocate(ik_operand_bytes(&c.operands[0]))}};
+    const int64_t steps[] = {IK_STEP_CONSTANT, 0, _i ? IK_MAXIMUM : IK_MINIMUM, 0x0300};
+    c.integer_count = IK_COUNT(steps);
+    memcpy(c.integers, steps, sizeof steps);
+    for (int32_t k = 0; k < IK_COUNT(bounds); k++) {
+        c.reals[0] = bounds[k];
+        separate_calls(expected.values[0], &c, NULL);
+        expect_on_every_level(&c, &expected, k);
     }
     ik_outputs_free(&expected);
     ik_case_free(&c);
@@ -113,9 +152,29 @@ START_TEST(errors) {
 }
 END_TEST
 
+START_TEST(complex_errors) {
+    float a[2] = {0}, b[2] = {7};
+    const ik_tensor *z = IK_SCALAR(a, IK_C64), *x = IK_SCALAR(a, IK_F32);
+    const ik_step unit = {IK_STEP_CONSTANT, .imaginary = 1};
+    EXPECT_ERROR(ik_evaluate(NULL, IK_SCALAR(b, IK_F32), 1, z, 1, &(ik_step){IK_NEG}),
+                 IK_INVALID_DTYPE, "input 0 is complex, but out is real");
+    EXPECT_ERROR(ik_evaluate(NULL, IK_SCALAR(b, IK_F32), 1, x, 1, &unit), IK_INVALID_DTYPE,
+                 "step 0 is complex, but out is real");
+    const int32_t real_ops[] = {IK_EXP, IK_ABS, IK_MAXIMUM, IK_EQ, IK_STEP_WHERE, IK_STEP_LERP};
+    for (int32_t k = 0; k < IK_COUNT(real_ops); k++)
+        EXPECT_ERROR(ik_evaluate(NULL, IK_SCALAR(b, IK_C64), 1, z, 1, &(ik_step){real_ops[k]}),
+                     IK_UNSUPPORTED, "which has no complex result");
+    EXPECT(b[0] == 7, "a failed call wrote its output");
+    EXPECT_OK(ik_evaluate(NULL, IK_SCALAR(b, IK_C64), 1, x, 1, &unit));
+    EXPECT(b[0] == 0 && b[1] == 1, "i is %g + %g i", b[0], b[1]);
+}
+END_TEST
+
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, random_formulas);
     tcase_add_loop_test(tests, each_op_on_every_pair_of_special_values, 0, 2);
+    tcase_add_loop_test(tests, special_values_against_constant_bounds, 0, 2);
     tcase_add_test(tests, a_narrow_result_is_rounded_once);
     tcase_add_test(tests, errors);
+    tcase_add_test(tests, complex_errors);
 }

@@ -415,12 +415,14 @@ pub const IK_MAX_FORMULA_INPUTS: u32 = 3;
 pub const IK_MAX_FORMULA_STEPS: u32 = 32;
 pub const IK_STEP_CONSTANT: u32 = 301;
 pub const IK_STEP_WHERE: u32 = 302;
+pub const IK_STEP_LERP: u32 = 303;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct ik_step {
     pub op: i32,
     pub operands: [i32; 3usize],
     pub constant: f64,
+    pub imaginary: f64,
 }
 extern "C" {
     pub fn ik_evaluate(

@@ -61,14 +61,18 @@ static void draw_where(ik_case *c, ik_rng *rng) {
 }
 
 /* The ranges are spelled out, so that a new op leaves the digests alone. */
-static int32_t draw_step_op(ik_rng *rng) {
+static int32_t draw_step_op(ik_rng *rng, bool is_complex) {
+    static const int32_t complex_ops[] = {IK_NEG, IK_SQUARE, IK_SIGN, IK_CONJ,         IK_ADD,
+                                          IK_SUB, IK_MUL,    IK_DIV,  IK_STEP_CONSTANT};
+    if (is_complex)
+        return complex_ops[ik_rng_between(rng, 0, IK_COUNT(complex_ops) - 1)];
     static const int32_t ranges[][2] = {{IK_EXP, IK_EXP2},
                                         {IK_POW, IK_HARDSWISH_BACKWARD},
                                         {IK_NEG, IK_SQUARE},
                                         {IK_ADD, IK_MUL},
                                         {IK_ADD, IK_MINIMUM},
                                         {IK_EQ, IK_GE},
-                                        {IK_STEP_CONSTANT, IK_STEP_WHERE}};
+                                        {IK_STEP_CONSTANT, IK_STEP_LERP}};
     const int32_t *range = ranges[ik_rng_between(rng, 0, IK_COUNT(ranges) - 1)];
     return (int32_t)ik_rng_between(rng, range[0], range[1]);
 }
@@ -79,9 +83,11 @@ static void draw_formula(ik_case *c, ik_rng *rng) {
     const bool irregular = c->spec.irregular, mixes = irregular && ik_rng_one_in(rng, 3);
     const ik_dtype dtype = c->spec.op.dtype;
     const ik_shape shape = add_output(c, rng, dtype);
+    const bool is_complex = ik_dtype_in(dtype, IK_COMPLEX);
+    const ik_dtype_set others = IK_FLOATS | (is_complex ? IK_COMPLEX : 0);
     const int64_t inputs = ik_rng_between(rng, irregular ? 1 : 3, IK_MAX_FORMULA_INPUTS);
     for (int64_t k = 0; k < inputs; k++)
-        add_input(c, rng, mixes ? ik_draw_dtype(c, rng, IK_FLOATS) : dtype, &shape);
+        add_input(c, rng, mixes ? ik_draw_dtype(c, rng, others) : dtype, &shape);
     for (int32_t k = 0; !irregular && k < IK_COUNT(lerp); k++)
         ik_case_add_integer(c, lerp[k]);
     const int64_t most = ik_rng_one_in(rng, 4) ? IK_MAX_FORMULA_STEPS : 6;
@@ -91,7 +97,7 @@ static void draw_formula(ik_case *c, ik_rng *rng) {
         for (int32_t k = 0; k < 3; k++)
             operands =
                 operands << 8 | (ik_rng_one_in(rng, 2) ? v - 1 : ik_rng_between(rng, 0, v - 1));
-        ik_case_add_integer(c, draw_step_op(rng));
+        ik_case_add_integer(c, draw_step_op(rng, is_complex));
         ik_case_add_integer(c, operands);
     }
     for (int32_t k = 0; k < IK_CASE_REALS; k++)
@@ -100,12 +106,14 @@ static void draw_formula(ik_case *c, ik_rng *rng) {
 
 int32_t ik_case_steps(ik_step *steps, const ik_case *c) {
     const int32_t count = c->integer_count / 2;
+    const bool is_complex = ik_dtype_in(c->spec.op.dtype, IK_COMPLEX);
     for (int64_t k = 0; k < count; k++) {
         const uint64_t operands = c->integers[2 * k + 1];
         steps[k] =
             (ik_step){(int32_t)c->integers[2 * k],
                       {(uint8_t)operands, (uint8_t)(operands >> 8), (uint8_t)(operands >> 16)},
-                      c->reals[k % IK_CASE_REALS]};
+                      c->reals[k % IK_CASE_REALS],
+                      is_complex ? c->reals[(k + 1) % IK_CASE_REALS] : 0};
     }
     return count;
 }

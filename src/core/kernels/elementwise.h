@@ -20,8 +20,8 @@ enum { IK_FORMULA_VALUES = IK_MAX_FORMULA_INPUTS + IK_MAX_FORMULA_STEPS };
 typedef struct ik_checked_step {
     int32_t op;
     int32_t operands[3];   /* value 0 where the op takes none */
-    ik_run_kernel *kernel; /* in the steps' type; NULL for a constant, comparison or where */
-    double constant;
+    ik_run_kernel *kernel; /* in the steps' type; NULL for a comparison or an IK_STEP */
+    ik_c128 constant;
 } ik_checked_step;
 
 /* A formula that has been checked. */

@@ -103,7 +103,7 @@ static const ik_op_info ops[] = {
     [IK_OP_AFFINE] = {"affine", "ik_affine", IK_REALS, IK_FLOAT8S, .promotion = IK_BOOL_TO_INTEGER},
     [IK_OP_ELU] = {"elu", "ik_elu", STAGED_FLOATS, .ulps = 4, .cost = 1, .promotion = IK_TO_F32},
     [IK_OP_CLAMP] = {"clamp", "ik_clamp", IK_ORDERED},
-    [IK_OP_FORMULA] = {"formula", "ik_evaluate", IK_FLOATS, IK_FLOAT8S},
+    [IK_OP_FORMULA] = {"formula", "ik_evaluate", IK_FLOATS | IK_COMPLEX, IK_FLOAT8S},
     [IK_OP_WHERE] = {"where", "ik_where", IK_ALL_DTYPES},
 };
 

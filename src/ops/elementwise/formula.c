@@ -23,19 +23,33 @@ static const ik_op_info *info_of(int32_t op) {
                : NULL;
 }
 
+static bool is_ternary(int32_t op) { return op == IK_STEP_WHERE || op == IK_STEP_LERP; }
+
+/* `info` is NULL for an IK_STEP. */
+static ik_status check_step(const char *function, int32_t number, const ik_step *step,
+                            const ik_op_info *info, ik_dtype dtype) {
+    const bool is_constant = step->op == IK_STEP_CONSTANT,
+               is_complex = ik_dtype_in(dtype, IK_COMPLEX);
+    if (!info && !is_constant && !is_ternary(step->op))
+        return IK_FAIL(function, IK_INVALID_ARGUMENT, "step %d has the unknown op %d", number,
+                       step->op);
+    if (is_constant && !is_complex && step->imaginary != 0)
+        return IK_FAIL(function, IK_INVALID_DTYPE, "step %d is complex, but out is real", number);
+    if (is_complex && !is_constant &&
+        !(info && ik_dtype_in(dtype, info->dtypes) && ik_result_dtype(info, dtype) == dtype))
+        return IK_FAIL(function, IK_UNSUPPORTED, "step %d has op %d, which has no complex result",
+                       number, step->op);
+    return IK_OK;
+}
+
 static ik_status add_step(const ik_call *call, ik_program *program, float *cost,
                           const ik_step *step, ik_dtype dtype) {
     const int32_t value = program->values++, number = value - program->inputs;
     const ik_op_info *info = info_of(step->op);
-    if (!info && step->op != IK_STEP_CONSTANT && step->op != IK_STEP_WHERE)
-        return IK_FAIL(call->name, IK_INVALID_ARGUMENT, "step %d has the unknown op %d", number,
-                       step->op);
+    IK_TRY(check_step(call->name, number, step, info, dtype));
     ik_checked_step *it = &program->at[value];
-    *it = (ik_checked_step){.op = step->op, .constant = step->constant};
-    const int32_t arity = step->op == IK_STEP_WHERE ? 3
-                          : !info                   ? 0
-                          : info->kind == IK_UNARY  ? 1
-                                                    : 2;
+    *it = (ik_checked_step){.op = step->op, .constant = {step->constant, step->imaginary}};
+    const int32_t arity = is_ternary(step->op) ? 3 : !info ? 0 : info->kind == IK_UNARY ? 1 : 2;
     for (int32_t k = 0; k < arity; k++) {
         it->operands[k] = step->operands[k];
         if (step->operands[k] < 0 || step->operands[k] >= value)
@@ -49,6 +63,13 @@ static ik_status add_step(const ik_call *call, ik_program *program, float *cost,
         it->kernel = call->ctx->kernels->elementwise.map[step->op][dtype];
     *cost += STEP_NS + info->cost;
     return IK_OK;
+}
+
+static ik_dtype dtype_of_steps(ik_dtype_set operands) {
+    const bool is_double = operands & (IK_SET(IK_F64) | IK_SET(IK_C128));
+    if (operands & IK_COMPLEX)
+        return is_double ? IK_C128 : IK_C64;
+    return is_double ? IK_F64 : IK_F32;
 }
 
 static ik_status formula(ik_call *call, const ik_tensor *out, int32_t input_count,
@@ -66,10 +87,13 @@ static ik_status formula(ik_call *call, const ik_tensor *out, int32_t input_coun
         tensors[k] = k == IK_OUT ? out : &inputs[k - 1];
         IK_TRY(ik_view_dtype(call->name, &views[k], tensors[k], names[k]));
         IK_TRY(ik_check_supported(call->name, info, views[k].dtype));
+        if (ik_dtype_in(views[k].dtype, IK_COMPLEX) && !ik_dtype_in(out->dtype, IK_COMPLEX))
+            return IK_FAIL(call->name, IK_INVALID_DTYPE, "%s is complex, but out is real",
+                           names[k]);
         dtypes |= IK_SET(views[k].dtype);
     }
 
-    const ik_dtype wide = ik_dtype_in(IK_F64, dtypes) ? IK_F64 : IK_F32;
+    const ik_dtype wide = dtype_of_steps(dtypes);
     ik_program program;
     ik_map map = {.params = &program};
     program.inputs = program.values = input_count;

@@ -11,19 +11,10 @@ IK_INLINE vmask both_parts(vmask m) { return m & (vmask)swap_parts((vec)m); }
 
 IK_INLINE vec negate(vec z) { return -z; }
 
-IK_INLINE vec conjugate(vec z) {
-    static const number signs[] = {0, -0.0F, 0, -0.0F};
-    return (vec)((vu8)z ^ vec_load_segments(signs, 0));
-}
-
 IK_INLINE vec add(vec a, vec b) { return a + b; }
 IK_INLINE vec subtract(vec a, vec b) { return a - b; }
 
-IK_INLINE vec multiply(vec a, vec b) {
-    return real_part(a) * b + imaginary_part(a) * swap_parts(conjugate(b));
-}
-
-IK_INLINE vec square(vec z) { return multiply(z, z); }
+IK_INLINE vec square(vec z) { return complex_product(z, z); }
 
 /* `if_large` or `if_small` where the rule scales z, and otherwise 1. */
 IK_INLINE vec by_size(vec z, scale_rule rule, number if_large, number if_small) {
@@ -106,7 +97,7 @@ IK_INLINE void ne_step(const ik_run *run, int64_t i, int64_t n) { compare(run, i
 
 static void add_run(const ik_run *run) { map2(run, add); }
 static void sub_run(const ik_run *run) { map2(run, subtract); }
-static void mul_run(const ik_run *run) { map2(run, multiply); }
+static void mul_run(const ik_run *run) { map2(run, complex_product); }
 static void div_run(const ik_run *run) { map2(run, divide); }
 static void square_run(const ik_run *run) { map1(run, square); }
 static void sign_run(const ik_run *run) { map1(run, sign); }

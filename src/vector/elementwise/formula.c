@@ -2,20 +2,66 @@
  * in registers, so a chain of them costs little more than a fused loop. Any other calls its op's
  * kernel. A value goes to a slot in L1 only if it is needed from there. */
 #include "vector/elementwise/floats.h"
+#include "vector/pairs.h"
 
 /* Vectors in a block; the short one ends a run. With 16, memory and arithmetic overlap less. */
 enum { LONG_BLOCK = 8, SHORT_BLOCK = 4 };
 enum { PREFETCH_BYTES = 2048 };
 
+/* Dense, so that dispatch is one jump. */
+typedef enum opcode {
+    CALL_KERNEL,
+    CONSTANT,
+    NEG,
+    ABS,
+    SQUARE,
+    ADD,
+    SUB,
+    MUL,
+    DIV,
+    MAXIMUM,
+    MINIMUM,
+    AT_LEAST,
+    AT_MOST, /* of a constant that is not NaN, which is cheaper */
+    EQ,
+    NE,
+    LT,
+    LE,
+    GT,
+    GE,
+    WHERE,
+    LERP
+} opcode;
+
+static const uint8_t OPCODES[] = {[IK_NEG] = NEG,
+                                  [IK_ABS] = ABS,
+                                  [IK_SQUARE] = SQUARE,
+                                  [IK_ADD] = ADD,
+                                  [IK_SUB] = SUB,
+                                  [IK_MUL] = MUL,
+                                  [IK_DIV] = IS_COMPLEX ? CALL_KERNEL : DIV,
+                                  [IK_MAXIMUM] = MAXIMUM,
+                                  [IK_MINIMUM] = MINIMUM,
+                                  [IK_EQ] = EQ,
+                                  [IK_NE] = NE,
+                                  [IK_LT] = LT,
+                                  [IK_LE] = LE,
+                                  [IK_GT] = GT,
+                                  [IK_GE] = GE,
+                                  [IK_STEP_CONSTANT] = CONSTANT,
+                                  [IK_STEP_WHERE] = WHERE,
+                                  [IK_STEP_LERP] = LERP};
+
 typedef struct instruction {
-    int32_t op, first, second, third, result; /* the last four are values */
-    bool loads;                               /* the first operand is not in the accumulator */
+    opcode op;
+    int32_t first, second, third, result; /* values */
+    bool loads;                           /* the first operand is not in the accumulator */
     bool stores;
 } instruction;
 
 typedef struct machine {
     vec slots[IK_FORMULA_VALUES][LONG_BLOCK];
-    const number *values[IK_FORMULA_VALUES]; /* a slot, or a part of an input */
+    const void *values[IK_FORMULA_VALUES]; /* a slot, or a part of an input */
     instruction code[IK_MAX_FORMULA_STEPS], *end;
 } machine;
 
@@ -25,43 +71,49 @@ IK_INLINE vec truth(vmask holds) { return only_where(holds, splat(1)); }
 IK_INLINE vec maximum(vec a, vec b) { return (vec)((vmask)TYPED(max)(b, a) | (b != b)); }
 IK_INLINE vec minimum(vec a, vec b) { return (vec)((vmask)TYPED(min)(b, a) | (b != b)); }
 
-IK_INLINE vec cheap_step(int32_t op, vec a, vec b, vec c) {
+IK_INLINE vec product(vec a, vec b) { return IS_COMPLEX ? complex_product(a, b) : a * b; }
+
+IK_INLINE vec lerp(vec a, vec b, vec weight) {
+    const vmask is_far = absolute(weight) >= 0.5F;
+    return (b - a) * (weight - truth(is_far)) + SELECT(is_far, b, a);
+}
+
+IK_INLINE vec cheap_step(opcode op, vec a, vec b, vec c) {
     switch (op) {
-    case IK_NEG: return -a;
-    case IK_ABS: return absolute(a);
-    case IK_SQUARE: return a * a;
-    case IK_ADD: return a + b;
-    case IK_SUB: return a - b;
-    case IK_MUL: return a * b;
-    case IK_DIV: return a / b;
-    case IK_MAXIMUM: return maximum(a, b);
-    case IK_MINIMUM: return minimum(a, b);
-    case IK_EQ: return truth(a == b);
-    case IK_NE: return truth(a != b);
-    case IK_LT: return truth(a < b);
-    case IK_LE: return truth(a <= b);
-    case IK_GT: return truth(a > b);
-    case IK_GE: return truth(a >= b);
+    case NEG: return -a;
+    case ABS: return absolute(a);
+    case SQUARE: return product(a, a);
+    case ADD: return a + b;
+    case SUB: return a - b;
+    case MUL: return product(a, b);
+    case DIV: return a / b;
+    case MAXIMUM: return maximum(a, b);
+    case MINIMUM: return minimum(a, b);
+    case AT_LEAST: return TYPED(max)(b, a);
+    case AT_MOST: return TYPED(min)(b, a);
+    case LERP: return lerp(a, b, c);
+    case EQ: return truth(a == b);
+    case NE: return truth(a != b);
+    case LT: return truth(a < b);
+    case LE: return truth(a <= b);
+    case GT: return truth(a > b);
+    case GE: return truth(a >= b);
     default: return SELECT(a != 0, b, c);
     }
 }
 
-IK_INLINE bool is_cheap(const ik_checked_step *it) {
-    return !it->kernel || it->op == IK_NEG || it->op == IK_ABS || it->op == IK_SQUARE ||
-           (it->op >= IK_ADD && it->op <= IK_MINIMUM);
+IK_INLINE vec vector_at(const char *values, int64_t k) {
+    return (vec)vec_load(values + k * VEC_BYTES, VEC_BYTES);
 }
 
-IK_INLINE vec vector_at(const number *values, int32_t k) {
-    return (vec)vec_load(values + k * LANES, VEC_BYTES);
-}
-
-IK_INLINE void apply(vec *block, int32_t count, int32_t op, const number *b, const number *c) {
+IK_INLINE void apply(vec *block, int32_t count, opcode op, const void *b, const void *c) {
     IK_UNROLL
     for (int32_t k = 0; k < count; k++)
-        block[k] = cheap_step(op, block[k], vector_at(b, k), vector_at(c, k));
+        block[k] = cheap_step(op, block[k], vector_at(b, op == AT_LEAST || op == AT_MOST ? 0 : k),
+                              vector_at(c, k));
 }
 
-IK_INLINE void load_block(vec *block, int32_t count, const number *from) {
+IK_INLINE void load_block(vec *block, int32_t count, const void *from) {
     IK_UNROLL
     for (int32_t k = 0; k < count; k++)
         block[k] = vector_at(from, k);
@@ -79,26 +131,29 @@ IK_INLINE void execute(machine *m, const ik_program *program, vec *block, int32_
     for (const instruction *it = m->code; it < m->end; it++) {
         if (it->loads)
             load_block(block, count, m->values[it->first]);
-        const number *b = m->values[it->second], *c = m->values[it->third];
+        const void *b = m->values[it->second], *c = m->values[it->third];
         switch (it->op) {
-        case IK_NEG: apply(block, count, IK_NEG, b, c); break;
-        case IK_ABS: apply(block, count, IK_ABS, b, c); break;
-        case IK_SQUARE: apply(block, count, IK_SQUARE, b, c); break;
-        case IK_ADD: apply(block, count, IK_ADD, b, c); break;
-        case IK_SUB: apply(block, count, IK_SUB, b, c); break;
-        case IK_MUL: apply(block, count, IK_MUL, b, c); break;
-        case IK_DIV: apply(block, count, IK_DIV, b, c); break;
-        case IK_MAXIMUM: apply(block, count, IK_MAXIMUM, b, c); break;
-        case IK_MINIMUM: apply(block, count, IK_MINIMUM, b, c); break;
-        case IK_EQ: apply(block, count, IK_EQ, b, c); break;
-        case IK_NE: apply(block, count, IK_NE, b, c); break;
-        case IK_LT: apply(block, count, IK_LT, b, c); break;
-        case IK_LE: apply(block, count, IK_LE, b, c); break;
-        case IK_GT: apply(block, count, IK_GT, b, c); break;
-        case IK_GE: apply(block, count, IK_GE, b, c); break;
-        case IK_STEP_WHERE: apply(block, count, IK_STEP_WHERE, b, c); break;
-        case IK_STEP_CONSTANT: load_block(block, count, m->values[it->result]); break;
-        default:
+        case NEG: apply(block, count, NEG, b, c); break;
+        case ABS: apply(block, count, ABS, b, c); break;
+        case SQUARE: apply(block, count, SQUARE, b, c); break;
+        case ADD: apply(block, count, ADD, b, c); break;
+        case SUB: apply(block, count, SUB, b, c); break;
+        case MUL: apply(block, count, MUL, b, c); break;
+        case DIV: apply(block, count, DIV, b, c); break;
+        case MAXIMUM: apply(block, count, MAXIMUM, b, c); break;
+        case MINIMUM: apply(block, count, MINIMUM, b, c); break;
+        case AT_LEAST: apply(block, count, AT_LEAST, b, c); break;
+        case AT_MOST: apply(block, count, AT_MOST, b, c); break;
+        case EQ: apply(block, count, EQ, b, c); break;
+        case NE: apply(block, count, NE, b, c); break;
+        case LT: apply(block, count, LT, b, c); break;
+        case LE: apply(block, count, LE, b, c); break;
+        case GT: apply(block, count, GT, b, c); break;
+        case GE: apply(block, count, GE, b, c); break;
+        case WHERE: apply(block, count, WHERE, b, c); break;
+        case LERP: apply(block, count, LERP, b, c); break;
+        case CONSTANT: load_block(block, count, m->values[it->result]); break;
+        case CALL_KERNEL:
             program->at[it->result].kernel(
                 &(ik_run){count * LANES, m->slots[it->result], {m->values[it->first], b}});
             load_block(block, count, m->values[it->result]);
@@ -108,16 +163,32 @@ IK_INLINE void execute(machine *m, const ik_program *program, vec *block, int32_
     }
 }
 
+static opcode opcode_of(const ik_program *program, const ik_checked_step *step) {
+    const opcode op = OPCODES[step->op];
+    const ik_checked_step *second = &program->at[step->operands[1]];
+    const bool has_bound = (op == MAXIMUM || op == MINIMUM) &&
+                           step->operands[1] >= program->inputs && second->op == IK_STEP_CONSTANT &&
+                           !isnan(second->constant.re);
+    return !has_bound ? op : op == MAXIMUM ? AT_LEAST : AT_MOST;
+}
+
 /* `held` is the value in the accumulator. */
-static instruction translate(const ik_checked_step *step, int32_t result, int32_t held) {
+static instruction translate(const ik_program *program, int32_t result, int32_t held) {
+    const ik_checked_step *step = &program->at[result];
     const int32_t *operands = step->operands;
-    const bool swaps = (step->op == IK_ADD || step->op == IK_MUL) && operands[1] == held;
-    return (instruction){.op = step->op,
+    const opcode op = opcode_of(program, step);
+    const bool swaps = (op == ADD || op == MUL) && operands[1] == held;
+    return (instruction){.op = op,
                          .first = operands[swaps],
                          .second = operands[!swaps],
                          .third = operands[2],
                          .result = result,
-                         .loads = is_cheap(step) && operands[swaps] != held};
+                         .loads = op != CALL_KERNEL && operands[swaps] != held};
+}
+
+IK_INLINE vec splat_constant(ik_c128 z) {
+    const vec re = splat((number)z.re);
+    return IS_COMPLEX ? SELECT(LANE_NUMBERS(vmask) % 2 == 0, re, splat((number)z.im)) : re;
 }
 
 /* Fills the constants' slots with `count` vectors, and turns the other steps into instructions. */
@@ -126,18 +197,18 @@ static void assemble(machine *m, const ik_program *program, int32_t count) {
     m->end = m->code;
     for (int32_t v = program->inputs; v < program->values; v++) {
         const ik_checked_step *step = &program->at[v];
-        m->values[v] = (const number *)m->slots[v];
+        m->values[v] = m->slots[v];
         for (int32_t k = 0; step->op == IK_STEP_CONSTANT && k < count; k++)
-            m->slots[v][k] = splat((number)step->constant);
+            m->slots[v][k] = splat_constant(step->constant);
         if (step->op == IK_STEP_CONSTANT && v < program->values - 1)
             continue;
         instruction *it = m->end++;
-        *it = translate(step, v, it == m->code ? step->operands[0] : it[-1].result);
-        from_slot[it->first] |= it->loads || !is_cheap(step);
+        *it = translate(program, v, it == m->code ? step->operands[0] : it[-1].result);
+        from_slot[it->first] |= it->loads || it->op == CALL_KERNEL;
         from_slot[it->second] = from_slot[it->third] = true;
     }
     for (instruction *it = m->code; it < m->end; it++)
-        it->stores = from_slot[it->result] && is_cheap(&program->at[it->result]);
+        it->stores = from_slot[it->result] && it->op != CALL_KERNEL;
 }
 
 /* The hardware falls behind loads that come in bursts. */
@@ -150,7 +221,7 @@ IK_INLINE void run_long_block(machine *m, const ik_run *run, int64_t i) {
     vec block[LONG_BLOCK];
     for (int32_t v = 0; v < program->inputs; v++) {
         const element *x = (const element *)run->in[v] + i;
-        m->values[v] = IS_NARROW ? (const number *)m->slots[v] : (const void *)x;
+        m->values[v] = IS_NARROW ? m->slots[v] : (const void *)x;
         if (IS_NARROW) {
             load_batch(block, LONG_BLOCK, x, LANES);
             keep_block(m->slots[v], LONG_BLOCK, block);
@@ -168,7 +239,7 @@ IK_INLINE void run_short_block(machine *m, const ik_run *run, int64_t i, int64_t
     const ik_program *program = run->params;
     vec block[SHORT_BLOCK];
     for (int32_t v = 0; v < program->inputs; v++) {
-        m->values[v] = (const number *)m->slots[v];
+        m->values[v] = m->slots[v];
         IK_UNROLL
         for (int32_t k = 0; k < SHORT_BLOCK; k++)
             m->slots[v][k] = k * LANES < n ? load((const element *)run->in[v] + i + k * LANES,

@@ -4,7 +4,7 @@
 
 #if IS_COMPLEX
 #include "core/kernels/reduce.h"
-#include "vector/reduce/complex_product.h"
+#include "vector/pairs.h"
 
 IK_INLINE void multiply_strip(const ik_fold *fold, int64_t j, int64_t n) {
     element *products = (element *)fold->partials + j;

@@ -2,7 +2,7 @@
 #include "vector/reduce/scan_loop.h"
 
 #if IS_COMPLEX
-#include "vector/reduce/complex_product.h"
+#include "vector/pairs.h"
 
 enum { TWIN_DTYPE = DTYPE };
 

@@ -38,7 +38,7 @@ class Program {
   public:
     Program(ScalarType result_type, Expr formula) : type(at::toOpMathType(result_type)) {
         find_operands(formula);
-        if (!at::isComplexType(type) && operands.size() <= IK_MAX_FORMULA_INPUTS)
+        if (operands.size() <= IK_MAX_FORMULA_INPUTS)
             value_of(formula);
     }
 
@@ -85,9 +85,8 @@ class Program {
             return step.value;
         const int32_t c = value_of(step.inputs[2]), b = value_of(step.inputs[1]),
                       a = value_of(step.inputs[0]);
-        require(!step.constant.isComplex(), "a real number");
-        const double constant = step.op == IK_STEP_CONSTANT ? step.constant.toDouble() : 0;
-        steps.emplace_back() = {step.op, {a, b, c}, constant};
+        const auto constant = step.op == IK_STEP_CONSTANT ? step.constant.toComplexDouble() : 0;
+        steps.emplace_back() = {step.op, {a, b, c}, constant.real(), constant.imag()};
         return step.value = static_cast<int32_t>(operands.size() + steps.size() - 1);
     }
 
@@ -95,40 +94,30 @@ class Program {
     c10::SmallVector<ik_step, IK_MAX_FORMULA_STEPS> steps;
 };
 
-// An op on operands of the result's dtype has a kernel of its own. Only that takes complex numbers.
+// An op on operands of the result's dtype has a kernel of its own.
 bool ran_as_one_op(const Tensor &result, Expr formula) {
     const std::vector<Step> &all = recorded;
     const Step &step = all[formula.index];
     if (!step.inputs[0] || step.inputs[2] || (step.op >= IK_EQ && step.op <= IK_GE))
         return false;
-    const ScalarType type = result.scalar_type();
-    const Step *inputs[] = {&all[step.inputs[0].index],
-                            step.inputs[1] ? &all[step.inputs[1].index] : nullptr};
-    std::optional<Number> constants[2];
-    for (size_t i = 0; i < 2 && inputs[i]; i++) {
-        if (inputs[i]->op == IK_STEP_CONSTANT && at::isComplexType(type))
-            constants[i].emplace(inputs[i]->constant, type);
-        else if (inputs[i]->op != OPERAND || inputs[i]->operand->scalar_type() != type)
+    for (const Expr x : step.inputs)
+        if (x && (all[x.index].op != OPERAND ||
+                  all[x.index].operand->scalar_type() != result.scalar_type()))
             return false;
-    }
-    const View views[] = {in(*inputs[0]->operand),
-                          in(inputs[1] ? Held(*inputs[1]->operand) : Held())};
-    const auto x = [&](size_t i) -> const ik_tensor * {
-        return constants[i] ? static_cast<const ik_tensor *>(*constants[i]) : views[i];
-    };
-    check(inputs[1]
-              ? ik_binary(context(), static_cast<ik_binary_op>(step.op), out(result), x(0), x(1))
-              : ik_unary(context(), static_cast<ik_unary_op>(step.op), out(result), x(0)));
+    const auto input = [&](size_t i) { return in(*all[step.inputs[i].index].operand); };
+    check(step.inputs[1]
+              ? ik_binary(context(), static_cast<ik_binary_op>(step.op), out(result), input(0),
+                          input(1))
+              : ik_unary(context(), static_cast<ik_unary_op>(step.op), out(result), input(0)));
     return true;
 }
 
-// The formula, with the first of its inputs that computes something evaluated into a tensor.
+// For a formula of too many operands: its first input that computes something becomes a tensor.
 Expr shortened(Expr formula, ScalarType type) {
     const int32_t op = recorded[formula.index].op;
     std::array<Expr, 3> inputs = recorded[formula.index].inputs;
     Expr *input =
         std::ranges::find_if(inputs, [](Expr x) { return x && recorded[x.index].inputs[0]; });
-    require(input != inputs.end(), "one dtype");
     *input = evaluated(type, *input);
     return add_op(op, inputs[0], inputs[1], inputs[2]);
 }
@@ -155,6 +144,9 @@ Expr::Expr(ik_binary_op op, Expr a, Expr b) {
 
 constexpr decltype(where) where = [](Expr condition, Expr a, Expr b) {
     return add_op(IK_STEP_WHERE, condition, a, b);
+};
+constexpr decltype(lerp) lerp = [](Expr a, Expr b, Expr weight) {
+    return add_op(IK_STEP_LERP, a, b, weight);
 };
 constexpr decltype(clamp) clamp = [](Expr x, Expr low, Expr high) {
     const Expr raised = low ? Expr(IK_MAXIMUM, x, low) : x;

@@ -60,6 +60,7 @@ constexpr auto abs = unary(IK_ABS), exp = unary(IK_EXP), log = unary(IK_LOG),
                sqrt = unary(IK_SQRT), square = unary(IK_SQUARE);
 constexpr auto equal = binary(IK_EQ);
 extern Expr (*const where)(Expr condition, Expr a, Expr b);
+extern Expr (*const lerp)(Expr a, Expr b, Expr weight);
 extern Expr (*const clamp)(Expr x, Expr low, Expr high);
 
 } // namespace isokern

@@ -47,16 +47,6 @@ Expr power(Expr x, double exponent) {
     return exponent == 3 ? square(x) * x : Expr(IK_POW, x, exponent);
 }
 
-// Both start from the nearer end, so that each end is exact at its own weight.
-Expr lerp_by_number(Expr a, Expr b, double weight) {
-    return std::abs(weight) < 0.5 ? (b - a) * weight + a : (b - a) * (weight - 1) + b;
-}
-
-Expr lerp_by_tensor(Expr a, Expr b, Expr weight) {
-    const Expr is_far = abs(weight) >= 0.5;
-    return (b - a) * (weight - is_far) + where(is_far, b, a);
-}
-
 void serve_functions() {
     serve("cos", pointwise<structured_cos>(unary(IK_COS)));
     serve("erf", pointwise<structured_erf>(unary(IK_ERF)));
@@ -126,8 +116,8 @@ void serve_arithmetic() {
     serve("addcdiv",
           pointwise<structured_addcdiv>(
               [](Expr x, Expr a, Expr b, Expr value) { return a * value / b + x; }, complex_too));
-    serve("lerp.Scalar", pointwise<structured_lerp_Scalar>(lerp_by_number));
-    serve("lerp.Tensor", pointwise<structured_lerp_Tensor>(lerp_by_tensor));
+    serve("lerp.Scalar", pointwise<structured_lerp_Scalar>(lerp));
+    serve("lerp.Tensor", pointwise<structured_lerp_Tensor>(lerp));
     serve_functions();
     serve_bounds();
 }
