@@ -22,7 +22,7 @@ from torch.nn import functional
 Op = Callable[[], object]
 Ops = Iterator[tuple[str, Op]]
 
-DTYPES = {"f32": torch.float, "bf16": torch.bfloat16, "f64": torch.double, "c64": torch.cfloat}
+DTYPES = {"f32": torch.float, "bf16": torch.bfloat16, "f64": torch.double, "c64": torch.cfloat, "c128": torch.cdouble}
 SIDES = (8, 256, 2048)  # of square operands: tiny, in L2 and beyond it
 TURNS, TURN_SECONDS = 15, 0.004
 CLIFF = 0.5

@@ -9,12 +9,13 @@
  * power of two below their number, and the two parts are added. */
 enum { IK_SUM_LANES = 32, IK_SUM_BLOCK = 4096 };
 
-/* Limits on one call of a kernel. A search down columns counts in lanes as small as a byte. */
+/* Limits on one call of a kernel. A complex output counts twice. A search down columns counts in
+ * lanes as small as a byte. */
 enum { IK_MOST_OUTPUTS = 1024, IK_MOST_INTEGER_TERMS = 1 << 15, IK_MOST_SEARCH_ROWS = 256 };
 
 /* Each kind of reduction, and the partial result that it keeps for an output. */
 typedef enum ik_fold_kind {
-    IK_FOLD_SUM,       /* f64; for integers, u64 */
+    IK_FOLD_SUM,       /* f64; for complex numbers, c128; for integers, u64 */
     IK_FOLD_EXACT_SUM, /* ik_i128 */
     IK_FOLD_PRODUCT,   /* the element: u64, c128, or for both f32 and f64, f64 */
     IK_FOLD_EXTREME,   /* the element; for narrow floats, f32 */

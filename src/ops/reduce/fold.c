@@ -25,8 +25,8 @@ typedef struct fold_job {
     const ik_context *ctx;
     const ik_fold_plan *plan;
     const ik_reducer *reducer;
-    char *data[2];      /* of out and x */
-    ik_dtype dtypes[2]; /* of their elements, or of their parts */
+    char *data[2]; /* of out and x */
+    ik_dtype dtypes[2];
     int64_t input_size; /* of an element as the kernels read it */
     ik_groups outputs;
     ik_loop terms; /* over x alone: the elements of one output */
@@ -167,7 +167,7 @@ static void join_subtrees(void *data, ik_share share) {
 /* Whether the result depends on where the blocks end. */
 static bool has_fixed_blocks(const ik_fold_plan *plan) {
     return plan->kind == IK_FOLD_LOGSUMEXP ||
-           (plan->kind == IK_FOLD_SUM && ik_dtype_in(plan->input, IK_FLOATS));
+           (plan->kind == IK_FOLD_SUM && ik_dtype_in(plan->input, IK_FLOATS | IK_COMPLEX));
 }
 
 static int64_t partial_size(const ik_fold_plan *plan) {
@@ -183,10 +183,6 @@ static void plan_loops(fold_job *job, const ik_view views[2], ik_axis_set axes) 
     if (!has_fixed_blocks(job->plan) && job->plan->kind != IK_FOLD_SEARCH && job->reducer->merge)
         ik_loop_follow(&job->terms, 0);
     ik_loop_over(&job->outputs.loop, views, 2, ik_all_axes(views[IK_X].ndim) & ~axes);
-    if (job->plan->by_parts)
-        ik_loop_push(
-            &job->outputs.loop,
-            &(ik_loop_axis){2, {ik_size_of(job->dtypes[IK_OUT]), ik_size_of(job->dtypes[IK_X])}});
     ik_groups_choose(&job->outputs, job->terms.count);
 }
 
@@ -252,7 +248,8 @@ static int64_t stack_depth(const fold_job *job) { return ik_bit_length(job->bloc
 static void choose_groups(fold_job *job, int32_t tasks) {
     const int64_t size = partial_size(job->plan), row_bytes = job->span * job->input_size;
     const bool transposes = job->by_rows == outputs_are_inner(job);
-    int64_t most = ik_min(IK_MOST_OUTPUTS, PARTIALS_BYTES / (stack_depth(job) * size));
+    const int64_t parts = ik_dtype_in(job->plan->input, IK_COMPLEX) ? 2 : 1;
+    int64_t most = ik_min(IK_MOST_OUTPUTS / parts, PARTIALS_BYTES / (stack_depth(job) * size));
     if (job->staged || job->by_rows) {
         const int64_t least = job->by_rows && !transposes ? 1 : LEAST_WIDTH;
         const int64_t fitting = TILE_BYTES / (row_bytes + size);
@@ -304,7 +301,7 @@ ik_status ik_fold_views(ik_call *call, const ik_fold_plan *plan, const ik_view v
     job.input_size = ik_size_of(input);
     for (int32_t k = IK_OUT; k <= IK_X; k++) {
         job.data[k] = views[k].data;
-        job.dtypes[k] = plan->by_parts ? ik_part_dtype(views[k].dtype) : views[k].dtype;
+        job.dtypes[k] = views[k].dtype;
     }
 
     plan_loops(&job, views, axes);

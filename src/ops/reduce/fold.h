@@ -11,8 +11,7 @@ typedef struct ik_fold_plan {
     ik_dtype result; /* what they finish with, which is converted to out's dtype */
     ik_ranking ranking;
     bool averages;
-    bool by_parts; /* x and out are complex, and each part is reduced alone */
-    float cost;    /* roughly, nanoseconds per element beyond reading it */
+    float cost; /* roughly, nanoseconds per element beyond reading it */
 } ik_fold_plan;
 
 /* x is not empty. out has its rank, and does not overlap it. */

@@ -27,9 +27,10 @@ static ik_fold_plan plan_logic(bool any, ik_dtype x, ik_dtype out) {
 }
 
 static ik_fold_plan plan_sum(bool averages, ik_dtype x, ik_dtype out) {
+    if (ik_dtype_in(x, IK_COMPLEX))
+        return (ik_fold_plan){IK_FOLD_SUM, x, IK_C128, .averages = averages};
     if (!ik_dtype_in(out, IK_INTEGERS))
-        return (ik_fold_plan){IK_FOLD_SUM, as_float(ik_part_dtype(x)), IK_F64, .averages = averages,
-                              .by_parts = ik_dtype_in(x, IK_COMPLEX)};
+        return (ik_fold_plan){IK_FOLD_SUM, as_float(x), IK_F64, .averages = averages};
     return (ik_fold_plan){averages ? IK_FOLD_EXACT_SUM : IK_FOLD_SUM, x == IK_BOOL ? IK_U8 : x,
                           IK_U64, .averages = averages};
 }

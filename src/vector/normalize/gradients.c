@@ -79,7 +79,7 @@ IK_INLINE void sum_each_row(vec *sums, vec *dots, const ik_rows *rows, bool weig
 IK_INLINE void finish_sums(double *results, vec *vectors, int64_t count) {
     enum { SIZE = sizeof(number), PER_SEGMENT = SEGMENT_BYTES / SIZE };
     for (int64_t r = 0; count < IK_MOST_ROWS && r < count; r++)
-        results[r] = halve_lanes((folder){.combine = plus, .ways = 1}, &vectors[r]);
+        results[r] = halve_lanes((folder){.combine = plus, .ways = 1}, &vectors[r], 1)[0];
     for (int64_t r = 0; count == IK_MOST_ROWS && r < count; r += LANES) {
         vec lanes[LANES];
         IK_UNROLL

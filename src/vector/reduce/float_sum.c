@@ -1,4 +1,4 @@
-/* Sums and means of floats, in f64 lanes. */
+/* Sums and means of floats, and of complex numbers with such parts, in f64 lanes. */
 #include "vector/reduce/f64_lanes.h"
 
 typedef double partial;
@@ -95,6 +95,33 @@ static void divide(const ik_fold *shared) {
         divide_vector(sums + j, fold.n, fold.outputs - j);
 }
 
+/* The parts take alternate lanes, of twice as many. A short row would leave those empty. */
+static void sum_complex_rows(const ik_fold *shared) {
+    const ik_fold fold = *shared;
+    const int64_t n = 2 * fold.n;
+    folder doubled = summing();
+    doubled.ways *= 2;
+    for (int64_t j = 0; j < fold.outputs; j++) {
+        const element *x = (const element *)(fold.x + j * fold.output_step);
+        store_partials((double *)fold.partials + 2 * j,
+                       n > IK_SUM_LANES ? fold_into_lanes(doubled, x, n, 2)
+                                        : fold_into_lanes(summing(), x, n, 2),
+                       2);
+    }
+}
+
+IK_INLINE void by_parts(ik_fold fold, ik_fold_kernel *kernel) {
+    fold.outputs *= 2;
+    kernel(&fold);
+}
+
+static void sum_complex_columns(const ik_fold *fold) { by_parts(*fold, sum_columns); }
+static void merge_complex(const ik_fold *fold) { by_parts(*fold, merge); }
+static void divide_complex(const ik_fold *fold) { by_parts(*fold, divide); }
+
 void INSTALL_KERNELS(ik_reduce_kernels *table) {
     table->fold[IK_FOLD_SUM][DTYPE] = (ik_reducer){sum_rows, sum_columns, merge, divide};
+    if (!IS_NARROW)
+        table->fold[IK_FOLD_SUM][NUMBER_BITS == 32 ? IK_C64 : IK_C128] =
+            (ik_reducer){sum_complex_rows, sum_complex_columns, merge_complex, divide_complex};
 }

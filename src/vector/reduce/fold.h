@@ -22,7 +22,7 @@ typedef struct folder {
     vpartial (*read)(const element *x, int64_t n); /* the first n, at most WIDTH */
     vpartial (*combine)(vpartial earlier, vpartial later);
     vpartial identity;
-    int32_t ways;  /* accumulators along a row: a power of two, at most 16 */
+    int32_t ways;  /* accumulators along a row: a power of two, at most 32 */
     vu8 flip;      /* bits that are inverted on the way to `combine`, and again on the way back */
     int64_t ahead; /* the bytes by which to prefetch along a row, or 0 */
 } folder;
@@ -39,8 +39,8 @@ IK_INLINE void store_partials(partial *to, vpartial v, int64_t n) {
     vec_store(to, (vu8)v, n * (int64_t)sizeof(partial));
 }
 
-/* The first half of the lanes takes the second, until one is left. */
-IK_INLINE partial halve_lanes(folder f, vpartial *lanes) {
+/* The first half of the lanes takes the second, until `kept` (1 or 2) are left. */
+IK_INLINE vpartial halve_lanes(folder f, vpartial *lanes, int32_t kept) {
     IK_UNROLL
     for (int32_t level = __builtin_ctz(f.ways) - 1; level >= 0; level--) {
         IK_UNROLL
@@ -49,14 +49,14 @@ IK_INLINE partial halve_lanes(folder f, vpartial *lanes) {
     }
     vpartial v = lanes[0];
     IK_UNROLL
-    for (int32_t level = __builtin_ctz(WIDTH) - 1; level >= 0; level--)
+    for (int32_t level = __builtin_ctz(WIDTH) - 1; level >= kept - 1; level--)
         v = f.combine(v, (vpartial)second_part((vu8)v, (int32_t)sizeof(partial) << level));
-    return flipped(f, v)[0];
+    return flipped(f, v);
 }
 
 /* Element i feeds lane i mod (ways * WIDTH). */
-IK_INLINE partial fold_row(folder f, const element *x, int64_t n) {
-    vpartial lanes[16];
+IK_INLINE vpartial fold_into_lanes(folder f, const element *x, int64_t n, int32_t kept) {
+    vpartial lanes[32];
     IK_UNROLL
     for (int32_t k = 0; k < f.ways; k++)
         lanes[k] = f.identity;
@@ -78,7 +78,11 @@ IK_INLINE partial fold_row(folder f, const element *x, int64_t n) {
             if (k <= whole)
                 lanes[k] = f.combine(lanes[k], k < whole ? take(f, x + k * WIDTH, WIDTH) : last);
     }
-    return halve_lanes(f, lanes);
+    return halve_lanes(f, lanes, kept);
+}
+
+IK_INLINE partial fold_row(folder f, const element *x, int64_t n) {
+    return fold_into_lanes(f, x, n, 1)[0];
 }
 
 IK_INLINE void fold_rows(folder f, const ik_fold *shared) {
