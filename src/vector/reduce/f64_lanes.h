@@ -11,6 +11,8 @@ IK_INLINE vf64 load_as_f64(const element *from, int64_t n) {
 #else
     if (!IS_NARROW && __builtin_constant_p(n) && n == LANES64)
         return vf32_load_widened((const float *)from);
+    if (DTYPE == IK_BF16 && SEGMENTS <= 2) /* they fill one segment, so one shuffle does */
+        return vf32_widen((vf32)vec_zip_lower((vu8){0}, vec_load(from, 2 * n), 2));
     return vf32_widen(load(from, n));
 #endif
 }
