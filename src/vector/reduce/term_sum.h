@@ -4,6 +4,7 @@
 #define IK_VECTOR_REDUCE_TERM_SUM_H
 
 #include "vector/exp_core.h"
+#include "vector/reduce/f64_lanes.h"
 
 typedef number partial;
 typedef vec vpartial;
@@ -25,9 +26,10 @@ IK_INLINE wide widened(vec v) {
 }
 
 IK_INLINE wide load_wide(const element *x, int64_t n) {
-#if ELEMENT_BITS == 32
-    if (__builtin_constant_p(n) && n == LANES) /* two loads spare a shuffle */
-        return (wide){{vf32_load_widened(x), vf32_load_widened(x + LANES64)}};
+#if NUMBER_BITS == 32
+    if ((!IS_NARROW || WIDENS_IN_A_SEGMENT) && __builtin_constant_p(n) &&
+        n == LANES) /* two loads spare a shuffle */
+        return (wide){{load_as_f64(x, LANES64), load_as_f64(x + LANES64, LANES64)}};
 #endif
     return widened(load(x, n));
 }
