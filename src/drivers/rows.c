@@ -11,7 +11,7 @@
 
 enum {
     LARGEST_TILE_BYTES = 256 << 10,   /* stays in L2 from pass to pass */
-    LARGEST_CROSSING_BYTES = 4 << 20, /* of a row that crosses memory, and is staged whole */
+    LARGEST_CROSSING_BYTES = 4 << 20, /* of rows that cross memory, and are staged whole */
     LEAST_SHARED_BLOCKS = 4, /* per task, for it to be worth waking threads in every pass */
     MOST_SUBTREES = 64,      /* of a shared pass; their results lie on the stack */
 };
@@ -288,10 +288,20 @@ static bool crosses_memory(const row_job *job) {
     return false;
 }
 
+/* How many transposed rows to stage whole, or 0. Reading each cache line twice is still cheaper
+ * than transposing in every pass. */
+static int64_t rows_to_transpose_once(const row_job *job) {
+    const int64_t fitting = LARGEST_CROSSING_BYTES / job->size / job->plan->n;
+    const int64_t least = IK_CACHE_LINE / 2 / ik_size_of(job->own[IK_X].dtype);
+    return job->transposed && ik_min(fitting, job->rows.axis.extent) >= least
+               ? ik_min(ik_floor_power_of_2(fitting), IK_MOST_ROWS)
+               : 0;
+}
+
 static int64_t most_rows(const row_job *job) {
     const int64_t tile = job->stages_whole ? LARGEST_TILE_BYTES : IK_TILE_BYTES;
     if (job->transposed && !job->stages_whole)
-        return IK_MOST_ROWS;
+        return rows_to_transpose_once(job) ? rows_to_transpose_once(job) : IK_MOST_ROWS;
     return ik_max(ik_min(tile / job->size / job->plan->n, IK_MOST_ROWS), 1);
 }
 
@@ -350,7 +360,8 @@ ik_status ik_run_rows(ik_call *call, ik_row_plan *plan) {
     job.non_temporal = plan->out && !staged && !shares_passes && !is_in_place(plan) &&
                        ik_writes_non_temporal(ctx, plan->x->count * size, n * size);
     job.piecewise = staged && !job.stages_whole && n > IK_SUM_BLOCK &&
-                    n > LARGEST_TILE_BYTES / size / job.rows.width;
+                    n > LARGEST_TILE_BYTES / size / job.rows.width &&
+                    (shares_passes || !rows_to_transpose_once(&job));
     /* Piecewise rows are read again, so no pass may write them before the last. */
     job.staged[IK_OUT] |= job.piecewise && plan->out;
     job.space = (ik_workspace){.tasks = shares_passes && !job.piecewise ? 1 : tasks};

@@ -1,5 +1,7 @@
 /* Softmax and its kin take short rows, and rows that lie side by side, one to a lane. */
 #include "support/harness.h"
+#include <stdlib.h>
+#include <string.h>
 
 static const char *const ops[] = {"softmax", "log_softmax", "softmax_backward",
                                   "log_softmax_backward"};
@@ -37,6 +39,35 @@ START_TEST(every_length_matches_the_reference) {
 }
 END_TEST
 
+/* They are transposed once, in groups of 16, 8 or 4, or else block by block in every pass. */
+START_TEST(long_columns_have_the_bits_of_rows) {
+    static const int64_t lengths[] = {9000, 40000, 70000, 140000};
+    const int64_t n = lengths[_i], width = 19, bytes = n * width * (int64_t)sizeof(double);
+    double *x = ik_must_allocate(bytes), *expected = ik_must_allocate(bytes),
+           *actual = ik_must_allocate(bytes);
+    ik_rng rng = {_i};
+    for (int64_t i = 0; i < n * width; i++)
+        x[i] = ik_rng_real(&rng, -9, 9);
+    const ik_tensor *rows = IK_DENSE(actual, IK_F64, width, n);
+    const ik_tensor columns = {x, IK_F64, 2, rows->shape, (int64_t[]){1, width}};
+    ik_tensor transposed = columns;
+    transposed.data = expected;
+    EXPECT_OK(ik_copy(NULL, rows, &columns));
+    EXPECT_OK(ik_softmax(NULL, rows, rows, 1));
+    EXPECT_OK(ik_copy(NULL, &transposed, rows));
+    for (int32_t threads = 1; threads <= 3; threads++) {
+        memset(actual, 0, bytes);
+        EXPECT_OK(ik_softmax(context_for(IK_NO_LEVEL, threads), IK_DENSE(actual, IK_F64, n, width),
+                             IK_DENSE(x, IK_F64, n, width), 0));
+        EXPECT(memcmp(actual, expected, bytes) == 0, "the bits differ on %d threads", threads);
+    }
+    free(x);
+    free(expected);
+    free(actual);
+}
+END_TEST
+
 void ADD_TESTS(TCase *tests) {
+    tcase_add_loop_test(tests, long_columns_have_the_bits_of_rows, 0, 4);
     tcase_add_loop_test(tests, every_length_matches_the_reference, 0, IK_COUNT(ops));
 }
