@@ -11,7 +11,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import product
 from statistics import geometric_mean, median
 
 import torch
@@ -22,7 +21,14 @@ from torch.nn import functional
 Op = Callable[[], object]
 Ops = Iterator[tuple[str, Op]]
 
-DTYPES = {"f32": torch.float, "bf16": torch.bfloat16, "f64": torch.double, "c64": torch.cfloat, "c128": torch.cdouble}
+DTYPES = {
+    "f32": torch.float32,
+    "bf16": torch.bfloat16,
+    "f16": torch.float16,
+    "f64": torch.float64,
+    "c64": torch.complex64,
+    "c128": torch.complex128,
+}
 SIDES = (8, 256, 2048)  # of square operands: tiny, in L2 and beyond it
 TURNS, TURN_SECONDS = 15, 0.004
 CLIFF = 0.5
@@ -148,10 +154,10 @@ def speedup(op: Op) -> float:
     return median(ratios)
 
 
-def measure(pattern: str) -> dict[str, dict[str, float]]:
+def measure(dtype: str, pattern: str) -> dict[str, dict[str, float]]:
     """The ratios, by column and then by op."""
     columns: dict[str, dict[str, float]] = defaultdict(dict)
-    for dtype, side in product(DTYPES, SIDES):
+    for side in SIDES:
         column = f"{dtype}/{side**2}"
         for name, op in ops_on(2 * torch.randn(side, side, dtype=DTYPES[dtype])):
             if re.search(pattern, f"{name}/{column}", re.IGNORECASE):
@@ -161,16 +167,24 @@ def measure(pattern: str) -> dict[str, dict[str, float]]:
 
 def print_row(name: str, ratios: list[float | None]) -> None:
     cells = (f"{r:12.2f}{'*' if r < CLIFF else ' '}" if r else " " * 13 for r in ratios)
-    print(f"{name:42}{''.join(cells)}".rstrip())
+    print(f"{name:48}{''.join(cells)}".rstrip())
+
+
+def print_table(columns: dict[str, dict[str, float]]) -> None:
+    print(" " * 47 + "".join(f"{column:>13}" for column in columns))
+    for name in dict.fromkeys(name for column in columns.values() for name in column):
+        print_row(name, [column.get(name) for column in columns.values()])
+    print_row("Geometric mean", [geometric_mean(column.values()) for column in columns.values()])
+    print(flush=True)
 
 
 if __name__ == "__main__":
     torch.manual_seed(0)
-    with torch.no_grad():
-        columns = measure(" ".join(sys.argv[1:]))
-    if not columns:
+    torch.set_grad_enabled(False)
+    matched = False
+    for dtype in DTYPES:
+        if columns := measure(dtype, " ".join(sys.argv[1:])):
+            print_table(columns)
+            matched = True
+    if not matched:
         sys.exit(f"No op matches.\n\n{__doc__}")
-    print(" " * 41 + "".join(f"{column:>13}" for column in columns))
-    for name in dict.fromkeys(name for column in columns.values() for name in column):
-        print_row(name, [column.get(name) for column in columns.values()])
-    print_row("Geometric mean", [geometric_mean(column.values()) for column in columns.values()])
