@@ -42,7 +42,7 @@ typedef struct ik_window_tile {
 typedef void ik_window_kernel(const ik_window_tile *tile);
 
 /* Adds each gradient, in row-major order, to the pixel of its channel that its index names. The
- * sums have the type that the dtype computes in, and their columns are those pixels. */
+ * sums' columns are those pixels. Both are f32, or both f64. */
 typedef struct ik_unpooling {
     int64_t channels, rows, columns;
     ik_strided sums, grad, indices; /* the indices are i32 or i64 */
@@ -77,7 +77,7 @@ typedef void ik_blend_down_kernel(void *out, const void *top, const void *bottom
 
 typedef struct ik_pool_kernels {
     ik_window_kernel *window[IK_WINDOW_OPS][IK_DTYPE_SLOTS];
-    ik_window_kernel *max_with_indices[IK_DTYPE_SLOTS]; /* for dtypes of 32 or 64 bits */
+    ik_window_kernel *max_with_indices[IK_DTYPE_SLOTS]; /* for all but narrow integers */
     ik_window_kernel *gradient[IK_DTYPE_SLOTS]; /* the sum of each window by its factors, in f64 */
     ik_unpool_kernel *unpool[IK_DTYPE_SLOTS];
     ik_blend_across_kernel *blend_across[IK_DTYPE_SLOTS];

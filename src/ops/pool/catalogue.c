@@ -2,8 +2,7 @@
 
 #include "core/kernels/pool.h"
 
-#define BELOW_32_BITS \
-    (IK_NARROW_FLOATS | IK_SET(IK_U8) | IK_SET(IK_I8) | IK_SET(IK_U16) | IK_SET(IK_I16))
+#define NARROW_INTEGERS (IK_SET(IK_U8) | IK_SET(IK_I8) | IK_SET(IK_U16) | IK_SET(IK_I16))
 
 static const ik_op_info ops[] = {
     [IK_OP_AVG_POOL] = {"avg_pool2d", "ik_avg_pool2d", IK_FLOATS},
@@ -14,7 +13,7 @@ static const ik_op_info ops[] = {
     [IK_OP_NEAREST_2D] = {"upsample_nearest2d", "ik_upsample_nearest2d", IK_ALL_DTYPES, .low = -100,
                           .high = 100},
     [IK_OP_MAX_POOL_WITH_INDICES] = {"max_pool2d_indices", "ik_max_pool2d_with_indices", IK_REALS,
-                                     BELOW_32_BITS, .low = -100, .high = 100},
+                                     NARROW_INTEGERS, .low = -100, .high = 100},
     [IK_OP_MAX_POOL_BACKWARD] = {"max_pool2d_backward", "ik_max_pool2d_backward", IK_FLOATS,
                                  .scalar_only = IK_FLOATS,
                                  .scalar_reason =

@@ -249,8 +249,9 @@ ik_status ik_run_windows(ik_call *call, int32_t op, const ik_view *views,
     w.channels = ik_loop_take(&w.images, 0);
     for (int32_t k = 0; k < w.operands; k++) {
         const ik_dtype dtype = views[k].dtype;
+        const bool has_narrow_lanes = ik_dtype_in(dtype, IK_INTEGERS) && ik_size_of(dtype) < 4;
         /* An index needs a lane of 32 bits. */
-        w.seen_as[k] = w.operands > INDICES && ik_size_of(dtype) < 4 ? IK_F32 : dtype;
+        w.seen_as[k] = w.operands > INDICES && has_narrow_lanes ? IK_F32 : dtype;
         w.staged[k] = w.seen_as[k] != dtype ||
                       (w.channels.extent > 1 && w.channels.steps[k] != ik_size_of(dtype));
     }

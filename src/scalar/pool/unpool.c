@@ -13,7 +13,7 @@ IK_INLINE void add_line(line l, char *sums, int64_t pixel_step, const char *grad
         const char *at = indices + i * l.index_step;
         const int64_t index = wide ? *(const int64_t *)at : *(const int32_t *)at;
         number *sum = (number *)(sums + i * l.channel_step + index * pixel_step);
-        *sum = canonical(*sum + widen(*(const element *)(grad + i * l.grad_step)));
+        *sum = canonical(*sum + *(const number *)(grad + i * l.grad_step));
     }
 }
 

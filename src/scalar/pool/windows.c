@@ -49,7 +49,7 @@ static number maximum(const window *w) {
 
 static void max_pool(const ik_window_tile *tile) { for_each_window(tile, maximum); }
 
-#if ELEMENT_BITS >= 32
+#if NUMBER_BITS >= 32
 static void find_leader(const ik_window_tile *tile, int64_t row, int64_t column, int64_t c) {
     const window w = {tile->x, c, tile->down[row], tile->across[column], tile->dilation};
     number best = 0;
@@ -137,7 +137,7 @@ static void blend_down(void *out, const void *top, const void *bottom, const ik_
 
 void INSTALL_KERNELS(ik_pool_kernels *table) {
     table->window[IK_OP_MAX_POOL][DTYPE] = max_pool;
-#if ELEMENT_BITS >= 32
+#if NUMBER_BITS >= 32
     table->max_with_indices[DTYPE] = max_pool_with_indices;
 #endif
 #if IS_FLOAT

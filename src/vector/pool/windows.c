@@ -17,8 +17,12 @@ typedef struct window {
 /* Computes `vectors` results of n lanes each, from channel c on. */
 typedef void window_op(vec *results, window w, int64_t c, int32_t vectors, int64_t n);
 
+IK_INLINE const element *pixel(window w, int64_t i, int64_t j) {
+    return (const element *)(w.corner + i * w.row_step + j * w.column_step);
+}
+
 IK_INLINE vec tap(window w, int64_t i, int64_t j, int64_t c, int64_t n) {
-    return load((const element *)(w.corner + i * w.row_step + j * w.column_step) + c, n);
+    return load(pixel(w, i, j) + c, n);
 }
 
 IK_INLINE void compute(element *out, window w, int64_t c, int32_t vectors, int64_t n,
@@ -107,7 +111,7 @@ IK_INLINE void maximum(vec *results, window w, int64_t c, int32_t vectors, int64
 
 static void max_pool(const ik_window_tile *tile) { for_each_window(tile, maximum); }
 
-#if ELEMENT_BITS >= 32
+#if NUMBER_BITS >= 32
 IK_INLINE void store_indices(char *to, ik_dtype dtype, vbits indices, int64_t n) {
 #if NUMBER_BITS == 64
     const vu8 narrow = (vu8)vu64_pack(indices, indices), lower = (vu8)indices;
@@ -169,34 +173,23 @@ static void max_pool_with_indices(const ik_window_tile *tile) {
 #endif
 
 #if IS_FLOAT
-/* A vector's lanes in f64. `upper` is used for f32 lanes alone. */
-typedef struct total {
-    vf64 lower, upper;
-} total;
+#include "vector/f64_lanes.h"
 
-IK_INLINE total add(total sum, vec x) {
+IK_INLINE vec divide(wide sum, double area) {
 #if NUMBER_BITS == 32
-    return (total){sum.lower + vf32_widen(x), sum.upper + vf32_widen((vf32)vec_upper_half((vu8)x))};
+    return vf64_pack(sum.half[0] / area, sum.half[1] / area);
 #else
-    return (total){sum.lower + x};
-#endif
-}
-
-IK_INLINE vec divide(total sum, double area) {
-#if NUMBER_BITS == 32
-    return vf64_pack(sum.lower / area, sum.upper / area);
-#else
-    return sum.lower / area;
+    return sum.half[0] / area;
 #endif
 }
 
 IK_INLINE void average(vec *results, window w, int64_t c, int32_t vectors, int64_t n) {
-    total sums[GROUP] = {0};
+    wide sums[GROUP] = {0};
     for (int64_t i = 0; i < w.down->count; i++) {
         for (int64_t j = 0; j < w.across->count; j++) {
             IK_UNROLL
             for (int32_t v = 0; v < vectors; v++)
-                sums[v] = add(sums[v], tap(w, i, j, c + v * LANES, n));
+                sums[v] = add_wide(sums[v], load_wide(pixel(w, i, j) + c + v * LANES, n));
         }
     }
     IK_UNROLL
@@ -204,18 +197,15 @@ IK_INLINE void average(vec *results, window w, int64_t c, int32_t vectors, int64
         results[v] = divide(sums[v], w.down->divisor * w.across->divisor);
 }
 
-IK_INLINE total add_product(total sum, vec x, double factor) {
-    const vf64 by = SPLAT(vf64, factor);
-#if NUMBER_BITS == 32
-    return (total){vf64_fma(vf32_widen(x), by, sum.lower),
-                   vf64_fma(vf32_widen((vf32)vec_upper_half((vu8)x)), by, sum.upper)};
-#else
-    return (total){vf64_fma(x, by, sum.lower)};
-#endif
+IK_INLINE wide add_product(wide sum, wide x, double factor) {
+    IK_UNROLL
+    for (int32_t h = 0; h < HALVES; h++)
+        sum.half[h] = vf64_fma(x.half[h], SPLAT(vf64, factor), sum.half[h]);
+    return sum;
 }
 
 IK_INLINE void weighted_sum(vec *results, window w, int64_t c, int32_t vectors, int64_t n) {
-    total sums[GROUP] = {0};
+    wide sums[GROUP] = {0};
     for (int64_t i = 0; i < w.down->count; i++) {
         for (int64_t j = 0; j < w.across->count; j++) {
             const double factor = w.down->factors[i] * w.across->factors[j];
@@ -223,7 +213,8 @@ IK_INLINE void weighted_sum(vec *results, window w, int64_t c, int32_t vectors, 
                 continue;
             IK_UNROLL
             for (int32_t v = 0; v < vectors; v++)
-                sums[v] = add_product(sums[v], tap(w, i, j, c + v * LANES, n), factor);
+                sums[v] =
+                    add_product(sums[v], load_wide(pixel(w, i, j) + c + v * LANES, n), factor);
         }
     }
     IK_UNROLL
@@ -294,7 +285,7 @@ static void blend_down(void *out, const void *top, const void *bottom, const ik_
 
 void INSTALL_KERNELS(ik_pool_kernels *table) {
     table->window[IK_OP_MAX_POOL][DTYPE] = max_pool;
-#if ELEMENT_BITS >= 32
+#if NUMBER_BITS >= 32
     table->max_with_indices[DTYPE] = max_pool_with_indices;
 #endif
 #if IS_FLOAT

@@ -1,5 +1,5 @@
 /* Sums and means of floats, and of complex numbers with such parts, in f64 lanes. */
-#include "vector/reduce/f64_lanes.h"
+#include "vector/f64_lanes.h"
 
 typedef double partial;
 typedef vf64 vpartial;

@@ -167,19 +167,20 @@ static inline bool fold_narrow_columns(const ik_fold *fold, in_order_fn *in_orde
         IK_SUM_LANES * columns * sizeof(partial) > FOLDED_BYTES)
         return false;
     _Alignas(IK_CACHE_LINE) partial lanes[FOLDED_BYTES / sizeof(partial)];
-    ik_fold wide = *fold;
-    wide.partials = lanes;
-    wide.outputs = IK_SUM_LANES * columns;
-    wide.n = wide_rows;
-    wide.step = IK_SUM_LANES * fold->step;
-    in_order(&wide, false);
-    wide.x += wide_rows * wide.step;
-    wide.outputs = fold->n % IK_SUM_LANES * columns;
-    wide.n = 1;
-    in_order(&wide, true);
-    for (wide.outputs = IK_SUM_LANES / 2 * columns; wide.outputs >= columns; wide.outputs /= 2) {
-        wide.x = (const char *)(lanes + wide.outputs);
-        merge(&wide);
+    ik_fold joined = *fold;
+    joined.partials = lanes;
+    joined.outputs = IK_SUM_LANES * columns;
+    joined.n = wide_rows;
+    joined.step = IK_SUM_LANES * fold->step;
+    in_order(&joined, false);
+    joined.x += wide_rows * joined.step;
+    joined.outputs = fold->n % IK_SUM_LANES * columns;
+    joined.n = 1;
+    in_order(&joined, true);
+    for (joined.outputs = IK_SUM_LANES / 2 * columns; joined.outputs >= columns;
+         joined.outputs /= 2) {
+        joined.x = (const char *)(lanes + joined.outputs);
+        merge(&joined);
     }
     memcpy(fold->partials, lanes, columns * sizeof(partial));
     return true;

@@ -28,7 +28,7 @@ static void multiply_columns(const ik_fold *fold) {
 static const ik_reducer reducer = {.columns = multiply_columns};
 
 #elif IS_FLOAT
-#include "vector/reduce/f64_lanes.h"
+#include "vector/f64_lanes.h"
 
 typedef double partial;
 typedef vf64 vpartial;

@@ -4,45 +4,16 @@
 #define IK_VECTOR_REDUCE_TERM_SUM_H
 
 #include "vector/exp_core.h"
-#include "vector/reduce/f64_lanes.h"
+#include "vector/f64_lanes.h"
 
 typedef number partial;
 typedef vec vpartial;
 #include "vector/reduce/fold.h"
 
-enum { HALVES = LANES / LANES64, SUM_VECTORS = IK_SUM_LANES / LANES64 };
-
-/* The lanes of a `vec`, as f64. */
-typedef struct wide {
-    vf64 half[HALVES];
-} wide;
-
-IK_INLINE wide widened(vec v) {
-#if NUMBER_BITS == 64
-    return (wide){{v}};
-#else
-    return (wide){{vf32_widen(v), vf32_widen((vf32)vec_upper_half((vu8)v))}};
-#endif
-}
-
-IK_INLINE wide load_wide(const element *x, int64_t n) {
-#if NUMBER_BITS == 32
-    if ((!IS_NARROW || WIDENS_IN_A_SEGMENT) && __builtin_constant_p(n) &&
-        n == LANES) /* two loads spare a shuffle */
-        return (wide){{load_as_f64(x, LANES64), load_as_f64(x + LANES64, LANES64)}};
-#endif
-    return widened(load(x, n));
-}
+enum { SUM_VECTORS = IK_SUM_LANES / LANES64 };
 
 /* Each sum plus its term, for terms [i, i + n). Lanes beyond n may hold anything. */
 typedef wide add_terms_fn(wide sums, const void *terms, int64_t i, int64_t n);
-
-IK_INLINE wide add_wide(wide sums, wide terms) {
-    IK_UNROLL
-    for (int32_t h = 0; h < HALVES; h++)
-        sums.half[h] += terms.half[h];
-    return sums;
-}
 
 /* Turning the lanes round brings the next sums to the front with no indexing. It changes no result:
  * halving still pairs each lane with the one opposite. */
