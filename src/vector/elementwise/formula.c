@@ -8,7 +8,8 @@
 enum { LONG_BLOCK = 8, SHORT_BLOCK = 4 };
 enum { PREFETCH_BYTES = 2048 };
 
-/* Dense, so that dispatch is one jump. */
+/* Dense, so that dispatch is one jump. AT_LEAST and AT_MOST are a maximum and a minimum with a
+ * constant that is not NaN, which are cheaper. */
 typedef enum opcode {
     CALL_KERNEL,
     CONSTANT,
@@ -22,7 +23,7 @@ typedef enum opcode {
     MAXIMUM,
     MINIMUM,
     AT_LEAST,
-    AT_MOST, /* of a constant that is not NaN, which is cheaper */
+    AT_MOST,
     EQ,
     NE,
     LT,

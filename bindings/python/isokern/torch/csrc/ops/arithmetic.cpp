@@ -6,20 +6,18 @@ namespace {
 
 using namespace at::meta;
 
-// The exact remainder of the magnitudes.
-Expr modulus(Expr a, Expr b) { return {IK_REMAINDER, abs(a), abs(b)}; }
-
+// The remainder of two magnitudes is exact.
 Expr truncated_remainder(Expr a, Expr b) {
-    const Expr size = modulus(a, b);
-    return where(equal(size, abs(a)), a, where(a < 0.0, -size, size));
+    const Expr size = abs(a), rest(IK_REMAINDER, size, abs(b));
+    return where(equal(rest, size), a, where(a < 0.0, -rest, rest));
 }
 
 // Python's a // b. The floor of the rounded quotient would be one too large at 1 // 0.1.
 Expr floor_quotient(Expr a, Expr b) {
-    const Expr rest = modulus(a, b), whole(IK_ROUND, (abs(a) - rest) / abs(b)), quotient = a / b;
-    const Expr below = -where(rest > 0.0, whole + 1.0, whole);
-    const Expr signs = Expr(IK_SIGN, a) * Expr(IK_SIGN, b);
-    return where(signs < 0.0, below, where(signs > 0.0, whole, quotient));
+    const Expr size = abs(a), divisor = abs(b), rest(IK_REMAINDER, size, divisor), zero = 0.0;
+    const Expr whole(IK_ROUND, (size - rest) / divisor),
+        signs = Expr(IK_SIGN, a) * Expr(IK_SIGN, b);
+    return where(signs < zero, -((rest > zero) + whole), where(signs > zero, whole, a / b));
 }
 
 // PyTorch keeps a divisor of rank 0 in f32 beside narrow floats.

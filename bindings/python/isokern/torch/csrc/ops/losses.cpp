@@ -39,15 +39,19 @@ Tensor reduced(const Tensor &x, const Tensor &target, int64_t reduction, Expr lo
     return evaluated(type, Expr(total(evaluated(at::toOpMathType(type), loss))) / count);
 }
 
-Tensor loss_gradient(const Tensor &g, const Tensor &x, const Tensor &target, int64_t reduction,
-                     Expr derivative, at::MemoryFormat format = at::MemoryFormat::Contiguous) {
+// PyTorch makes the results of some of these itself, and then calls their out= forms.
+void loss_gradient(Call &call, const Tensor &g, const Tensor &x, const Tensor &target,
+                   int64_t reduction, Expr derivative,
+                   at::MemoryFormat format = at::MemoryFormat::Contiguous) {
     loss_type(x, target, reduction);
     require_floats({x, g});
-    Tensor x_grad = at::empty_like(x, format);
+    const bool is_given = !call.results.empty() && call.results[0].sizes() == x.sizes() &&
+                          call.results[0].dtype() == x.dtype();
+    const Tensor x_grad = is_given ? call.results[0] : at::empty_like(x, format);
     const auto count = static_cast<double>(reduction == at::Reduction::Mean ? x.numel() : 1);
     // A constant is cheaper than an operand that broadcasts.
     evaluate(x_grad, derivative * (g.dim() ? Expr(g) : Expr(g.item())) / count);
-    return x_grad;
+    deliver(call, {x_grad});
 }
 
 Expr error(const Tensor &x, const Tensor &target) { return Expr(x) - Expr(target); }
@@ -146,38 +150,37 @@ void serve_losses() {
     serve("mse_loss", functional([](const Tensor &x, const Tensor &t, int64_t reduction) {
               return reduced(x, t, reduction, square(error(x, t)));
           }));
-    serve("mse_loss_backward",
-          functional([](const Tensor &g, const Tensor &x, const Tensor &t, int64_t reduction) {
-              return loss_gradient(g, x, t, reduction, error(x, t) * 2.0);
+    serve("mse_loss_backward", with_call([](Call &call, const Tensor &g, const Tensor &x,
+                                            const Tensor &t, int64_t reduction) {
+              loss_gradient(call, g, x, t, reduction, error(x, t) * 2.0);
           }));
     serve("huber_loss",
           functional([](const Tensor &x, const Tensor &t, int64_t reduction, double delta) {
               return reduced(x, t, reduction, huber(error(x, t), delta));
           }));
-    serve("huber_loss_backward", functional([](const Tensor &g, const Tensor &x, const Tensor &t,
-                                               int64_t reduction, double delta) {
-              return loss_gradient(g, x, t, reduction, clamp(error(x, t), -delta, delta));
+    serve("huber_loss_backward", with_call([](Call &call, const Tensor &g, const Tensor &x,
+                                              const Tensor &t, int64_t reduction, double delta) {
+              loss_gradient(call, g, x, t, reduction, clamp(error(x, t), -delta, delta));
           }));
     serve("smooth_l1_loss",
           functional([](const Tensor &x, const Tensor &t, int64_t reduction, double beta) {
               return reduced(x, t, reduction,
                              beta == 0 ? abs(error(x, t)) : huber(error(x, t), beta) / beta);
           }));
-    serve("smooth_l1_loss_backward",
-          functional([](const Tensor &g, const Tensor &x, const Tensor &t, int64_t reduction,
-                        double beta) {
-              return loss_gradient(g, x, t, reduction,
-                                   beta == 0 ? Expr(IK_SIGN, error(x, t))
-                                             : clamp(error(x, t) / beta, -1.0, 1.0));
+    serve("smooth_l1_loss_backward", with_call([](Call &call, const Tensor &g, const Tensor &x,
+                                                  const Tensor &t, int64_t reduction, double beta) {
+              loss_gradient(call, g, x, t, reduction,
+                            beta == 0 ? Expr(IK_SIGN, error(x, t))
+                                      : clamp(error(x, t) / beta, -1.0, 1.0));
           }));
     serve("binary_cross_entropy", functional(cross_entropy));
     serve("binary_cross_entropy_backward",
-          functional([](const Tensor &g, const Tensor &x, const Tensor &t, const Tensor &weight,
-                        int64_t reduction) {
+          with_call([](Call &call, const Tensor &g, const Tensor &x, const Tensor &t,
+                       const Tensor &weight, int64_t reduction) {
               const Expr p = x;
-              return loss_gradient(g, x, t, reduction,
-                                   weighted(error(x, t) / clamp((1.0 - p) * p, 1e-12, {}), weight),
-                                   at::MemoryFormat::Preserve);
+              loss_gradient(call, g, x, t, reduction,
+                            weighted(error(x, t) / clamp((1.0 - p) * p, 1e-12, {}), weight),
+                            at::MemoryFormat::Preserve);
           }));
 }
 
