@@ -1,6 +1,4 @@
-# Zen 4 widens four floats as it loads them, but eight only with a shuffle.
-ik_add_kernels(reduce/float_sum TYPES f16 bf16 f64)
-ik_add_kernels(reduce/float_sum TYPES f32 LEVELS scalar avx2 neon)
+ik_add_kernels(reduce/float_sum TYPES f16 bf16 f32 f64)
 ik_add_kernels(reduce/float_sum TYPES ${IK_COMPLEX} SCALAR_ONLY) # f32 and f64 serve them in vectors
 ik_add_kernels(reduce/integer_sum TYPES ${IK_INTEGERS})
 ik_add_kernels(reduce/product TYPES u64 f32 f64 c128)
