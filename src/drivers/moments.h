@@ -6,17 +6,21 @@
 #include <float.h>
 #include <math.h>
 
-/* The power of two that brings a magnitude into [1, 2), once that is clamped to [least, most]. */
-static inline double ik_factor_for(double magnitude, double least, double most) {
-    const double clamped = magnitude > most ? most : magnitude > least ? magnitude : least;
+/* The power of two that brings a number in [DBL_MIN, 1 / DBL_MIN] into [1, 2). */
+static inline double ik_inverse_power(double x) {
     union {
         double value;
         uint64_t bits;
-    } power = {clamped};
+    } power = {x};
     enum { BIAS = DBL_MAX_EXP - 1, FRACTION_BITS = DBL_MANT_DIG - 1 };
     const int64_t exponent = (int64_t)(power.bits >> FRACTION_BITS) - BIAS;
     power.bits = (uint64_t)(BIAS - exponent) << FRACTION_BITS;
     return power.value;
+}
+
+/* The same for a magnitude, once that is clamped to [least, most]. */
+static inline double ik_factor_for(double magnitude, double least, double most) {
+    return ik_inverse_power(magnitude > most ? most : magnitude > least ? magnitude : least);
 }
 
 /* For a row method. It sets the stats so that the deviations are from the mean, or from 0 unless
@@ -24,9 +28,8 @@ static inline double ik_factor_for(double magnitude, double least, double most) 
 void ik_measure_moments(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
                         int64_t count, bool centred);
 
-/* The test spares all but f64 rows a division. */
 static inline double ik_unscaled(const ik_row_stats *stats, int64_t r, double value) {
-    return stats->factor[r] == 1 ? value : value / stats->factor[r];
+    return value * ik_inverse_power(stats->factor[r]);
 }
 
 static inline double ik_row_mean(const ik_row_stats *stats, int64_t r) {

@@ -93,7 +93,18 @@ START_TEST(extreme_values) {
 }
 END_TEST
 
+START_TEST(only_some_rows_need_scaling) {
+    double x[][2] = {{3, 4}, {0x3p1000, 0x4p1000}, {0, 0}, {0x3p-530, 0x4.00001p-530}};
+    double norms[4];
+    EXPECT_OK(ik_vector_norm(NULL, IK_DENSE(norms, IK_F64, 4), IK_DENSE(x, IK_F64, 4, 2), 2, 1,
+                             (int32_t[]){1}, 0));
+    const double expected[] = {5, 0x5p1000, 0, norm_of(IK_F64, 3, 0x4.00001p0, 2) * 0x1p-530};
+    ck_assert_mem_eq(norms, expected, sizeof norms);
+}
+END_TEST
+
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, random_axes);
     tcase_add_test(tests, extreme_values);
+    tcase_add_test(tests, only_some_rows_need_scaling);
 }

@@ -49,6 +49,28 @@ static void find_power_norms(const request *given, ik_row_group *group, ik_row_s
         norms[r] *= norms[r] == 0 || isinf(norms[r]) ? 1 : sums[r];
 }
 
+/* Whether no square has overflowed, and those that underflowed are too small to count. */
+static bool is_sound(double sum_of_squares) {
+    return sum_of_squares >= DBL_MIN / (DBL_EPSILON * DBL_EPSILON) && sum_of_squares <= DBL_MAX;
+}
+
+/* Scaling costs f64 rows a pass, so it waits until one needs it. The others keep their result. */
+static void find_lengths(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
+                         int64_t count, double *norms) {
+    const request *given = plan->state;
+    double sums[IK_MOST_ROWS];
+    ik_measure_rows(group, IK_PASS_SQUARES, sums);
+    IK_KERNEL(given->ctx, elementwise.map[IK_SQRT][IK_F64])(&(ik_run){count, norms, {sums}});
+    bool are_sound = true;
+    for (int64_t r = 0; plan->dtype == IK_F64 && r < count; r++)
+        are_sound &= is_sound(sums[r]);
+    if (are_sound)
+        return;
+    ik_measure_moments(plan, group, stats, count, false);
+    for (int64_t r = 0; r < count; r++)
+        norms[r] = is_sound(sums[r]) ? norms[r] : ik_unscaled(stats, r, sqrt(stats->scale[r]));
+}
+
 static void find_norms(const ik_row_plan *plan, ik_row_group *group, ik_row_stats *stats,
                        int64_t count) {
     const ik_strided *planes = ik_row_planes(group);
@@ -56,9 +78,7 @@ static void find_norms(const ik_row_plan *plan, ik_row_group *group, ik_row_stat
     const double order = given->parameter;
     double norms[IK_MOST_ROWS];
     if (order == 2) {
-        ik_measure_moments(plan, group, stats, count, false);
-        for (int64_t r = 0; r < count; r++)
-            norms[r] = ik_unscaled(stats, r, sqrt(stats->scale[r]));
+        find_lengths(plan, group, stats, count, norms);
     } else if (order == 0 || order == 1) {
         ik_measure_rows(group, order == 0 ? IK_PASS_NONZERO : IK_PASS_ABS_SUM, norms);
     } else {
