@@ -38,6 +38,7 @@ AS_STOCK = [
     "torch.linspace(-3, 7, 150001)",
     "torch.arange(0.5, 99999, 0.75)",
     "torch.linspace(0, 1, 6, out=torch.zeros(3, 2).T)",
+    "torch.ops.aten.mse_loss_backward(X[0, 0], X, -X, 1, grad_input=torch.zeros(6, 4).T)",
     "F.interpolate(IMAGES, scale_factor=8, mode='bicubic')",
     "F.interpolate(IMAGES.to(memory_format=torch.channels_last), scale_factor=8, mode='bicubic')",
     "torch.compile(nn.InstanceNorm2d(8), backend='aot_eager')(IMAGES)",
@@ -65,6 +66,7 @@ def test_results_are_stocks(expression):
         "F.binary_cross_entropy(X.exp(), X.sigmoid())",
         "F.binary_cross_entropy(X.sigmoid(), X.log())",
         "torch.exp(X, out=torch.empty(1).expand(4, 6))",
+        "torch.ops.aten.mse_loss_backward(X, X, X, 0, grad_input=torch.empty(1).expand(4, 6))",
     ],
 )
 def test_errors_are_stocks(expression):
@@ -118,6 +120,16 @@ def test_narrow_group_norm_rounds_once():
         actual = F.group_norm(x, 2, weight, bias)
     exact = F.group_norm(x.double(), 2, weight.double(), bias.double())
     assert (actual != exact.bfloat16()).float().mean() < 0.002
+
+
+@pytest.mark.parametrize("loss", [F.mse_loss, F.huber_loss, F.binary_cross_entropy])
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float64])
+def test_a_long_loss_ignores_its_layout(loss, dtype):
+    x, target = torch.rand(3, 1201, 1001, dtype=dtype)[1:]
+    with ik.torch.backend(strict=True):
+        in_parts, whole = loss(x, target), loss(x.T.contiguous().T, target)
+    assert in_parts == whole
+    torch.testing.assert_close(in_parts, loss(x.double(), target.double()).to(dtype))
 
 
 def test_batch_norm_does_not_cancel():

@@ -1,6 +1,8 @@
 #include "formula.h"
 
+#include <ATen/Parallel.h>
 #include <ATen/TensorIterator.h>
+#include <bit>
 
 namespace isokern {
 namespace {
@@ -33,6 +35,10 @@ Expr add_op(int32_t op, Expr a, Expr b = {}, Expr c = {}) {
     return add_step(op, [&](Step &step) { step.inputs = {a, b, c}; });
 }
 
+Tensor part_of(const Tensor &x, int64_t first, int64_t count) {
+    return at::native::as_strided_tensorimpl(x, {count}, {1}, x.storage_offset() + first);
+}
+
 // A formula as ik_evaluate takes it.
 class Program {
   public:
@@ -44,9 +50,18 @@ class Program {
 
     bool is_runnable() const { return !steps.empty(); }
 
-    void run(const Tensor &result) const {
+    bool is_flat() const {
+        return std::ranges::all_of(operands, [&](const Tensor *x) {
+            return x->is_contiguous() && x->sizes() == operands[0]->sizes();
+        });
+    }
+
+    // With `first`, the result is the part of a flat formula that starts there.
+    void run(const Tensor &result, std::optional<int64_t> first = {}) const {
         const auto operand = [&](size_t i) {
-            return i < operands.size() ? Held(*operands[i]) : Held();
+            return i >= operands.size() ? Held()
+                   : first              ? Held(part_of(*operands[i], *first, result.numel()))
+                                        : Held(*operands[i]);
         };
         const View views[] = {in(operand(0)), in(operand(1)), in(operand(2))};
         ik_tensor inputs[IK_MAX_FORMULA_INPUTS];
@@ -122,6 +137,18 @@ Expr shortened(Expr formula, ScalarType type) {
     return add_op(op, inputs[0], inputs[1], inputs[2]);
 }
 
+// It splits the elements where ik_reduce would, so the buffer's size changes no bit.
+double total_in_parts(const Program &program, const Tensor &buffer, int64_t first, int64_t count) {
+    if (count > buffer.numel()) {
+        const auto half = static_cast<int64_t>(std::bit_floor<uint64_t>(count - 1));
+        return total_in_parts(program, buffer, first, half) +
+               total_in_parts(program, buffer, first + half, count - half);
+    }
+    const Tensor part = part_of(buffer, 0, count);
+    program.run(part, first);
+    return reduced_to_number(IK_SUM, part);
+}
+
 } // namespace
 
 FormulaScope::~FormulaScope() { recorded.clear(); }
@@ -176,6 +203,18 @@ Tensor evaluated(ScalarType type, Expr formula) {
     Tensor result = config.build().output();
     evaluate(result, formula);
     return result;
+}
+
+Tensor total(Expr formula) {
+    const Program program(at::kFloat, formula);
+    const int64_t count = program.operands[0]->numel(),
+                  part = PART_ELEMENTS << std::bit_width<uint32_t>(at::get_num_threads());
+    const double sum = count > part && program.is_runnable() && program.is_flat()
+                           ? total_in_parts(program, empty({part}, program.type), 0, count)
+                           : reduced_to_number(IK_SUM, evaluated(program.type, formula));
+    Tensor y = empty({}, at::kDouble);
+    *y.mutable_data_ptr<double>() = std::isnan(sum) ? NAN : sum; // whose sign is the CPU's
+    return y;
 }
 
 } // namespace isokern

@@ -36,6 +36,9 @@ void evaluate(const Tensor &result, Expr formula);
 // Into a new tensor, laid out as PyTorch would lay out an op on the operands in their order.
 Tensor evaluated(ScalarType type, Expr formula);
 
+// The sum of a real formula's values, in f64. They are not rounded to a narrow float first.
+Tensor total(Expr formula);
+
 inline Expr operator-(Expr x) { return {IK_NEG, x}; }
 inline Expr operator+(Expr a, Expr b) { return {IK_ADD, a, b}; }
 inline Expr operator-(Expr a, Expr b) { return {IK_SUB, a, b}; }

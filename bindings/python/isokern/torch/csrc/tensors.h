@@ -89,6 +89,14 @@ class Number {
     ik_tensor view{};
 };
 
+// Over all of a real tensor.
+inline double reduced_to_number(ik_reduce_op op, const Tensor &x) {
+    double value = 0;
+    const ik_tensor result = {&value, IK_F64};
+    check(ik_reduce(context(), op, &result, in(x), 0, nullptr, IK_REDUCE_ALL_AXES));
+    return value;
+}
+
 // PyTorch lets axis 0 stand for the missing axis of a tensor of rank 0.
 inline Tensor with_axis(const Tensor &x) { return x.dim() ? x : x.unsqueeze(0); }
 inline int32_t axis_of(const Tensor &x, int64_t dim) {

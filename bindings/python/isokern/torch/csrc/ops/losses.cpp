@@ -9,19 +9,6 @@ namespace {
 
 using namespace at::meta;
 
-Tensor total(const Tensor &x) {
-    Tensor sum = empty({}, at::kDouble);
-    check(ik_reduce(context(), IK_SUM, out(sum), in(x), 0, nullptr, IK_REDUCE_ALL_AXES));
-    return sum;
-}
-
-double extreme(ik_reduce_op op, const Tensor &x) {
-    double value = 0;
-    const ik_tensor result = {&value, IK_F64};
-    check(ik_reduce(context(), op, &result, in(x), 0, nullptr, IK_REDUCE_ALL_AXES));
-    return value;
-}
-
 // The dtype of a loss on x and a target, which has x's shape.
 ScalarType loss_type(const Tensor &x, const Tensor &target, int64_t reduction) {
     require(is_float(x.scalar_type()) && is_float(target.scalar_type()), "real floats");
@@ -36,7 +23,7 @@ Tensor reduced(const Tensor &x, const Tensor &target, int64_t reduction, Expr lo
     if (reduction == at::Reduction::None)
         return evaluated(type, loss);
     const auto count = static_cast<double>(reduction == at::Reduction::Mean ? x.numel() : 1);
-    return evaluated(type, Expr(total(evaluated(at::toOpMathType(type), loss))) / count);
+    return evaluated(type, Expr(total(loss)) / count);
 }
 
 // PyTorch makes the results of some of these itself, and then calls their out= forms.
@@ -70,7 +57,8 @@ Tensor cross_entropy(const Tensor &x, const Tensor &target, const Tensor &weight
                      int64_t reduction) {
     require_floats({x, target, weight});
     for (const Tensor &p : Tensors{x, target})
-        require(p.numel() == 0 || (extreme(IK_MIN, p) >= 0 && extreme(IK_MAX, p) <= 1),
+        require(p.numel() == 0 ||
+                    (reduced_to_number(IK_MIN, p) >= 0 && reduced_to_number(IK_MAX, p) <= 1),
                 "probabilities");
     require(!weight.defined() || at::is_expandable_to(weight.sizes(), x.sizes()),
             "weights that broadcast");
