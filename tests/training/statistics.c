@@ -99,7 +99,8 @@ START_TEST(only_some_rows_need_scaling) {
     EXPECT_OK(ik_vector_norm(NULL, IK_DENSE(norms, IK_F64, 4), IK_DENSE(x, IK_F64, 4, 2), 2, 1,
                              (int32_t[]){1}, 0));
     const double expected[] = {5, 0x5p1000, 0, norm_of(IK_F64, 3, 0x4.00001p0, 2) * 0x1p-530};
-    ck_assert_mem_eq(norms, expected, sizeof norms);
+    for (int32_t r = 0; r < IK_COUNT(norms); r++)
+        ck_assert_double_eq(norms[r], expected[r]);
 }
 END_TEST
 
