@@ -9,8 +9,9 @@
 enum { ITEMS, INDEX, TABLE }; /* the operands of the loop */
 
 enum {
-    ROWS_PER_TILE = 16, /* of those that use the same positions, to keep their slots in cache */
-    STRIP_COLUMNS = 64, /* lines of the table that stay in L2 even at a power-of-two step */
+    ROWS_PER_TILE = 16,    /* of those that use the same positions, to keep their slots in cache */
+    STRIP_COLUMNS = 64,    /* lines of the table that stay in L2 even at a power-of-two step */
+    LEAST_TRANSPOSED = 16, /* rows and columns, to fill the squares that are transposed */
     LEAST_SHARE_BYTES = 256, /* threads that write closer together would fight over lines */
 };
 
@@ -23,7 +24,7 @@ typedef struct walk_job {
     ik_resolve_kernel *resolve;
     ik_loop loop;
     int32_t shared_axis;
-    bool non_temporal;
+    bool reads, non_temporal;
 } walk_job;
 
 /* Runs a tile whose `positions` are still indices, of which at most IK_INDEX_TILE are distinct. */
@@ -82,15 +83,41 @@ static bool runs_across_table(const ik_indexed_tile *tile) {
     return tile->rows > 1 && !scatters && !is_near(jump) && is_near(descent);
 }
 
+static void run_strip(const walk_job *job, const ik_indexed_tile *strip) {
+    if (job->op->plain && ik_size_of(job->op->index.dtype) == sizeof(int64_t))
+        job->kernel(strip);
+    else
+        run_in_tiles(job, strip);
+}
+
+/* Reads along the table's lines into a buffer, and transposes that into the items. */
+static void read_transposed(const walk_job *job, const ik_indexed_tile *strip) {
+    _Alignas(IK_CACHE_LINE) char buffer[IK_L1_BYTES / 2];
+    const ik_dtype dtype = strip->items.dtype;
+    const int64_t height = (int64_t)sizeof buffer / ik_size_of(dtype) / strip->columns;
+    for (int64_t row = 0; row < strip->rows; row += height) {
+        const ik_indexed_tile part = part_of(strip, row, 0, height, strip->columns);
+        const ik_indexed_tile turned = {.rows = part.columns,
+                                        .columns = part.rows,
+                                        .items = ik_dense(buffer, dtype, part.columns, part.rows),
+                                        .positions = ik_transposed(part.positions),
+                                        .table = ik_transposed(part.table),
+                                        .extent = part.extent,
+                                        .position_step = part.position_step};
+        run_strip(job, &turned);
+        ik_transfer(job->ctx, part.rows, part.columns, part.items, ik_transposed(turned.items));
+    }
+}
+
 static void run_in_strips(const walk_job *job, const ik_indexed_tile *whole) {
-    const ik_indexed *op = job->op;
-    const int64_t width = runs_across_table(whole) ? STRIP_COLUMNS : whole->columns;
+    const bool across = runs_across_table(whole);
+    const bool takes_slices = whole->positions.row_step == 0 || whole->positions.column_step == 0;
+    const bool transposes = across && job->reads && takes_slices &&
+                            ik_min(whole->rows, whole->columns) >= LEAST_TRANSPOSED;
+    const int64_t width = across ? STRIP_COLUMNS : whole->columns;
     for (int64_t column = 0; column < whole->columns; column += width) {
         const ik_indexed_tile strip = part_of(whole, 0, column, whole->rows, width);
-        if (op->plain && ik_size_of(op->index.dtype) == sizeof(int64_t))
-            job->kernel(&strip);
-        else
-            run_in_tiles(job, &strip);
+        (transposes ? read_transposed : run_strip)(job, &strip);
     }
 }
 
@@ -174,6 +201,7 @@ void ik_walk_indexed(const ik_context *ctx, const ik_indexed *op, ik_indexed_act
     job.op = op;
     job.kernel = choose_kernel(ctx, op->items.dtype, action);
     job.ctx = ctx;
+    job.reads = action == IK_READ_SLOTS;
     job.resolve = ctx->kernels->indexing.index[op->index.dtype].resolve;
     nest_axes(&job.loop, op);
 
