@@ -177,6 +177,30 @@ START_TEST(shape_of_a_selection) {
 }
 END_TEST
 
+/* Several tiles each way, from plain indices and from ones that need resolving. */
+START_TEST(slices_of_a_column_major_table) {
+    enum { SIDE = 151 };
+    static int32_t table[SIDE * SIDE], out[SIDE][SIDE];
+    const int32_t axis = _i % 2, wraps = _i / 2;
+    int64_t index[SIDE];
+    for (int32_t i = 0; i < SIDE * SIDE; i++)
+        table[i] = i;
+    for (int32_t i = 0; i < SIDE; i++)
+        index[i] = i * 7 % SIDE - wraps * SIDE;
+    const ik_tensor *x = IK_STRIDED(table, IK_I32, (SIDE, SIDE), (1, SIDE));
+    FOR_EACH_LEVEL(level) {
+        memset(out, -1, sizeof out);
+        EXPECT_OK(ik_index_select(context_for(level, 2), IK_DENSE(out, IK_I32, SIDE, SIDE), x,
+                                  IK_DENSE(index, IK_I64, SIDE), axis, IK_INDEX_WRAP_NEGATIVES));
+        int32_t wrong = 0;
+        for (int32_t i = 0; i < SIDE; i++)
+            for (int32_t j = 0; j < SIDE; j++)
+                wrong += out[i][j] != (axis ? j * 7 % SIDE * SIDE + i : j * SIDE + i * 7 % SIDE);
+        ck_assert_int_eq(wrong, 0);
+    }
+}
+END_TEST
+
 void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, duplicates_apply_in_order);
     tcase_add_test(tests, a_narrow_slot_is_rounded_once);
@@ -187,4 +211,5 @@ void ADD_TESTS(TCase *tests) {
     tcase_add_test(tests, inputs_are_read_before_the_output_is_written);
     tcase_add_test(tests, errors);
     tcase_add_test(tests, shape_of_a_selection);
+    tcase_add_loop_test(tests, slices_of_a_column_major_table, 0, 4);
 }
