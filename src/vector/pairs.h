@@ -17,7 +17,7 @@ IK_INLINE vec imaginary_part(vec z) { return shuffle_parts(z, sizeof(number), si
 IK_INLINE vec swap_parts(vec z) { return shuffle_parts(z, 0, sizeof(number)); }
 
 IK_INLINE vec conjugate(vec z) {
-    static const number signs[] = {0, -0.0F, 0, -0.0F};
+    static const number signs[] = {0, -(number)0, 0, -(number)0};
     return (vec)((vu8)z ^ vec_load_segments(signs, 0));
 }
 
